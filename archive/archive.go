@@ -1,0 +1,108 @@
+// Package archive keeps what was measured: every evaluated point, its nearest
+// neighbours under a metric, the non-dominated set, and the exact hypervolume.
+//
+// All objectives are minimised, and a constraint is met when it is at most 0.
+package archive
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Entry is one evaluation.
+type Entry struct {
+	X           []float64
+	Objectives  []float64
+	Constraints []float64
+	// Failed marks an evaluation that gave no usable values. Only X is meaningful then.
+	Failed bool
+}
+
+// Violation returns the sum of the positive constraint values: 0 when all are met.
+func (e Entry) Violation() float64 {
+	var sum float64
+	for _, c := range e.Constraints {
+		sum += max(c, 0)
+	}
+	return sum
+}
+
+// Archive is a growing list of entries, which all have the same number of
+// variables and, unless failed, of objectives. The zero value is empty and
+// ready to use. It is not safe for concurrent use, not even Nearest alone.
+type Archive struct {
+	entries []Entry
+	front   []int
+
+	// Scratch space of Nearest.
+	offset []float64
+	found  []neighbour
+}
+
+// Add stores a copy of e and returns its index. An entry with a NaN among its
+// values is stored as failed.
+func (a *Archive) Add(e Entry) int {
+	e.X, e.Objectives, e.Constraints = slices.Clone(e.X), slices.Clone(e.Objectives), slices.Clone(e.Constraints)
+	e.Failed = e.Failed || floats.HasNaN(e.Objectives) || floats.HasNaN(e.Constraints)
+	index := len(a.entries)
+	a.entries = append(a.entries, e)
+	if !e.Failed && e.Violation() == 0 {
+		a.updateFront(index)
+	}
+	return index
+}
+
+// Len returns the number of entries.
+func (a *Archive) Len() int { return len(a.entries) }
+
+// At returns entry i. The caller must not change its slices.
+func (a *Archive) At(i int) Entry { return a.entries[i] }
+
+// Front returns the indices of the feasible entries that no other feasible
+// entry dominates, in lexicographic order of their objectives. Of entries with
+// equal objectives it holds the first, so for one objective it is the best entry.
+// The slice is valid until the next Add and must not be changed.
+func (a *Archive) Front() []int { return a.front }
+
+// updateFront uses the front's order: only earlier members can dominate the
+// newcomer, and it can dominate only later ones.
+func (a *Archive) updateFront(index int) {
+	y := a.entries[index].Objectives
+	at, equal := slices.BinarySearchFunc(a.front, y, func(i int, y []float64) int {
+		return slices.Compare(a.entries[i].Objectives, y)
+	})
+	first := 0
+	if len(y) == 2 {
+		first = max(at-1, 0) // The second objective falls along the front.
+	}
+	if equal || slices.ContainsFunc(a.front[first:at], func(i int) bool { return covers(a.entries[i].Objectives, y) }) {
+		return
+	}
+	beaten := func(i int) bool { return covers(y, a.entries[i].Objectives) }
+	if len(y) == 2 {
+		end := at
+		for end < len(a.front) && beaten(a.front[end]) {
+			end++
+		}
+		a.front = slices.Replace(a.front, at, end, index)
+		return
+	}
+	kept := len(slices.DeleteFunc(a.front[at:], beaten))
+	a.front = slices.Insert(a.front[:at+kept], at, index)
+}
+
+// Dominates reports whether a is nowhere worse than b and somewhere better.
+func Dominates(a, b []float64) bool {
+	return covers(a, b) && !slices.Equal(a, b)
+}
+
+// covers reports whether a is nowhere worse than b. A NaN is comparable to nothing.
+func covers(a, b []float64) bool {
+	for j, v := range a {
+		if !(v <= b[j]) {
+			return false
+		}
+	}
+	return true
+}
