@@ -1,0 +1,137 @@
+// Package journal keeps the durable record of a study: an append-only file of
+// JSON lines that holds what was asked as well as what was measured.
+//
+// One process writes a journal at a time, and any number may read it meanwhile.
+// A record is whole or absent: a last line torn by a kill or a full disk is
+// ignored, while damage anywhere else is an error. docs/journal.md describes the
+// format.
+package journal
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// Version is the format that this package writes, and the latest that it reads.
+const Version = 1
+
+// Kind says what a record means.
+type Kind string
+
+// The kinds of record.
+const (
+	// Start marks that an optimiser was built for the definition in
+	// Record.Study and was told all earlier results.
+	Start Kind = "start"
+	// Ask holds a point that the optimiser asked for.
+	Ask Kind = "ask"
+	// Result holds the outputs measured at a point, or why there are none.
+	Result Kind = "result"
+	// Retry sets aside the failed result Record.ID, so that its point can be
+	// measured again.
+	Retry Kind = "retry"
+	// Stop holds the reason why a run ended.
+	Stop Kind = "stop"
+)
+
+// Record is one line of a journal. Values are stored by name, exactly and in the
+// user's units, so that they keep their meaning when a study is edited.
+type Record struct {
+	Kind Kind `json:"type"`
+	// ID numbers the evaluations from 1, and ties a result to its ask.
+	ID int `json:"id,omitzero"`
+	// Variables holds a JSON number, string or boolean for each variable.
+	Variables map[string]json.RawMessage `json:"variables,omitempty"`
+	// Outputs holds finite numbers. A result without any is a failure.
+	Outputs map[string]float64 `json:"outputs,omitempty"`
+	// Error says why an evaluation failed. Its first line is the cause.
+	Error string `json:"error,omitzero"`
+	// Seconds is how long the evaluation took, where that is known.
+	Seconds float64         `json:"seconds,omitzero"`
+	Study   json.RawMessage `json:"study,omitempty"`
+	Reason  string          `json:"reason,omitzero"`
+	Time    time.Time       `json:"time,omitzero"`
+}
+
+// header is the first line of a journal.
+var header = fmt.Appendf(nil, "{\"sapeo_journal\":%d}\n", Version)
+
+// Read returns the whole records of the journal at path, and none if there is no
+// such file. It takes no lock, so it works while a run is writing.
+func Read(path string) ([]Record, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	records, _, err := parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return records, nil
+}
+
+// parse returns the whole records of a journal and the number of bytes that they
+// take up together with the header.
+func parse(data []byte) (records []Record, size int, err error) {
+	if len(data) < len(header) && bytes.HasPrefix(header, bytes.TrimRight(data, "\x00")) {
+		return nil, 0, nil
+	}
+	number := 0
+	for line := range bytes.Lines(data) {
+		number++
+		if number == 1 {
+			if err := checkHeader(line); err != nil {
+				return nil, 0, err
+			}
+		} else if len(bytes.TrimSpace(line)) > 0 {
+			record, err := parseRecord(line)
+			if err != nil && !bytes.HasSuffix(line, []byte("\n")) {
+				break
+			}
+			if err != nil {
+				return nil, 0, fmt.Errorf("line %d is damaged (%w); mend or delete that line", number, err)
+			}
+			records = append(records, record)
+		}
+		size += len(line)
+	}
+	return records, size, nil
+}
+
+func checkHeader(line []byte) error {
+	var first struct {
+		Version int `json:"sapeo_journal"`
+	}
+	if err := json.Unmarshal(line, &first); err != nil || first.Version < 1 {
+		return errors.New("not a sapeo journal: its first line gives no format version")
+	}
+	if first.Version > Version {
+		return fmt.Errorf("the journal has format %d, and this release reads up to %d; use a later release", first.Version, Version)
+	}
+	return nil
+}
+
+func parseRecord(line []byte) (Record, error) {
+	var record Record
+	if err := json.Unmarshal(line, &record); err != nil {
+		return record, err
+	}
+	switch record.Kind {
+	case Start, Stop:
+		return record, nil
+	case Ask, Result, Retry:
+		if record.ID < 1 {
+			return record, errors.New("no id")
+		}
+		return record, nil
+	}
+	return record, fmt.Errorf("unknown type %q", record.Kind)
+}
