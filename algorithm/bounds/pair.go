@@ -42,3 +42,14 @@ func IntervalRankingError(alpha, beta, rho, gap float64) float64 {
 	}
 	return RankingError(Z(alpha)*(1+beta)+gap, DifferenceDeviation(1, beta*beta, rho*beta))
 }
+
+// IndependentOrder bounds, over all ratios of their deviations, the probability
+// that two individuals with independent errors are in the order of their
+// intervals (T6). The gap between the intervals is γ ≥ 0 times the half-width of
+// the upper one.
+func IndependentOrder(alpha, gamma float64) Interval {
+	if !(gamma >= 0) {
+		return Interval{math.NaN(), math.NaN()}
+	}
+	return Interval{NormalCDF(Z(alpha)), NormalCDF(Z(alpha) * math.Hypot(1, 1+gamma))}
+}
