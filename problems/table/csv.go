@@ -1,0 +1,138 @@
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ReadCSV reads text whose cells are separated by commas, semicolons or tabs.
+// The text is UTF-8, or UTF-16 with a byte-order mark.
+func ReadCSV(r io.Reader, format Format) (*Sheet, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > MaxBytes {
+		return nil, errTooLarge
+	}
+	if !bytes.Contains(data, []byte("\n")) {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
+	if !utf8.Valid(data) {
+		line := slices.IndexFunc(bytes.Split(data, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) })
+		return nil, fmt.Errorf("line %d is not UTF-8 text; save the table as \"CSV UTF-8\"", line+1)
+	}
+	separator := findSeparator(data)
+	var text strings.Builder
+	text.Grow(len(data))
+	sheet, err := collect(records(data, separator), format, &text)
+	if err != nil {
+		return nil, err
+	}
+	sheet.separator = separator
+	return sheet, nil
+}
+
+func records(data []byte, separator rune) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		reader := csv.NewReader(bytes.NewReader(data))
+		reader.Comma = separator
+		reader.FieldsPerRecord = -1
+		reader.TrimLeadingSpace = separator != '\t' // it would swallow blank cells
+		reader.ReuseRecord = true
+		for {
+			cells, err := reader.Read()
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			if err != nil {
+				yield(Record{}, fmt.Errorf("%w; put the whole cell in quotes and double the quotes inside it", err))
+				return
+			}
+			line, _ := reader.FieldPos(0)
+			if !yield(Record{Line: line, Cells: cells}, nil) {
+				return
+			}
+		}
+	}
+}
+
+// findSeparator prefers tabs and semicolons to commas, which may be decimal:
+// k cells with decimal commas split into at most k+1 pieces at the commas.
+func findSeparator(data []byte) rune {
+	byComma := typicalWidth(data, ',')
+	for _, separator := range "\t;" {
+		if width := typicalWidth(data, separator); width > 1 && width+1 >= byComma {
+			return separator
+		}
+	}
+	return ','
+}
+
+// typicalWidth returns the median number of cells in the first rows.
+func typicalWidth(data []byte, separator rune) int {
+	var widths []int
+	for record, err := range records(data, separator) {
+		if err != nil || len(widths) == headRows {
+			break
+		}
+		widths = append(widths, len(record.Cells))
+	}
+	if len(widths) == 0 {
+		return 0
+	}
+	slices.Sort(widths)
+	return widths[len(widths)/2]
+}
+
+// WriteCSV writes rows separated by commas. Text that a spreadsheet would run
+// as a formula gets a leading apostrophe; numbers stay numbers.
+func WriteCSV(w io.Writer, rows [][]string) error { return writeCSV(w, rows, ',') }
+
+// WriteRows writes the header and the given data rows as [WriteCSV] does, but
+// with the separator of the sheet's own file.
+func (s *Sheet) WriteRows(w io.Writer, rows []int) error {
+	var all [][]string
+	if s.header != nil {
+		all = append(all, s.header)
+	}
+	for _, row := range rows {
+		all = append(all, s.Row(row))
+	}
+	return writeCSV(w, all, s.separator)
+}
+
+func writeCSV(w io.Writer, rows [][]string, separator rune) error {
+	writer := csv.NewWriter(w)
+	writer.Comma = separator
+	var safe []string
+	for _, row := range rows {
+		safe = safe[:0]
+		for _, cell := range row {
+			if isFormula(cell) {
+				cell = "'" + cell
+			}
+			safe = append(safe, cell)
+		}
+		if err := writer.Write(safe); err != nil {
+			return err
+		}
+	}
+	writer.Flush()
+	return writer.Error()
+}
+
+func isFormula(cell string) bool {
+	cell = strings.TrimSpace(cell)
+	return cell != "" && strings.ContainsRune("=+-@", rune(cell[0])) && !isNumber(strings.TrimSuffix(cell, "%"))
+}

@@ -1,0 +1,196 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// MaxLevels is the most distinct values that a text feature may have.
+const MaxLevels = 100
+
+// A Feature is a column that describes the designs.
+type Feature struct {
+	Name   string
+	Column int
+	// Values holds one number per row. For text it is an index into Levels.
+	Values []float64
+	// Levels lists the distinct texts in order of appearance; nil for numbers.
+	Levels []string
+}
+
+var booleans = map[string]float64{"false": 0, "no": 0, "off": 0, "true": 1, "yes": 1, "on": 1}
+
+func (t *Table) readFeatures(assigned []role) error {
+	var counters []Feature
+	for column, r := range assigned {
+		if r == minimized || r == maximized || r == ignored {
+			continue
+		}
+		feature, unfit, err := t.Sheet.feature(column, r)
+		switch {
+		case err != nil:
+			return err
+		case unfit != "":
+			t.note(feature, "is left out: "+unfit)
+		case r == automatic && feature.Levels == nil && t.countsRows(feature):
+			counters = append(counters, feature)
+		default:
+			t.Features = append(t.Features, feature)
+		}
+	}
+	needed := len(t.Features) == 0
+	for _, feature := range counters {
+		if needed {
+			t.Features = append(t.Features, feature)
+			t.note(feature, "looks like a row number, but is used as a feature because there is no other")
+		} else {
+			t.note(feature, "is left out: it looks like a row number (--feature keeps it)")
+		}
+	}
+	if len(t.Features) == 0 && t.Len() > 1 {
+		return errors.New(strings.Join(append([]string{"no column describes the designs"}, t.Notes...), "; "))
+	}
+	slices.SortStableFunc(t.Features, func(a, b Feature) int { return cmp.Compare(nameKey(a.Name), nameKey(b.Name)) })
+	return nil
+}
+
+func (t *Table) note(feature Feature, what string) {
+	t.Notes = append(t.Notes, fmt.Sprintf("column %q %s", feature.Name, what))
+}
+
+// countsRows reports whether a column holds distinct whole numbers that are
+// consecutive in some order, or rise down the table. Other distinct whole
+// numbers may be identifiers too, and get a note.
+func (t *Table) countsRows(feature Feature) bool {
+	values := feature.Values
+	if len(values) < 3 || slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }) {
+		return false
+	}
+	span := slices.Max(values) - slices.Min(values) + 1
+	if span < float64(len(values)) || len(slices.Compact(slices.Sorted(slices.Values(values)))) < len(values) {
+		return false
+	}
+	if span == float64(len(values)) || slices.IsSorted(values) {
+		return true
+	}
+	t.note(feature, "has another whole number in every row and is used as a feature (--ignore it if it is an identifier)")
+	return false
+}
+
+// feature reads a column, or says why it cannot tell designs apart.
+func (s *Sheet) feature(column int, r role) (feature Feature, unfit string, err error) {
+	feature = Feature{Name: s.Names[column], Column: column}
+	if s.isConstant(column) {
+		if s.Cell(0, column) == "" {
+			return feature, "it is empty", nil
+		}
+		return feature, "it is constant", nil
+	}
+	if r != verbatim {
+		for row := range s.Len() {
+			if s.Cell(row, column) == "" {
+				return feature, "", s.Errorf(row, column, "the cell is blank; fill it, or leave the column out (--ignore)")
+			}
+		}
+		if feature.Values = s.booleans(column); feature.Values != nil {
+			return feature, "", nil
+		}
+		if s.isMostlyNumbers(column) {
+			feature.Values, err = s.completeNumbers(column)
+			return feature, "", err
+		}
+	}
+	feature.Values, feature.Levels = s.categories(column)
+	switch levels := len(feature.Levels); {
+	case r == automatic && levels > 2 && 10*levels > 9*s.Len():
+		return feature, "it is a label, with another text in (nearly) every row", nil
+	case levels > MaxLevels:
+		return feature, "", fmt.Errorf("column %q has %d different texts and the limit is %d; describe them by numbers, or leave the column out (--ignore)", feature.Name, levels, MaxLevels)
+	case r != verbatim:
+		err = s.checkSpelling(feature)
+	}
+	return feature, "", err
+}
+
+func (s *Sheet) isConstant(column int) bool {
+	for row := range s.Len() {
+		if s.Cell(row, column) != s.Cell(0, column) {
+			return false
+		}
+	}
+	return true
+}
+
+// booleans returns a column as zeros and ones, or nil if it holds anything else.
+func (s *Sheet) booleans(column int) (values []float64) {
+	for row := range s.Len() {
+		value, ok := booleans[strings.ToLower(s.Cell(row, column))]
+		if !ok {
+			return nil
+		}
+		values = append(values, value)
+	}
+	return values
+}
+
+// isMostlyNumbers judges a column by cells from all over it.
+func (s *Sheet) isMostlyNumbers(column int) bool {
+	balance := 0
+	for row := 0; row < s.Len(); row += 1 + s.Len()/(10*headRows) {
+		if number, _ := splitUnit(s.Cell(row, column)); isNumber(number) {
+			balance++
+		} else {
+			balance--
+		}
+	}
+	return balance >= 0
+}
+
+func (s *Sheet) completeNumbers(column int) ([]float64, error) {
+	values, err := s.Numbers(column)
+	if row := slices.IndexFunc(values, math.IsNaN); row >= 0 {
+		return nil, s.Errorf(row, column, "\"failed\" belongs in an objective's cell")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w (--text reads the column as categories, --ignore leaves it out)", err)
+	}
+	return values, nil
+}
+
+func (s *Sheet) categories(column int) (values []float64, levels []string) {
+	values = make([]float64, s.Len())
+	index := map[string]int{}
+	for row := range values {
+		text := norm.NFKC.String(s.Cell(row, column))
+		level, seen := index[text]
+		if !seen {
+			level = len(levels)
+			index[text] = level
+			levels = append(levels, s.Cell(row, column))
+		}
+		values[row] = float64(level)
+	}
+	return values, levels
+}
+
+// checkSpelling refuses levels that differ only in case or a final period:
+// "Steel" and "steel" are one material, but "Co" and "CO" are two.
+func (s *Sheet) checkSpelling(feature Feature) error {
+	seen := map[string]int{}
+	for level, text := range feature.Levels {
+		key := strings.TrimSuffix(nameKey(text), ".")
+		if other, clash := seen[key]; clash {
+			return s.Errorf(slices.Index(feature.Values, float64(level)), feature.Column,
+				"%.40q is nearly the same as %.40q in row %d; spell them alike, or confirm that they differ (--text)",
+				text, feature.Levels[other], slices.Index(feature.Values, float64(other))+1)
+		}
+		seen[key] = level
+	}
+	return nil
+}
