@@ -1,0 +1,110 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os/signal"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sapeo-go/sapeo/bbob"
+)
+
+func evalCommand() *cobra.Command {
+	id := bbob.ID{Suite: bbob.Single, Dimension: 2}
+	cmd := &cobra.Command{
+		Use:   "eval",
+		Short: "Evaluate a benchmark function at given points",
+		Long: `Eval reads a point per line from standard input, as numbers separated by
+spaces, and prints its values at full precision. The dimension is the length of
+the line. Each answer is written at once, so another program can drive it.`,
+		Example: `  echo "0 0" | sapeo eval --function 8 --instance 1
+  sapeo eval --suite bbob-biobj --function 2 < points.txt`,
+		Args: cobra.NoArgs,
+	}
+	suiteFlag(cmd, &id.Suite)
+	cmd.Flags().IntVar(&id.Function, "function", 1, "function, from 1")
+	cmd.Flags().IntVar(&id.Instance, "instance", 1, "instance, from 1")
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		signal.Reset() // There is nothing to save, and reading cannot be cancelled.
+		if err := id.Validate(); err != nil {
+			return usage(err)
+		}
+		if *asJSON {
+			return evaluateToJSON(id, cmd.InOrStdin(), cmd.OutOrStdout())
+		}
+		return evaluateLines(id, cmd.InOrStdin(), func(values []float64) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.Trim(fmt.Sprint(values), "[]"))
+			return err
+		})
+	}
+	return cmd
+}
+
+func suiteFlag(cmd *cobra.Command, suite *bbob.Suite) {
+	var names []string
+	for _, s := range bbob.Suites() {
+		names = append(names, string(s))
+	}
+	cmd.Flags().StringVar((*string)(suite), "suite", string(bbob.Single), "one of "+strings.Join(names, ", "))
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("suite", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// evaluateToJSON gives null for a value that JSON cannot hold.
+func evaluateToJSON(id bbob.ID, in io.Reader, out io.Writer) error {
+	rows := [][]*float64{}
+	err := evaluateLines(id, in, func(values []float64) error {
+		row := make([]*float64, len(values))
+		for j, v := range values {
+			if v-v == 0 {
+				row[j] = &v
+			}
+		}
+		rows = append(rows, row)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return printJSON(out, map[string][][]*float64{"values": rows})
+}
+
+func evaluateLines(id bbob.ID, in io.Reader, emit func(values []float64) error) error {
+	byDimension := map[int]*bbob.Problem{}
+	lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(nil, 1<<20)
+	for number := 1; lines.Scan(); number++ {
+		x, err := parsePoint(lines.Text())
+		if err == nil && len(x) == 0 {
+			continue
+		}
+		if id.Dimension = len(x); err == nil && byDimension[len(x)] == nil {
+			byDimension[len(x)], err = bbob.New(id)
+		}
+		if err != nil {
+			return usagef("line %d: %w", number, err)
+		}
+		if err := emit(byDimension[len(x)].Values(nil, x)); err != nil {
+			return err
+		}
+	}
+	return usage(lines.Err())
+}
+
+func parsePoint(line string) ([]float64, error) {
+	var x []float64
+	for field := range strings.FieldsSeq(line) {
+		v, err := strconv.ParseFloat(field, 64)
+		if err != nil {
+			return nil, fmt.Errorf("%.40q is not a number: write a point as in \"0.5 -1 2e-3\"", field)
+		}
+		x = append(x, v)
+	}
+	return x, nil
+}
