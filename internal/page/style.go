@@ -1,0 +1,183 @@
+package page
+
+import (
+	"image/color"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/font/liberation"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Color is a colour with its own marker shape, so that series stay apart in
+// grey print too. The colours are those of Okabe and Ito (2008) and Tol (2021),
+// which readers with a colour-vision deficiency can tell apart.
+type Color int
+
+// The colours, in the order in which they are handed out; Grey and Black never are.
+const (
+	Grey Color = iota - 2
+	Black
+	_
+	Blue
+	Red
+	Green
+	Orange
+	Purple
+	Sky
+	Wine
+	Olive
+)
+
+// Nth returns the colour of the i-th of a set of things, from 0. Past the
+// eighth, colours return with other markers and dashes.
+func Nth(i int) Color { return Blue + Color(i) }
+
+var (
+	white = color.Gray{255}
+	ink   = color.Gray{26}
+	hues  = []color.NRGBA{
+		{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {230, 159, 0, 255},
+		{204, 121, 167, 255}, {86, 180, 233, 255}, {136, 34, 85, 255}, {153, 153, 51, 255},
+	}
+	dashes = [][]vg.Length{nil, {7, 2, 1.5, 2}, {1.5, 2}}
+)
+
+func (c Color) withOpacity(opacity float64) color.NRGBA {
+	rgb := color.NRGBA{R: 140, G: 140, B: 140}
+	if c == Black {
+		rgb = color.NRGBA{R: ink.Y, G: ink.Y, B: ink.Y}
+	} else if c >= Blue {
+		rgb = hues[int(c-Blue)%len(hues)]
+	}
+	rgb.A = uint8(255 * opacity)
+	return rgb
+}
+
+// marker returns the outline of the colour's marker: a regular polygon.
+func (c Color) marker(center vg.Point, radius vg.Length) []vg.Point {
+	shapes := [...]struct{ corners, turn, size float64 }{
+		{10, 0, 1}, {4, 0.5, 1.2}, {3, 0, 1.4}, {4, 0, 1.25}, {3, 0.5, 1.4}, {5, 0, 1.15}, {3, 0.25, 1.4},
+	}
+	shape := shapes[int(max(c-Blue, 0))%len(shapes)]
+	outline := make([]vg.Point, int(shape.corners))
+	for i := range outline {
+		sin, cos := math.Sincos(2 * math.Pi * (float64(i) + shape.turn) / shape.corners)
+		outline[i] = center.Add(vg.Point{X: vg.Length(sin), Y: vg.Length(cos)}.Scale(radius * vg.Length(shape.size)))
+	}
+	return outline
+}
+
+func (s Series) fill() color.Color {
+	if s.Faint {
+		return s.Color.withOpacity(0.35)
+	}
+	return s.Color.withOpacity(1)
+}
+
+func (s Series) shade() color.Color {
+	if s.Faint {
+		return s.Color.withOpacity(0.08)
+	}
+	return s.Color.withOpacity(0.18)
+}
+
+func (s Series) stroke() draw.LineStyle {
+	style := draw.LineStyle{Color: s.fill(), Width: 1.4}
+	if s.Faint || (s.Kind != Line && s.Kind != Step) {
+		style.Width = 0.8
+	}
+	if s.Dashed {
+		style.Dashes = []vg.Length{4, 2.5}
+	} else if s.Color >= Blue {
+		style.Dashes = dashes[int(s.Color-Blue)/len(hues)%len(dashes)]
+	}
+	return style
+}
+
+// colored returns a copy of the panels in which every series has a colour:
+// that of its label, or else the first one that the figure does not use yet.
+func colored(panels []Panel) []Panel {
+	byLabel, used := map[string]Color{}, map[Color]bool{}
+	for _, panel := range panels {
+		for _, s := range panel.Series {
+			if used[s.Color] = true; s.Color != 0 && s.Label != "" {
+				byLabel[s.Label] = s.Color
+			}
+		}
+	}
+	panels = slices.Clone(panels)
+	next := Blue
+	for i := range panels {
+		panels[i].Series = slices.Clone(panels[i].Series)
+		for j, s := range panels[i].Series {
+			if s.Color != 0 {
+				continue
+			}
+			for ; byLabel[s.Label] == 0; next++ {
+				if !used[next] {
+					byLabel[s.Label] = next
+				}
+			}
+			panels[i].Series[j].Color = byLabel[s.Label]
+		}
+	}
+	return panels
+}
+
+var (
+	fonts     = text.Plain{Fonts: font.NewCache(liberation.Collection())}
+	tickText  = textStyle(8.5)
+	labelText = textStyle(9.5)
+	titleText = textStyle(10)
+)
+
+func textStyle(size vg.Length) text.Style {
+	return text.Style{Color: ink, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: fonts}
+}
+
+// write draws one line of text, centred vertically on the point.
+func write(c draw.Canvas, style text.Style, align text.XAlignment, at vg.Point, line string) {
+	if line == "" {
+		return
+	}
+	const halfCapHeight = 0.35
+	offset := vg.Point{X: vg.Length(align) * textWidth(style, line), Y: -halfCapHeight * style.Font.Size}
+	if style.Rotation != 0 {
+		c.Push()
+		defer c.Pop()
+		c.Translate(at)
+		c.Rotate(style.Rotation)
+		at = vg.Point{}
+	}
+	c.SetColor(style.Color)
+	c.FillString(fonts.Fonts.Lookup(style.Font, style.Font.Size), rounded(at.Add(offset)), line)
+}
+
+func textWidth(style text.Style, line string) vg.Length {
+	face := fonts.Fonts.Lookup(style.Font, style.Font.Size)
+	if exponent, ok := strings.CutPrefix(line, "10^"); ok {
+		return face.Width("10") + 0.75*face.Width(exponent)
+	}
+	return face.Width(line)
+}
+
+// fitted returns the text as one line, cut short if it is wider than width.
+func fitted(style text.Style, line string, width vg.Length) string {
+	const longest = 200
+	runes := []rune(printable(line))
+	line = string(runes[:min(len(runes), longest)])
+	for n := min(len(runes), longest) - 1; n > 0 && textWidth(style, line) > width; n-- {
+		line = string(runes[:n]) + "…"
+	}
+	return line
+}
+
+// rounded drops the digits that no eye can see, which keeps files small.
+func rounded(p vg.Point) vg.Point {
+	return vg.Point{X: vg.Length(math.Round(float64(p.X)*10) / 10), Y: vg.Length(math.Round(float64(p.Y)*10) / 10)}
+}
