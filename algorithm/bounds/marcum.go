@@ -78,7 +78,7 @@ func window(peak float64) (first, last float64) {
 // upperTail returns Σ w_j·Q(order+j, x). Q grows with j, so going up only adds.
 func (m poissonGamma) upperTail() (sum float64) {
 	first, last := window(max(m.rate, m.saddle()))
-	tail := upperGamma(m.order+first, m.x)
+	tail := mathext.GammaIncRegComp(m.order+first, m.x)
 	for j := first; j <= last; j++ {
 		sum += poisson(j, m.rate) * tail
 		tail += poisson(m.order+j, m.x)
@@ -122,19 +122,6 @@ func lowerGamma(shape, x float64) (sum float64) {
 		shape++
 	}
 	return sum
-}
-
-// upperGamma returns the regularised Q(shape, x), stepping the shape down to
-// where gonum's is accurate.
-func upperGamma(shape, x float64) (sum float64) {
-	for ; shape > 2; shape-- {
-		term := poisson(shape-1, x)
-		if shape < x && term <= sum*1e-17 {
-			return sum
-		}
-		sum += term
-	}
-	return sum + mathext.GammaIncRegComp(shape, x)
 }
 
 func poisson(k, rate float64) float64 { return math.Exp(logPoisson(k, rate)) }

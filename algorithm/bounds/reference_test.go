@@ -1,9 +1,7 @@
 package bounds_test
 
 import (
-	"encoding/csv"
 	"math"
-	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -112,26 +110,22 @@ func (a arguments) compute(t *testing.T, quantity string) float64 {
 }
 
 func TestReferenceValues(t *testing.T) {
-	file, err := os.Open(reference.Path(t, "method", "reference-values.csv"))
-	require.NoError(t, err)
-	defer func() { _ = file.Close() }()
-	rows, err := csv.NewReader(file).ReadAll()
-	require.NoError(t, err)
+	rows := reference.Table(t, "method", "reference-values.csv")
 	require.Greater(t, len(rows), 500)
 
 	worst := 0.0
-	for _, row := range rows[1:] {
-		want := parseNumber(t, row[2])
-		text, absolute := strings.CutPrefix(row[3], "abs ")
+	for _, row := range rows {
+		want := row.Float("value")
+		text, absolute := strings.CutPrefix(row.Text("tolerance"), "abs ")
 		tolerance := parseNumber(t, text)
 		if !absolute {
 			tolerance *= math.Abs(want)
 		}
-		got := parseArguments(t, row[1]).compute(t, row[0])
-		assert.InDelta(t, want, got, tolerance, "%s %s", row[0], row[1])
+		got := parseArguments(t, row.Text("arguments")).compute(t, row.Text("quantity"))
+		assert.InDelta(t, want, got, tolerance, "%s %s", row.Text("quantity"), row.Text("arguments"))
 		if tolerance > 0 {
 			worst = max(worst, math.Abs(got-want)/tolerance)
 		}
 	}
-	t.Logf("%d rows; the worst error is %.2g of its tolerance", len(rows)-1, worst)
+	t.Logf("%d rows; the worst error is %.2g of its tolerance", len(rows), worst)
 }
