@@ -135,6 +135,7 @@ var powerOfTen = regexp.MustCompile(`>10\^(−?\d+)</text>`)
 
 // tidy drops the XML prologue, which HTML forbids, and raises exponents.
 func tidy(svg string) string {
-	svg = fontOnce.Replace(svg[strings.Index(svg, "<svg"):])
+	_, svg, _ = strings.Cut(svg, "-->\n")
+	svg = fontOnce.Replace(svg)
 	return powerOfTen.ReplaceAllString(svg, `>10<tspan dy="-3.5" font-size="75%">$1</tspan></text>`)
 }

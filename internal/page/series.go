@@ -20,9 +20,10 @@ const markerRadius vg.Length = 2.6
 func (a area) drawSeries() {
 	var bars, barsDrawn int
 	for _, s := range a.frame.Series {
-		if s.Kind == Bars {
+		switch s.Kind {
+		case Bars:
 			bars++
-		} else if s.Kind == Line || s.Kind == Step {
+		case Line, Step:
 			a.drawBand(s) // First, so that no band hides a line.
 		}
 	}

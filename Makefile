@@ -1,0 +1,46 @@
+GOLANGCI_LINT_VERSION := 2.12.2
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+VERSION ?= $(shell git describe --tags --always --dirty)
+
+# The packages that start goroutines, and those that stand on the assembly kernels.
+CONCURRENT = $(shell git grep -lE 'errgroup|WaitGroup|^\s*go (func|\w+[.(])' -- '*.go' | sed -E 's|^|./|; s|/[^/]*$$||' | sort -u)
+NUMERIC := ./internal/linalg/... ./surrogate/...
+
+.PHONY: test race portable lint vet bench install dist
+
+test:
+	go test ./...
+
+race:
+	go test -race -short $(CONCURRENT)
+
+portable:
+	go test -tags noasm $(NUMERIC)
+
+lint:
+	$(GOLANGCI_LINT) run ./...
+
+vet:
+	for platform in $(PLATFORMS); do \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0 go vet -trimpath ./... || exit; \
+	done
+
+# One package at a time, so that the measurements do not disturb each other.
+bench:
+	go test -p 1 -run '^$$' -bench . -benchmem ./...
+
+install:
+	go install ./cmd/sapeo
+
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name=sapeo-$(VERSION)-$$os-$$arch; \
+		GOOS=$$os GOARCH=$$arch CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o dist/$$name/ ./cmd/sapeo; \
+		git archive HEAD LICENSE README.md docs examples | tar -x -C dist/$$name; \
+		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); \
+		else tar -czf dist/$$name.tar.gz -C dist $$name; fi; \
+		rm -r dist/$$name; \
+	done
+	cd dist && shasum -a 256 sapeo-* > SHA256SUMS
