@@ -1,0 +1,144 @@
+package problems
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Kind says which values a variable takes.
+type Kind int
+
+// The kinds of variable.
+const (
+	Real        Kind = iota // any number from Min to Max
+	Integer                 // a whole number from Min to Max
+	Categorical             // one of Values, held in a point as its index
+)
+
+// maxInteger keeps neighbouring whole numbers apart in the unit interval.
+const maxInteger = 1e14
+
+// Variable is one input of a problem. Equal bounds fix its value.
+type Variable struct {
+	Name     string
+	Kind     Kind
+	Min, Max float64
+	// Log searches the logarithm of a positive variable.
+	Log bool
+	// Values names the unordered choices of a categorical variable.
+	Values []string
+}
+
+// Validate reports the first fault in the declaration of v.
+func (v Variable) Validate() error {
+	if v.Kind == Categorical {
+		if len(v.Values) == 0 {
+			return errors.New("it has no values to choose from")
+		}
+		if len(slices.Compact(slices.Sorted(slices.Values(v.Values)))) < len(v.Values) {
+			return fmt.Errorf("its values %q repeat", v.Values)
+		}
+		return nil
+	}
+	switch {
+	case v.Kind != Real && v.Kind != Integer:
+		return fmt.Errorf("its kind %d is unknown", v.Kind)
+	case !finite(v.Max - v.Min):
+		return fmt.Errorf("its range from %v to %v is not finite", v.Min, v.Max)
+	case v.Min > v.Max:
+		return fmt.Errorf("its lower bound %v is above its upper bound %v", v.Min, v.Max)
+	case v.Log && v.Min <= 0:
+		return fmt.Errorf("a log scale needs a positive lower bound, not %v", v.Min)
+	case v.Kind == Integer && !(whole(v.Min) && whole(v.Max)):
+		return fmt.Errorf("its bounds %v and %v must be whole numbers within ±%g", v.Min, v.Max, maxInteger)
+	}
+	return nil
+}
+
+func whole(x float64) bool { return x == math.Trunc(x) && math.Abs(x) <= maxInteger }
+
+// Allows reports whether x is a value that v can take.
+func (v Variable) Allows(x float64) bool {
+	lo, hi := v.bounds()
+	return lo <= x && x <= hi && (v.Kind == Real || whole(x))
+}
+
+func (v Variable) bounds() (lo, hi float64) {
+	if v.Kind == Categorical {
+		return 0, float64(len(v.Values) - 1)
+	}
+	return v.Min, v.Max
+}
+
+// Width is the number of coordinates that v takes in the unit cube: none if it
+// is fixed, one per choice if it has more than two unordered ones, else one.
+func (v Variable) Width() int {
+	switch lo, hi := v.bounds(); {
+	case lo == hi:
+		return 0
+	case v.Kind == Categorical && len(v.Values) > 2:
+		return len(v.Values)
+	}
+	return 1
+}
+
+// interval is what [0, 1] stands for. Each whole number gets a cell around it.
+func (v Variable) interval() (lo, hi float64) {
+	lo, hi = v.bounds()
+	if v.Kind != Real {
+		lo, hi = lo-0.5, hi+0.5
+	}
+	return v.scale(lo), v.scale(hi)
+}
+
+func (v Variable) logarithmic() bool { return v.Log && v.Kind != Categorical }
+
+func (v Variable) scale(x float64) float64 {
+	if v.logarithmic() {
+		return math.Log(x)
+	}
+	return x
+}
+
+// The coordinates of a chosen and an unchosen category are the centres of the
+// two halves of [0, 1], as for a variable with two values.
+const chosen, unchosen = 0.75, 0.25
+
+func (v Variable) encode(dst []float64, x float64) []float64 {
+	if v.Width() == 1 {
+		lo, hi := v.interval()
+		return append(dst, (v.scale(x)-lo)/(hi-lo))
+	}
+	for i := range v.Width() {
+		dst = append(dst, unchosen)
+		if float64(i) == x {
+			dst[len(dst)-1] = chosen
+		}
+	}
+	return dst
+}
+
+func (v Variable) decode(u []float64) float64 {
+	least, most := v.bounds()
+	switch {
+	case len(u) > 1:
+		return float64(floats.MaxIdx(u))
+	case len(u) == 0 || !(u[0] > 0):
+		return least
+	case u[0] >= 1:
+		return most
+	}
+	lo, hi := v.interval()
+	x := lo + u[0]*(hi-lo)
+	if v.logarithmic() {
+		x = math.Exp(x)
+	}
+	if v.Kind != Real {
+		x = math.Floor(x + 0.5) // never −0, as math.Round can give
+	}
+	return min(max(x, least), most)
+}
