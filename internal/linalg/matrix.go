@@ -35,6 +35,9 @@ func (m *Matrix) Dims() (rows, cols int) { return m.rows, m.cols }
 // Row returns row i, sharing m's memory.
 func (m *Matrix) Row(i int) []float64 { return m.data[i*m.stride:][:m.cols] }
 
+// Padded returns all of m's memory, for operations on every element. The padding must stay finite.
+func (m *Matrix) Padded() []float64 { return m.data }
+
 // At returns the element in row i and column j.
 func (m *Matrix) At(i, j int) float64 { return m.data[i*m.stride+j] }
 

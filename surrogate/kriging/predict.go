@@ -1,0 +1,159 @@
+package kriging
+
+import (
+	"math"
+	"runtime"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/sapeo-go/sapeo/internal/linalg"
+)
+
+const (
+	batchSize = 32   // candidates predicted at once, so that they stay in the cache
+	share     = 4096 // the fewest candidates that are worth a goroutine
+)
+
+// batch is the memory for predicting a few candidates, one in each column.
+type batch struct {
+	placement
+	correlations linalg.Matrix // with the measured points
+	means        linalg.Matrix // one row for each output, in standard units
+	squares      linalg.Matrix
+	vector       []float64
+}
+
+var batches = sync.Pool{New: func() any { return new(batch) }}
+
+func (b *batch) release() { batches.Put(b) }
+
+func (p *Process) newBatch(x [][]float64) *batch {
+	b, _ := batches.Get().(*batch)
+	p.frame.place(&b.placement, x, p.trend)
+	n := p.Len()
+	b.correlations.Reset(n, len(x))
+	for i := range n {
+		b.correlations.SquaredDistances(i, 0, p.centers.Row(i), &b.kernel)
+	}
+	p.kernel.correlate(b.correlations.Padded())
+	b.means.Reset(len(p.outputs), len(x))
+	b.means.AddTransMul(1, &p.weights, &b.correlations)
+	b.means.AddTransMul(1, &p.coefficients, &b.terms)
+	return b
+}
+
+// whiten turns the correlations r into U⁻ᵀr, and the terms f into h = f − FᵀK⁻¹r.
+func (p *Process) whiten(b *batch) {
+	p.factor.Forward(&b.correlations)
+	b.terms.AddTransMul(-1, &p.basis, &b.correlations)
+}
+
+// unitDeviations returns the candidates' deviations for σ = 1.
+func (p *Process) unitDeviations(b *batch) []float64 {
+	p.whiten(b)
+	p.normal.Forward(&b.terms)
+	terms, count := b.terms.Dims()
+	b.vector = linalg.Zeros(b.vector, max(p.Len(), terms))
+	b.squares.Reset(2, count)
+	explained := b.squares.SquaredDistances(0, 0, b.vector, &b.correlations)[:count]
+	added := b.squares.SquaredDistances(1, 0, b.vector[:terms], &b.terms)
+	for j, v := range explained {
+		explained[j] = math.Sqrt(max(1-v, 0) + added[j])
+	}
+	return explained
+}
+
+func (p *Process) readMeans(dst []float64, b *batch, output int) {
+	u := p.outputs[output].unit
+	for j, v := range b.means.Row(output) {
+		dst[j] = u.origin + u.size*v
+	}
+}
+
+// Predict sets the mean and standard deviation of one output, without its
+// noise, at each point of x. A mean costs O(n) and a deviation O(n²); pass nil
+// for what is not needed. Thousands of points are shared among the processors,
+// with the same result.
+func (p *Process) Predict(output int, x [][]float64, mean, deviation []float64) {
+	if len(x) < 2*share {
+		p.predictRange(x, 0, len(x), output, [][]float64{mean}, [][]float64{deviation})
+		return
+	}
+	p.predictShares(x, output, [][]float64{mean}, [][]float64{deviation})
+}
+
+// PredictAll is Predict for every output, at little more than the cost of one.
+// Means and deviations hold a slice for each output, or are nil.
+func (p *Process) PredictAll(x, means, deviations [][]float64) {
+	if len(x) < 2*share {
+		p.predictRange(x, 0, len(x), 0, means, deviations)
+		return
+	}
+	p.predictShares(x, 0, means, deviations)
+}
+
+func (p *Process) predictShares(x [][]float64, first int, means, deviations [][]float64) {
+	workers := min(runtime.GOMAXPROCS(0), len(x)/share)
+	var group sync.WaitGroup
+	for w := range workers {
+		group.Go(func() { p.predictRange(x, w*len(x)/workers, (w+1)*len(x)/workers, first, means, deviations) })
+	}
+	group.Wait()
+}
+
+// predictRange predicts x[from:to] for the outputs that start at first.
+func (p *Process) predictRange(x [][]float64, from, to, first int, means, deviations [][]float64) {
+	for ; from < to; from += batchSize {
+		end := min(from+batchSize, to)
+		b := p.newBatch(x[from:end])
+		for k, mean := range means {
+			if mean != nil {
+				p.readMeans(mean[from:end], b, first+k)
+			}
+		}
+		var unit []float64
+		for k, deviation := range deviations {
+			if deviation == nil {
+				continue
+			}
+			if unit == nil {
+				unit = p.unitDeviations(b)
+			}
+			floats.ScaleTo(deviation[from:end], p.SignalDeviation(first+k), unit)
+		}
+		b.release()
+	}
+}
+
+// Covariance sets the mean, unless it is nil, and the joint covariance of one
+// output at the points x. It resizes covariance.
+func (p *Process) Covariance(output int, x [][]float64, mean []float64, covariance *mat.SymDense) {
+	if len(x) == 0 {
+		covariance.Reset()
+		return
+	}
+	b := p.newBatch(x)
+	defer b.release()
+	if mean != nil {
+		p.readMeans(mean, b, output)
+	}
+	p.whiten(b)
+	p.normal.Forward(&b.terms)
+	joint := &b.squares
+	joint.Reset(len(x), len(x))
+	for i := range x {
+		b.vector = b.kernel.Column(b.vector, i)
+		p.kernel.correlate(joint.SquaredDistances(i, linalg.TileStart(i), b.vector, &b.kernel))
+	}
+	joint.AddGram(-1, &b.correlations)
+	joint.AddGram(1, &b.terms)
+
+	sigma := p.SignalDeviation(output)
+	for i := range x {
+		joint.Set(i, i, max(joint.At(i, i), 0))
+		floats.Scale(sigma*sigma, joint.Row(i)[i:])
+	}
+	setSymmetric(covariance, joint)
+}
