@@ -25,9 +25,11 @@ type Kind string
 
 // The kinds of record.
 const (
-	// Start marks that an optimiser was built for the definition in
-	// Record.Study and was told all earlier results.
-	Start Kind = "start"
+	// Study holds the study's definition from here on.
+	Study Kind = "study"
+	// Restart marks that later asks come from a new optimiser, which was told
+	// all earlier results.
+	Restart Kind = "restart"
 	// Ask holds a point that the optimiser asked for.
 	Ask Kind = "ask"
 	// Result holds the outputs measured at a point, or why there are none.
@@ -55,6 +57,7 @@ type Record struct {
 	Seconds float64         `json:"seconds,omitzero"`
 	Study   json.RawMessage `json:"study,omitempty"`
 	Reason  string          `json:"reason,omitzero"`
+	Note    string          `json:"note,omitzero"`
 	Time    time.Time       `json:"time,omitzero"`
 }
 
@@ -125,7 +128,7 @@ func parseRecord(line []byte) (Record, error) {
 		return record, err
 	}
 	switch record.Kind {
-	case Start, Stop:
+	case Study, Restart, Stop:
 		return record, nil
 	case Ask, Result, Retry:
 		if record.ID < 1 {
