@@ -1,0 +1,90 @@
+package program
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"time"
+)
+
+// grace is how long a program's helpers, such as tee, get to finish its output,
+// and how long a persistent program gets to exit once its input has closed.
+const grace = time.Second
+
+// process is a started program.
+type process struct {
+	cmd     *exec.Cmd
+	guard   *guard
+	stdin   *os.File
+	outputs []*os.File
+	stderr  tail
+	exited  chan struct{} // closed once cmd.ProcessState is set
+	drained chan struct{} // closed once both outputs have ended
+}
+
+// startProcess starts cmd, and calls emit with each line of its standard output.
+// The pipes are our own, because exec would wait for every child that holds them.
+func startProcess(cmd *exec.Cmd, g *guard, emit func(line []byte)) (*process, error) {
+	childIn, stdin, errIn := os.Pipe()
+	stdout, childOut, errOut := os.Pipe()
+	stderr, childErr, errErr := os.Pipe()
+	defer closeAll(childIn, childOut, childErr)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, childErr
+	err := errors.Join(errIn, errOut, errErr)
+	if err == nil {
+		err = g.start(cmd)
+	}
+	if err != nil {
+		closeAll(stdin, stdout, stderr)
+		return nil, err
+	}
+
+	p := &process{
+		cmd: cmd, guard: g, stdin: stdin, outputs: []*os.File{stdout, stderr},
+		exited: make(chan struct{}), drained: make(chan struct{}),
+	}
+	go func() {
+		_ = cmd.Wait() // ProcessState tells how it went
+		close(p.exited)
+	}()
+	go func() {
+		var readers sync.WaitGroup
+		readers.Go(func() { _, _ = io.Copy(&p.stderr, stderr) })
+		readLines(stdout, emit)
+		readers.Wait()
+		close(p.drained)
+	}()
+	return p, nil
+}
+
+// end kills whatever is left of the program, and returns when its output is read.
+func (p *process) end() {
+	select {
+	case <-p.exited:
+		await(p.drained)
+	default:
+		p.guard.close()
+	}
+	p.guard.sweep(p.cmd.Process)
+	<-p.exited
+	await(p.drained)
+	closeAll(p.stdin)
+	closeAll(p.outputs...)
+	<-p.drained
+}
+
+// await waits for done, for no longer than grace.
+func await(done <-chan struct{}) {
+	select {
+	case <-done:
+	case <-time.After(grace):
+	}
+}
+
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		_ = f.Close()
+	}
+}

@@ -1,0 +1,217 @@
+// Package program makes an external program into a problem.
+//
+// The program starts without a shell. It gets a point in its arguments, where
+// {name} stands for a variable, and as one line of JSON on standard input. The
+// last non-empty line of its standard output is the result. A persistent program
+// stays alive instead, and answers each line with a line.
+//
+// The program's children end with it: at a timeout, when the context ends, and
+// even when this process is killed. Only a daemon that has left both its parent
+// and its process group is out of reach. Memory stays bounded whatever is printed.
+package program
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sapeo-go/sapeo/problems"
+)
+
+// DirName is the placeholder for an evaluation's own fresh folder.
+const DirName = "dir"
+
+// ErrCannotStart marks an error that says nothing about the point: the program is
+// missing, or the machine lacks the resources to start it.
+var ErrCannotStart = errors.New("cannot start the program")
+
+// Config describes a program.
+type Config struct {
+	// Command is the program and its arguments.
+	Command []string
+	// Outputs names the values of a result: objectives, then constraints. Nil
+	// means f1, f2, ... and g1, g2, ...
+	Outputs []string
+	// Folder is where the command starts. Empty means the current folder.
+	Folder string
+	// Scratch holds the folders that {dir} stands for, which are never deleted.
+	// Empty means the system's temporary folder.
+	Scratch string
+	// Timeout limits one evaluation. Zero means no limit.
+	Timeout time.Duration
+	// Persistent keeps one process alive for each concurrent evaluation.
+	Persistent bool
+	// Inputs gives the values that the program receives for a point. Nil means
+	// the task's variables, with x1, x2, ... for those without a name.
+	Inputs func(x []float64) Inputs
+}
+
+// Program is a problem that an external program evaluates. It is safe for
+// concurrent use, and must be closed.
+type Program struct {
+	task   problems.Task
+	config Config
+
+	mu   sync.Mutex
+	idle []*worker
+}
+
+// New returns the problem of evaluating task by a program. It starts nothing yet.
+func New(task problems.Task, config Config) (*Program, error) {
+	if err := task.Validate(); err != nil {
+		return nil, err
+	}
+	if config.Outputs == nil {
+		config.Outputs = slices.Concat(numbered("f", task.Objectives), numbered("g", task.Constraints))
+	}
+	if config.Inputs == nil {
+		config.Inputs = variableInputs(task.Space)
+	}
+	switch {
+	case len(config.Command) == 0 || config.Command[0] == "":
+		return nil, errors.New("the command names no program")
+	case len(config.Outputs) != task.Objectives+task.Constraints:
+		return nil, fmt.Errorf("got %d names for %d outputs", len(config.Outputs), task.Objectives+task.Constraints)
+	case config.Timeout < 0:
+		return nil, fmt.Errorf("the timeout cannot be %v", config.Timeout)
+	case config.Persistent && Mentions(config.Command, DirName):
+		return nil, errors.New("a persistent program starts only once, so it cannot take {dir}")
+	}
+	return &Program{task: task, config: config}, nil
+}
+
+func numbered(prefix string, count int) []string {
+	names := make([]string, count)
+	for i := range names {
+		names[i] = fmt.Sprint(prefix, i+1)
+	}
+	return names
+}
+
+func variableInputs(space problems.Space) func([]float64) Inputs {
+	fallback := numbered("x", len(space))
+	return func(x []float64) Inputs {
+		inputs := make(Inputs, len(x))
+		for i, v := range space {
+			if inputs[i] = NewInput(v, x[i]); v.Name == "" {
+				inputs[i].Name = fallback[i]
+			}
+		}
+		return inputs
+	}
+}
+
+// Mentions reports whether command holds the placeholder {name}.
+func Mentions(command []string, name string) bool {
+	return slices.ContainsFunc(command, func(argument string) bool {
+		return strings.Contains(strings.ReplaceAll(argument, "{{"+name+"}}", ""), "{"+name+"}")
+	})
+}
+
+// Task implements problems.Problem.
+func (p *Program) Task() problems.Task { return p.task }
+
+// Evaluate implements problems.Problem. Unless ctx has ended, an error's first
+// line is the cause; the command and the end of its standard error follow.
+func (p *Program) Evaluate(ctx context.Context, x []float64) (problems.Outcome, error) {
+	if err := errors.Join(ctx.Err(), p.task.Space.Check(x)); err != nil {
+		return problems.Outcome{}, err
+	}
+	inputs := p.config.Inputs(x)
+	arguments, err := p.arguments(ctx, inputs)
+	if err != nil {
+		return problems.Outcome{}, fmt.Errorf("%w: %w", ErrCannotStart, err)
+	}
+
+	w := p.takeWorker()
+	defer p.returnWorker(w)
+	values, stderr, err := w.evaluate(ctx, arguments, append(inputs.object(), '\n'))
+	switch {
+	case err == nil:
+		m := p.task.Objectives
+		return problems.Outcome{Objectives: values[:m:m], Constraints: values[m:]}, nil
+	case ctx.Err() != nil:
+		return problems.Outcome{}, context.Cause(ctx)
+	case stderr != "":
+		stderr = "\nstderr:  " + strings.ReplaceAll(stderr, "\n", "\n         ")
+	}
+	return problems.Outcome{}, fmt.Errorf("%w\ncommand: %s\ninput:   %s%s", err, shellLine(arguments), inputs.object(), stderr)
+}
+
+func (p *Program) arguments(ctx context.Context, inputs Inputs) ([]string, error) {
+	if p.config.Persistent {
+		return p.config.Command, nil
+	}
+	var dir string
+	if Mentions(p.config.Command, DirName) {
+		var err error
+		if dir, err = p.freshFolder(ID(ctx)); err != nil {
+			return nil, err
+		}
+	}
+	return append(slices.Clip(inputs), Input{DirName, Quote(dir)}).expand(p.config.Command), nil
+}
+
+// freshFolder gives each attempt at an evaluation a folder of its own.
+func (p *Program) freshFolder(id int) (string, error) {
+	if p.config.Scratch != "" {
+		if err := os.MkdirAll(p.config.Scratch, 0o777); err != nil {
+			return "", err
+		}
+	}
+	dir, err := os.MkdirTemp(p.config.Scratch, fmt.Sprintf("%06d-", id))
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(dir)
+}
+
+func (p *Program) takeWorker() *worker {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.idle) == 0 {
+		return &worker{config: &p.config}
+	}
+	w := p.idle[len(p.idle)-1]
+	p.idle = p.idle[:len(p.idle)-1]
+	return w
+}
+
+func (p *Program) returnWorker(w *worker) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, w)
+}
+
+// Close ends the processes that are kept between evaluations. Call it once no
+// evaluation is under way.
+func (p *Program) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, w := range p.idle {
+		closing.Go(w.close)
+	}
+	closing.Wait()
+	p.idle = nil
+}
+
+type idKey struct{}
+
+// WithID numbers the evaluation that is made with the returned context. The name
+// of the folder for {dir} starts with that number.
+func WithID(ctx context.Context, id int) context.Context {
+	return context.WithValue(ctx, idKey{}, id)
+}
+
+// ID returns the number given by WithID, or zero.
+func ID(ctx context.Context) int {
+	id, _ := ctx.Value(idKey{}).(int)
+	return id
+}
