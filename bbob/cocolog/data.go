@@ -1,0 +1,95 @@
+package cocolog
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/bbob"
+)
+
+// section is one run's part of a data file.
+type section struct {
+	trace     []Point
+	reference float64
+}
+
+// parseData splits a .dat file into runs at its comment lines.
+func parseData(text string, deltaColumn int) (sections []section, err error) {
+	reference, opened, number := 0.0, true, 0
+	for line := range strings.Lines(text) {
+		number++
+		if strings.HasPrefix(line, "%") {
+			if _, value, found := strings.Cut(line, "reference value ="); found {
+				reference, _ = strconv.ParseFloat(strings.TrimSpace(value), 64)
+			}
+			opened = true
+			continue
+		}
+		row, err := parseRow(line, deltaColumn+1)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
+		if row == nil {
+			continue
+		}
+		if opened {
+			sections, opened = append(sections, section{reference: reference}), false
+		}
+		last := &sections[len(sections)-1]
+		last.trace = append(last.trace, Point{int(row[0]), row[deltaColumn]})
+	}
+	return sections, nil
+}
+
+// parseRow returns the first numbers of a data line, or nil for a blank one.
+func parseRow(line string, columns int) (row []float64, err error) {
+	for field := range strings.FieldsSeq(line) {
+		value, err := strconv.ParseFloat(field, 64)
+		if err != nil || row == nil && !isCount(value) {
+			return nil, fmt.Errorf("%.40q is not a valid number", field)
+		}
+		if row = append(row, value); len(row) == columns {
+			return row, nil
+		}
+	}
+	if row != nil {
+		return nil, fmt.Errorf("%d columns where %d are needed", len(row), columns)
+	}
+	return nil, nil
+}
+
+func isCount(v float64) bool { return v >= 0 && v < 1<<53 }
+
+// ReadFront returns the non-dominated objective values of a run in an
+// algorithm's folder. The error matches [os.ErrNotExist] if the folder keeps no
+// archive of that run, as most published ones do not.
+func ReadFront(dir string, id bbob.ID) ([][]float64, error) {
+	if err := id.Validate(); err != nil {
+		return nil, err
+	}
+	text, err := readText(os.DirFS(dir), archivePath(id))
+	if err != nil {
+		return nil, err
+	}
+	var points archive.Archive
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "%") {
+			continue
+		}
+		row, err := parseRow(line, 1+id.Objectives())
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", archivePath(id), err)
+		}
+		if row != nil {
+			points.Add(archive.Entry{Objectives: row[1:]})
+		}
+	}
+	var front [][]float64
+	for _, i := range points.Front() {
+		front = append(front, points.At(i).Objectives)
+	}
+	return front, nil
+}

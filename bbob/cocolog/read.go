@@ -1,0 +1,169 @@
+package cocolog
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/bbob"
+)
+
+// Run is one run as read from a folder.
+type Run struct {
+	bbob.ID
+	Algorithm, Comment string
+	// Evaluations is the length of the run.
+	Evaluations int
+	// Trace holds Δ at the evaluations where it reached a new level.
+	Trace []Point
+	// Reference is the hypervolume that a run with several objectives was
+	// measured against. COCO's placeholder is 1.
+	Reference float64
+}
+
+// Point is the value of Δ after an evaluation, which counts from 1.
+type Point struct {
+	Evaluation int
+	Delta      float64
+}
+
+// Hits returns for each target the first evaluation that reached it, or 0.
+func (r Run) Hits(targets []float64) []int {
+	hits := make([]int, len(targets))
+	for j, target := range targets {
+		if i := slices.IndexFunc(r.Trace, func(p Point) bool { return p.Delta <= target }); i >= 0 {
+			hits[j] = r.Trace[i].Evaluation
+		}
+	}
+	return hits
+}
+
+// Read returns the runs listed by every .info file in or below dir, ordered by
+// dimension, function and instance. Runs that were never closed, or have no
+// evaluation, are left out. A folder without logs gives no runs and no error.
+func Read(dir string) ([]Run, error) {
+	runs, err := readFS(os.DirFS(dir))
+	if err != nil {
+		return nil, fmt.Errorf("COCO logs in %s: %w", dir, err)
+	}
+	return runs, nil
+}
+
+func readFS(folder fs.FS) (runs []Run, err error) {
+	err = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		// Archives packed on macOS hold a "._" twin of each file.
+		if err != nil || entry.IsDir() || path.Ext(name) != ".info" || strings.HasPrefix(entry.Name(), "._") {
+			return err
+		}
+		listed, err := readInfo(folder, name)
+		runs = append(runs, listed...)
+		return err
+	})
+	slices.SortStableFunc(runs, func(a, b Run) int {
+		return cmp.Or(compareBlocks(a.ID, b.ID), cmp.Compare(a.Instance, b.Instance))
+	})
+	return runs, err
+}
+
+var (
+	headerField = regexp.MustCompile(`(\w+)\s*=\s*(?:'(.*?)'\s*(?:,|$)|([^,]*))`)
+	dataFile    = regexp.MustCompile(`([^,]+)\.dat\s*(?:,|$)`)
+)
+
+func readInfo(folder fs.FS, name string) (runs []Run, err error) {
+	text, err := readText(folder, name)
+	header, comment, number := map[string]string{}, "", 0
+	for line := range strings.Lines(text) {
+		number++
+		if remark, found := strings.CutPrefix(strings.TrimSpace(line), "%"); found {
+			comment = strings.TrimSpace(remark)
+			continue
+		}
+		for _, field := range headerField.FindAllStringSubmatch(strings.TrimSpace(line), -1) {
+			header[field[1]] = field[2] + strings.TrimSpace(field[3])
+		}
+		at := dataFile.FindStringSubmatchIndex(line)
+		if at == nil {
+			continue
+		}
+		stem := strings.ReplaceAll(strings.TrimSpace(line[at[2]:at[3]]), `\`, "/")
+		b := block{header, comment, path.Join(path.Dir(name), header["folder"], stem)}
+		listed, err := b.read(folder, strings.Split(line[at[1]:], ","))
+		if err != nil {
+			return nil, fmt.Errorf("%s, line %d: %w", name, number, err)
+		}
+		runs = append(runs, listed...)
+	}
+	return runs, err
+}
+
+// block is what an .info file says about one data file.
+type block struct {
+	header        map[string]string
+	comment, stem string
+}
+
+// read matches the entries, each "instance:evaluations|Δ", to the runs of the
+// data file by their order.
+func (b block) read(folder fs.FS, entries []string) (runs []Run, err error) {
+	run, deltaColumn, err := b.describe()
+	if err != nil {
+		return nil, err
+	}
+	text, err := readText(folder, b.stem+".dat")
+	if err != nil {
+		return nil, err
+	}
+	sections, err := parseData(text, deltaColumn)
+	if err != nil {
+		return nil, fmt.Errorf("%s.dat, %w", b.stem, err)
+	}
+	for _, entry := range entries {
+		if !strings.Contains(entry, ":") {
+			sections = sections[min(1, len(sections)):]
+			continue
+		}
+		var evaluations float64
+		if _, err := fmt.Sscanf(strings.TrimSpace(entry), "%d:%g", &run.Instance, &evaluations); err != nil || !isCount(evaluations) {
+			return nil, fmt.Errorf("%q is not of the form instance:evaluations|value", entry)
+		}
+		if evaluations == 0 {
+			continue
+		}
+		if len(sections) == 0 {
+			return nil, fmt.Errorf("%s.dat has no data for instance %d", b.stem, run.Instance)
+		}
+		run.Trace, run.Reference, sections = sections[0].trace, sections[0].reference, sections[1:]
+		run.Evaluations = max(int(evaluations), run.Trace[len(run.Trace)-1].Evaluation)
+		runs = append(runs, run)
+	}
+	return runs, nil
+}
+
+// describe returns what the block's runs share, and where their lines hold Δ.
+func (b block) describe() (run Run, deltaColumn int, err error) {
+	run = Run{Algorithm: cmp.Or(b.header["algId"], b.header["algorithm"]), Comment: b.comment}
+	run.Suite, deltaColumn = bbob.Single, 2
+	if b.header["indicator"] != "" {
+		run.Suite, deltaColumn = bbob.Biobjective, 1
+	}
+	// A missing number reads as 0, which Validate refuses.
+	run.Function, _ = strconv.Atoi(cmp.Or(b.header["funcId"], b.header["function"]))
+	run.Dimension, _ = strconv.Atoi(cmp.Or(b.header["DIM"], b.header["dim"]))
+	run.Suite, run.Instance = cmp.Or(bbob.Suite(b.header["suite"]), run.Suite), 1
+	if run.Suite == bbob.Biobjective && run.Function > run.Suite.Functions() {
+		run.Suite = bbob.BiobjectiveExtended
+	}
+	return run, deltaColumn, run.Validate()
+}
+
+func readText(folder fs.FS, name string) (string, error) {
+	data, err := fs.ReadFile(folder, name)
+	return strings.ToValidUTF8(string(data), "\uFFFD"), err
+}
