@@ -1,8 +1,27 @@
 // Package dominance compares individuals whose values may only be predicted,
 // and decides which of them survive and which must be measured first.
+//
+// A Relation orders pairs, a Criterion breaks the ties that relations leave,
+// and a Selection puts both to use. The relations go by letters:
+//
+//	f    Exact       measured values
+//	u    Separated   intervals that do not overlap
+//	c    Bounds      both ends of the intervals
+//	p    Means       predicted means
+//	o    Optimistic  lower ends of the intervals
+//	τ    Risk        a bounded probability of error
+//
+// Each equals Pareto dominance between measured members. u implies c, o and τ
+// at level m·α/2 for m objectives; c and τ imply p. All objectives are minimised.
 package dominance
 
-import "gonum.org/v1/gonum/mat"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/sapeo-go/sapeo/algorithm/bounds"
+)
 
 // Member is what is known about one individual. Each slice has one entry per
 // objective.
@@ -10,7 +29,8 @@ type Member struct {
 	// Mean and SD describe the prediction on the model's scale, a rising
 	// function of the objective that all members share. Relations read them.
 	Mean, SD []float64
-	// Value is Mean in the objective's own units. Criteria read it.
+	// Value is Mean in the objective's own units. Criteria read it, and so do
+	// relations between two measured members.
 	Value []float64
 	// Violation is the measured or predicted excess over the constraints. It
 	// is +Inf for a failed trial, whose values are +Inf too. Selections rank by
@@ -57,4 +77,105 @@ type Decision struct {
 	Evaluate []int
 	// Order, once Evaluate is empty, lists all members from best to worst.
 	Order []int
+}
+
+// Promiser is a Relation whose errors theory bounds.
+type Promiser interface {
+	// Promise returns the largest probability, under a calibrated model, that
+	// a member called better is in truth worse in some objective.
+	Promise(pool *Pool) float64
+}
+
+// Measurement returns a feasible member whose values are known.
+func Measurement(values ...float64) Member {
+	return Member{Mean: values, Value: values, SD: make([]float64, len(values)), Measured: true}
+}
+
+// Prediction returns a feasible member predicted in the objectives' own units.
+func Prediction(mean, sd []float64) Member { return Member{Mean: mean, Value: mean, SD: sd} }
+
+// Objectives returns the number of objectives, or 0 for an empty pool.
+func (p *Pool) Objectives() int {
+	if len(p.Members) == 0 {
+		return 0
+	}
+	return len(p.Members[0].Value)
+}
+
+// Lower returns the lower end of member i's interval in objective k, on the
+// model's scale.
+func (p *Pool) Lower(i, k int) float64 { return p.Members[i].Mean[k] - p.Z*p.Members[i].SD[k] }
+
+// Upper returns the upper end.
+func (p *Pool) Upper(i, k int) float64 { return p.Members[i].Mean[k] + p.Z*p.Members[i].SD[k] }
+
+// Precedes reports whether a selection puts member i before member j: by a
+// smaller violation, or at equal violations by the relation.
+func (p *Pool) Precedes(relation Relation, i, j int) bool {
+	x, y := p.Members[i].Violation, p.Members[j].Violation
+	return x < y || x == y && relation.Better(p, i, j)
+}
+
+// ErrorProbability returns the model's probability that member i is worse than
+// member j in some objective. The objectives count as independent, and so do
+// the members if the pool has no covariance.
+func (p *Pool) ErrorProbability(i, j int) float64 {
+	wrong := 0.0
+	for k := range p.Objectives() {
+		wrong += (1 - wrong) * p.rankingError(i, j, k)
+	}
+	return wrong
+}
+
+func (p *Pool) rankingError(i, j, k int) float64 {
+	x, y := &p.Members[i], &p.Members[j]
+	varX, varY, covariance := x.SD[k]*x.SD[k], y.SD[k]*y.SD[k], 0.0
+	if len(p.Cov) > 0 && !x.Measured && !y.Measured {
+		// Rounding in a posterior can push a correlation past ±1.
+		limit := x.SD[k] * y.SD[k]
+		covariance = max(-limit, min(limit, p.Cov[k].At(i, j)))
+	}
+	return bounds.RankingError(y.Mean[k]-x.Mean[k], bounds.DifferenceDeviation(varX, varY, covariance))
+}
+
+func (p *Pool) measured(i int) bool { return p.Members[i].Measured }
+
+func (p *Pool) bothMeasured(i, j int) bool { return p.measured(i) && p.measured(j) }
+
+func (p *Pool) allMeasured(members []int) bool {
+	for _, i := range members {
+		if !p.measured(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// allFinite is false for failed trials, which no criterion can tell apart.
+func (p *Pool) allFinite(members []int) bool {
+	for _, i := range members {
+		for _, v := range p.Members[i].Value {
+			if !(math.Abs(v) <= math.MaxFloat64) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (p *Pool) values(members []int) [][]float64 {
+	values := make([][]float64, len(members))
+	for at, i := range members {
+		values[at] = p.Members[i].Value
+	}
+	return values
+}
+
+// intervals returns the points (lo, up) of objective k.
+func (p *Pool) intervals(members []int, k int) [][]float64 {
+	points := make([][]float64, len(members))
+	for at, i := range members {
+		points[at] = []float64{p.Lower(i, k), p.Upper(i, k)}
+	}
+	return points
 }
