@@ -1,0 +1,105 @@
+// Package cmaes is the covariance matrix adaptation evolution strategy, with
+// the active update and IPOP restarts, as a host for package sapeo.
+//
+// It follows Hansen's tutorial (arXiv:1604.00772), whose equation numbers the
+// comments give. It departs from it in two ways. An offspring outside the box
+// is moved onto the boundary and takes part in the update as moved. And long
+// steps are shortened, which makes it safe to inject foreign points (Hansen,
+// arXiv:1110.4181).
+package cmaes
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sapeo-go/sapeo/algorithm/host"
+)
+
+// Config holds the options. Its method New is a [host.Factory].
+type Config struct {
+	// Step is the first step size, as a share of the box. Zero means 0.2.
+	Step float64
+	// Population is λ in the first run. Zero means 4 + ⌊3 ln n⌋.
+	Population int
+	// Growth multiplies the population at each restart. Zero means 2.
+	Growth float64
+	// Mirrored draws offspring in pairs of opposite steps.
+	Mirrored bool
+}
+
+// maxPopulation keeps a generation affordable after many restarts.
+const maxPopulation = 2048
+
+// New starts the strategy at setup.Start, or at the centre of the box.
+func (c Config) New(setup host.Setup) (host.Host, error) {
+	switch {
+	case setup.Objectives != 1:
+		return nil, fmt.Errorf("CMA-ES handles one objective, not %d", setup.Objectives)
+	case !(c.Step >= 0 && c.Step <= 1):
+		return nil, fmt.Errorf("the step is a share of the box between 0 and 1, not %v", c.Step)
+	case c.Population != 0 && (c.Population < 2 || c.Population > maxPopulation):
+		return nil, fmt.Errorf("the population must lie between 2 and %d, not %d", maxPopulation, c.Population)
+	case c.Growth != 0 && !(c.Growth >= 1):
+		return nil, fmt.Errorf("the growth must be at least 1, not %v", c.Growth)
+	}
+	c.Step, c.Growth = cmp.Or(c.Step, 0.2), cmp.Or(c.Growth, 2)
+	c.Population = cmp.Or(c.Population, DefaultPopulation(setup.Dimension))
+	start := setup.Start
+	if start == nil {
+		start = slices.Repeat([]float64{0.5}, setup.Dimension)
+	}
+	s := &strategy{Config: c, setup: setup, population: float64(c.Population)}
+	s.begin(start)
+	return s, nil
+}
+
+// DefaultPopulation is the usual λ in n dimensions (48).
+func DefaultPopulation(n int) int { return 4 + int(3*math.Log(float64(n))) }
+
+// strategy is a sequence of runs with growing populations.
+type strategy struct {
+	Config
+	setup      host.Setup
+	population float64
+
+	run      *distribution
+	progress progress
+}
+
+func (s *strategy) begin(mean []float64) {
+	s.run = newDistribution(mean, s.Step, int(s.population))
+	s.progress = progress{}
+}
+
+func (s *strategy) Generation() host.Generation {
+	offspring := make([][]float64, s.run.lambda)
+	for i := range offspring {
+		if s.Mirrored && i%2 == 1 {
+			offspring[i] = s.run.place(-1)
+		} else {
+			offspring[i] = s.Sample()
+		}
+	}
+	return host.Generation{Offspring: offspring, Survivors: s.run.mu, Center: s.run.mean, Metric: s.run.metric}
+}
+
+func (s *strategy) Sample() []float64 {
+	s.run.draw(s.setup.Rand)
+	return s.run.place(1)
+}
+
+func (s *strategy) Update(ranked []*host.Individual) {
+	s.progress.record(ranked)
+	if s.run.update(ranked) && !s.progress.stalled(s.run) {
+		return
+	}
+	s.population = min(s.population*s.Growth, maxPopulation)
+	// Starting a step away from the boundary keeps most offspring inside.
+	start := s.setup.Uniform()
+	for i, u := range start {
+		start[i] = 0.1 + 0.8*u
+	}
+	s.begin(start)
+}

@@ -1,0 +1,148 @@
+// Package sapeo implements surrogate-assisted partial order-based evolutionary
+// optimisation (Volz, Rudolph and Naujoks, 2017): an evolutionary algorithm
+// ranks its individuals by a local model, and pays for a true evaluation only
+// when the ranking is too uncertain.
+//
+// [Minimize] and [Optimize] run the default. [New] assembles any other variant
+// from a host, a model, a selection by dominance relations, a threshold
+// schedule and proposers; a host alone gives the plain algorithm.
+package sapeo
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/sapeo-go/sapeo/algorithm"
+	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/problems"
+)
+
+// Optimizer is the SAPEO loop, as an [algorithm.Optimizer].
+//
+// It keeps every worker busy. With a model it takes a pending trial at its
+// predicted mean and goes on; without one it draws extra offspring.
+type Optimizer struct {
+	config Config
+	ledger *ledger
+	model  predictor
+	host   host.Host
+	// setup is for the host; rand is for everything else, so that the host
+	// draws the same numbers with and without a model.
+	setup host.Setup
+	rand  *rand.Rand
+
+	generation generation
+	// guests join the next pool from outside the host: the starting point,
+	// results that were not asked for, and trials that outlived their pool.
+	guests []*member
+	// survivors are those of the last selection.
+	survivors []*member
+	// proposed holds each proposer's latest individuals.
+	proposed [][]*host.Individual
+
+	generations int
+	idle        int // generations since the last request
+}
+
+// New returns the optimiser that config describes, for task.
+func New(task problems.Task, config Config) (*Optimizer, error) {
+	if err := task.Validate(); err != nil {
+		return nil, err
+	}
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
+	o := &Optimizer{
+		config:   config.withDefaults(),
+		ledger:   newLedger(task),
+		rand:     rand.New(rand.NewPCG(config.Seed, 1)),
+		proposed: make([][]*host.Individual, len(config.Proposers)),
+	}
+	o.model = predictor{model: config.Model, ledger: o.ledger, z: bounds.Z(o.config.Alpha)}
+	o.setup = host.Setup{
+		Dimension:  max(task.Space.Width(), 1),
+		Objectives: task.Objectives,
+		Measured:   &o.ledger.measured,
+	}
+	if task.Start != nil {
+		start := o.ledger.memberAt(slices.Clone(task.Start))
+		start.wanted = Proposed
+		o.guests, o.setup.Start = []*member{start}, start.X
+	}
+	return o, o.startHost()
+}
+
+func (o *Optimizer) startHost() (err error) {
+	o.setup.Rand = rand.New(rand.NewPCG(o.config.Seed, 0))
+	o.host, err = o.config.Host(o.setup)
+	return err
+}
+
+// Ask runs the loop up to the next point that must be measured.
+func (o *Optimizer) Ask() (algorithm.Request, error) {
+	if err := o.takeInStrangers(); err != nil {
+		return algorithm.Request{}, err
+	}
+	for {
+		if m := o.nextWanted(); m != nil {
+			o.idle = 0
+			return algorithm.Request{X: o.ledger.issue(m)}, nil
+		}
+		if reason := o.reasonToStop(); reason != "" {
+			if len(o.ledger.pending) > 0 {
+				return algorithm.Request{}, nil
+			}
+			return algorithm.Request{Stop: reason}, nil
+		}
+		if err := o.advance(); err != nil {
+			return algorithm.Request{}, err
+		}
+	}
+}
+
+// Tell records a trial. A point outside the bounds informs the model.
+func (o *Optimizer) Tell(trial algorithm.Trial) error {
+	return o.ledger.record(trial)
+}
+
+func (o *Optimizer) reasonToStop() algorithm.Reason {
+	switch {
+	case o.ledger.exhausted():
+		return algorithm.Exhausted
+	case o.config.MaxGenerations > 0 && o.generations >= o.config.MaxGenerations:
+		return algorithm.GenerationLimit
+	}
+	return ""
+}
+
+// nextWanted returns a member that must be measured now, or nil.
+func (o *Optimizer) nextWanted() *member {
+	if o.config.Budget > 0 {
+		o.survivors = slices.DeleteFunc(o.survivors, func(m *member) bool { return !o.ledger.open(m) })
+		if len(o.survivors) > 0 && len(o.survivors) >= o.config.Budget-o.ledger.spent() {
+			return o.survivors[0]
+		}
+	}
+	for _, members := range [][]*member{o.guests, o.generation.members} {
+		for _, m := range members {
+			if m.wanted != NotEvaluated && o.ledger.open(m) {
+				m.paid = m.wanted
+				return m
+			}
+		}
+	}
+	return nil
+}
+
+// takeInStrangers shows the host the best results that were not asked for. If
+// it has not begun, it begins from the best.
+func (o *Optimizer) takeInStrangers() error {
+	strangers := o.ledger.bestStrangers()
+	o.guests = append(o.guests, strangers...)
+	if len(strangers) == 0 || o.generations > 0 || o.generation.stage != varying {
+		return nil
+	}
+	o.setup.Start = strangers[len(strangers)/2].X
+	return o.startHost()
+}

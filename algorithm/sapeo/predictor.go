@@ -1,0 +1,211 @@
+package sapeo
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/sapeo-go/sapeo/algorithm/dominance"
+	"github.com/sapeo-go/sapeo/surrogate"
+)
+
+// predictor keeps a posterior in step with the ledger, and turns members into
+// the pool that relations compare.
+type predictor struct {
+	model  surrogate.Model
+	ledger *ledger
+	z      float64
+
+	region    surrogate.Region
+	posterior surrogate.Posterior // nil if there is none
+	// absorbed counts the entries that the last fit or update saw, and
+	// believed the pending trials that were then taken at their predicted mean.
+	absorbed, believed int
+
+	prediction surrogate.Prediction
+	result     dominance.Pool
+	points     [][]float64
+	unknown    []int
+	values     []float64
+	cov        []*mat.SymDense
+}
+
+// forget makes the next generation fit its own model.
+func (p *predictor) forget() { p.posterior, p.absorbed = nil, -1 }
+
+// ready brings the posterior up to date and reports whether there is one.
+func (p *predictor) ready(g *generation) bool {
+	if p.model == nil {
+		return false
+	}
+	measured := &p.ledger.measured
+	if p.absorbed != measured.Len() && (p.posterior == nil || p.believed > 0) {
+		p.region = surrogate.Region{Points: p.region.Points[:0], Center: g.Center, Metric: g.Metric}
+		for _, m := range g.members {
+			if !m.Measured {
+				p.region.Points = append(p.region.Points, m.point)
+			}
+		}
+		p.fit()
+	}
+	if p.posterior == nil {
+		return false
+	}
+	// A measurement that the posterior cannot absorb waits for the next fit.
+	for ; p.absorbed < measured.Len(); p.absorbed++ {
+		if entry := measured.At(p.absorbed); !entry.Failed {
+			_ = p.posterior.Condition(entry.X, slices.Concat(entry.Objectives, entry.Constraints))
+		}
+	}
+	p.believePending()
+	return true
+}
+
+func (p *predictor) fit() {
+	p.posterior, p.absorbed, p.believed = nil, p.ledger.measured.Len(), 0
+	if len(p.region.Points) == 0 {
+		return
+	}
+	if posterior, err := p.model.Fit(&p.ledger.measured, p.region); err == nil {
+		p.posterior = posterior
+	}
+}
+
+// believePending conditions on each pending trial at its predicted mean. That
+// leaves the means as they are, and removes the uncertainty near the trial.
+func (p *predictor) believePending() {
+	const most = 64 // the latest; more would cost time and dilute the sample
+	pending := p.ledger.pending
+	for p.believed = max(p.believed, len(pending)-most); p.believed < len(pending); p.believed++ {
+		point := pending[p.believed][0].point
+		p.posterior.Predict(&p.prediction, [][]float64{point}, surrogate.Means)
+		outputs := make([]float64, len(p.prediction.Mean))
+		for k, mean := range p.prediction.Mean {
+			outputs[k] = p.posterior.Scale(k).Invert(mean[0])
+		}
+		_ = p.posterior.Condition(point, outputs)
+	}
+}
+
+func (p *predictor) scale(output int) surrogate.Scale {
+	if p.posterior == nil {
+		return surrogate.Identity{}
+	}
+	return p.posterior.Scale(output)
+}
+
+func (p *predictor) scales() []surrogate.Scale {
+	scales := make([]surrogate.Scale, p.ledger.task.Objectives)
+	for k := range scales {
+		scales[k] = p.scale(k)
+	}
+	return scales
+}
+
+// pool returns what is known of members, valid until the next call.
+func (p *predictor) pool(members []*member) *dominance.Pool {
+	return p.describe(members, surrogate.Covariances)
+}
+
+func (p *predictor) describe(members []*member, detail surrogate.Detail) *dominance.Pool {
+	objectives := p.ledger.task.Objectives
+	p.values = append(p.values[:0], make([]float64, 3*objectives*len(members))...)
+	p.result = dominance.Pool{Members: p.result.Members[:0], Z: p.z}
+	p.points, p.unknown = p.points[:0], p.unknown[:0]
+	for i, m := range members {
+		v := p.values[3*objectives*i:]
+		known := dominance.Member{
+			Mean: v[:objectives], SD: v[objectives : 2*objectives], Value: v[2*objectives : 3*objectives],
+			Measured: !p.ledger.open(m),
+		}
+		if p.posterior != nil && (!m.Measured || p.ledger.unlucky(m)) {
+			p.points, p.unknown = append(p.points, m.point), append(p.unknown, i)
+		} else {
+			p.fillMeasured(&known, m)
+		}
+		p.result.Members = append(p.result.Members, known)
+	}
+	if len(p.points) > 0 {
+		p.posterior.Predict(&p.prediction, p.points, detail)
+		for j, i := range p.unknown {
+			p.fillPredicted(&p.result.Members[i], j, detail)
+		}
+		p.fillCovariance()
+	}
+	return &p.result
+}
+
+func (p *predictor) fillMeasured(dst *dominance.Member, m *member) {
+	dst.Violation = m.Violation
+	for k, y := range m.Objectives {
+		dst.Value[k], dst.Mean[k] = y, y
+		if !math.IsInf(y, 1) {
+			dst.Mean[k] = p.scale(k).Apply(y)
+		}
+	}
+}
+
+// fillPredicted copies the j-th point of the prediction.
+func (p *predictor) fillPredicted(dst *dominance.Member, j int, detail surrogate.Detail) {
+	for k, mean := range p.prediction.Mean {
+		value := p.scale(k).Invert(mean[j])
+		if k >= len(dst.Mean) {
+			dst.Violation += max(value, 0)
+			continue
+		}
+		dst.Mean[k], dst.Value[k] = mean[j], value
+		if !dst.Measured && detail >= surrogate.Deviations {
+			dst.SD[k] = p.prediction.SD[k][j]
+		}
+	}
+	if p.ledger.doomed(p.points[j]) {
+		dst.Violation = math.MaxFloat64
+	}
+}
+
+// fillCovariance spreads the covariance of the predicted members over the pool.
+func (p *predictor) fillCovariance() {
+	if len(p.prediction.Cov) == 0 {
+		return
+	}
+	members := p.result.Members
+	for k := range p.ledger.task.Objectives {
+		if k == len(p.cov) {
+			p.cov = append(p.cov, &mat.SymDense{})
+		}
+		p.cov[k].Reset()
+		p.cov[k].ReuseAsSym(len(members))
+		dst, src := p.cov[k].RawSymmetric(), p.prediction.Cov[k].RawSymmetric()
+		for a, i := range p.unknown {
+			for b := a; b < len(p.unknown) && !members[i].Measured; b++ {
+				if j := p.unknown[b]; !members[j].Measured {
+					dst.Data[i*dst.Stride+j] = src.Data[a*src.Stride+b]
+				}
+			}
+		}
+	}
+	p.result.Cov = p.cov
+}
+
+// exceeds reports whether an interval of m is wider than epsilon allows.
+func (p *predictor) exceeds(m dominance.Member, epsilon []float64) bool {
+	for k, limit := range epsilon {
+		halfWidth := p.z * m.SD[k]
+		if scale := p.scale(k); scale != (surrogate.Identity{}) {
+			halfWidth = (scale.Invert(m.Mean[k]+halfWidth) - scale.Invert(m.Mean[k]-halfWidth)) / 2
+		}
+		if limit == 0 || !(halfWidth <= limit) {
+			return true
+		}
+	}
+	return false
+}
+
+// residual is the model's own error near point, in deviations.
+func (p *predictor) residual(point []float64) float64 {
+	if validator, ok := p.posterior.(surrogate.Validator); ok {
+		return validator.Residual(point)
+	}
+	return math.Inf(1)
+}
