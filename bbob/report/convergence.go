@@ -1,0 +1,90 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/bbob/cocolog"
+	"github.com/sapeo-go/sapeo/internal/page"
+	"github.com/sapeo-go/sapeo/internal/stats"
+)
+
+// maxBands is the most algorithms whose quartile bands can be told apart.
+const maxBands = 3
+
+func (s *suite) convergence() []page.Block {
+	return s.perDimension(func(d *dimension) page.Block {
+		figure := page.Figure{
+			Name: s.fileName("convergence", d.size),
+			Caption: fmt.Sprintf("Median Δ over the instances for D = %d, down to %s. A run keeps its last value once it has ended.",
+				d.size, page.Number(s.smallestTarget())),
+		}
+		if len(d.samples) <= maxBands {
+			figure.Caption += " Bands span the quartiles."
+		}
+		for _, id := range d.functions {
+			figure.Panels = append(figure.Panels, s.convergencePanel(d, id))
+		}
+		if slices.ContainsFunc(figure.Panels, func(p page.Panel) bool { return !p.Y.Log }) {
+			figure.Caption += " Where there is no reference to measure Δ against, the hypervolume itself is shown."
+		}
+		return compact(figure)
+	})
+}
+
+// smallestTarget returns the smallest target that a logarithmic axis can show.
+func (s *suite) smallestTarget() float64 {
+	if s.objectives > 1 {
+		return 1e-5
+	}
+	return 1e-8
+}
+
+func (s *suite) convergencePanel(d *dimension, id bbob.ID) page.Panel {
+	panel := page.Panel{Title: functionTitle(id), X: page.Axis{Label: "evaluations", Log: true}, Y: page.Axis{Label: "hypervolume"}}
+	measure := hypervolumeAt
+	scored := slices.ContainsFunc(d.samples, func(own *sample) bool { return len(own.scored[id.Function]) > 0 })
+	if scored {
+		panel.Y = page.Axis{Label: "Δ", Log: true}
+		measure = func(run cocolog.Run, evaluations int) float64 { return max(deltaAt(run, evaluations), s.smallestTarget()) }
+	}
+	for _, own := range d.samples {
+		runs := slices.DeleteFunc(slices.Clone(own.all[id.Function]), func(run cocolog.Run) bool { return run.Scored() != scored })
+		if len(runs) == 0 {
+			continue
+		}
+		series := quartiles(runs, measure)
+		series.Label, series.Color = own.name, own.color
+		if len(d.samples) > maxBands {
+			series.Low, series.High = nil, nil
+		}
+		panel.Series = append(panel.Series, series)
+	}
+	return panel
+}
+
+// quartiles follows a measure of the runs until the last has ended, at
+// evaluations spaced evenly on a logarithmic axis.
+func quartiles(runs []cocolog.Run, measure func(cocolog.Run, int) float64) page.Series {
+	const steps = 60
+	longest := 1
+	for _, run := range runs {
+		longest = max(longest, run.Evaluations)
+	}
+	var series page.Series
+	values := make([]float64, len(runs))
+	for step := range steps + 1 {
+		evaluations := math.Round(math.Pow(float64(longest), float64(step)/steps))
+		if slices.Contains(series.X, evaluations) {
+			continue
+		}
+		for i, run := range runs {
+			values[i] = measure(run, int(evaluations))
+		}
+		series.X, series.Y = append(series.X, evaluations), append(series.Y, stats.Quantile(values, 0.5))
+		series.Low, series.High = append(series.Low, stats.Quantile(values, 0.25)), append(series.High, stats.Quantile(values, 0.75))
+	}
+	return series
+}

@@ -1,0 +1,65 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/internal/page"
+)
+
+// sources gives what is needed to repeat the runs, and whom to credit.
+func (r *Report) sources() []page.Block {
+	runs := page.Table{
+		Caption: "The runs behind this report.",
+		Header:  []string{"algorithm", "runs", "functions", "dimensions", "instances", "evaluations"},
+	}
+	var settings []page.Block
+	for i, e := range r.entrants {
+		runs.Add(e.coverage()...)
+		if e.settings == nil {
+			first := e.runs[0]
+			settings = append(settings, page.Text(fmt.Sprintf("The logs of %s are from the folder %s, and describe it as “%s”.",
+				e.name, filepath.Base(e.dir), strings.TrimSuffix(first.Algorithm+": "+first.Comment, ": "))))
+		} else if i == 0 || e.settings != r.entrants[i-1].settings {
+			settings = append(settings, e.settings.blocks()...)
+		}
+	}
+	return append(settings, runs, page.Text(
+		"The suites, targets and measures are those of COCO (Hansen, Auger, Ros, Mersmann, Tušar and Brockhoff, "+
+			"Optimization Methods and Software 36(1), 2021). Published results are from COCO's archive, and belong to the "+
+			"authors named with them."))
+}
+
+func (e *entrant) coverage() []string {
+	var functions, dimensions, instances []int
+	evaluations := 0
+	for _, run := range e.runs {
+		functions, dimensions, instances = append(functions, run.Function), append(dimensions, run.Dimension), append(instances, run.Instance)
+		evaluations += run.Evaluations
+	}
+	return []string{e.name, strconv.Itoa(len(e.runs)), ranges(functions), ranges(dimensions), ranges(instances), strconv.Itoa(evaluations)}
+}
+
+func (s *settings) blocks() []page.Block {
+	var names []string
+	for _, a := range s.Algorithms {
+		names = append(names, a.Name)
+	}
+	text := fmt.Sprintf("Release %s ran %s on %s: functions %s, dimensions %s and instances %s, in %s, with a budget of %d × D "+
+		"evaluations and seed %d.", cmp.Or(s.Version, "(unknown)"), listed(names), s.Suite,
+		ranges(s.Functions), ranges(s.Dimensions), ranges(s.Instances), s.box(), s.Budget, s.Seed)
+	if s.Command == "" {
+		return []page.Block{page.Text(text)}
+	}
+	return []page.Block{page.Text(text + " On the same kind of processor this command repeats the runs exactly:"), page.Code(s.Command)}
+}
+
+func (s *settings) box() string {
+	if s.Suite == "classic" {
+		return "each problem's own box"
+	}
+	return fmt.Sprintf("[−%g, %[1]g]^D", s.Bound)
+}

@@ -1,0 +1,145 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/bbob/cocolog"
+)
+
+// suite holds the runs that share a numbering of functions and a set of targets.
+type suite struct {
+	name       bbob.Suite
+	objectives int
+	targets    []float64
+	entrants   []*entrant
+	dimensions []*dimension // ascending; results are never pooled across them
+}
+
+// dimension holds a suite's runs in one dimension.
+type dimension struct {
+	size      int
+	functions []bbob.ID // one problem of each function that any algorithm ran, ascending
+	common    []int     // the functions that all algorithms were scored on
+	samples   []*sample
+}
+
+// sample holds one algorithm's runs in one dimension.
+type sample struct {
+	*entrant
+	all    map[int][]cocolog.Run // by function
+	scored map[int][]scoredRun   // by function, where targets mean anything
+	budget int                   // in evaluations; the longest run if it is not known
+	curve  distribution          // over the common functions
+}
+
+type scoredRun struct {
+	cocolog.Run
+	hits []int
+}
+
+func splitIntoSuites(entrants []*entrant) []*suite {
+	var suites []*suite
+	for _, e := range entrants {
+		for _, run := range e.runs {
+			name, objectives := run.Suite, run.Objectives()
+			if name == bbob.BiobjectiveExtended {
+				name = bbob.Biobjective // Its first functions are the same.
+			}
+			s := findOrAdd(&suites, func(s *suite) bool { return s.name == name && s.objectives == objectives },
+				func() *suite { return &suite{name: name, objectives: objectives, targets: bbob.Targets(objectives)} })
+			s.add(e, run)
+		}
+	}
+	slices.SortFunc(suites, func(a, b *suite) int { return cmp.Or(cmp.Compare(a.name, b.name), a.objectives-b.objectives) })
+	for _, s := range suites {
+		slices.SortFunc(s.dimensions, func(a, b *dimension) int { return a.size - b.size })
+		for _, d := range s.dimensions {
+			d.settle()
+		}
+	}
+	return suites
+}
+
+func findOrAdd[T any](list *[]T, matches func(T) bool, create func() T) T {
+	if i := slices.IndexFunc(*list, matches); i >= 0 {
+		return (*list)[i]
+	}
+	*list = append(*list, create())
+	return (*list)[len(*list)-1]
+}
+
+func (s *suite) add(e *entrant, run cocolog.Run) {
+	if !slices.Contains(s.entrants, e) {
+		s.entrants = append(s.entrants, e)
+	}
+	d := findOrAdd(&s.dimensions, func(d *dimension) bool { return d.size == run.Dimension },
+		func() *dimension { return &dimension{size: run.Dimension} })
+	findOrAdd(&d.functions, func(id bbob.ID) bool { return id.Function == run.Function }, func() bbob.ID { return run.ID })
+	own := findOrAdd(&d.samples, func(own *sample) bool { return own.entrant == e },
+		func() *sample { return &sample{entrant: e, all: map[int][]cocolog.Run{}, scored: map[int][]scoredRun{}} })
+
+	own.all[run.Function] = append(own.all[run.Function], run)
+	if run.Scored() {
+		own.scored[run.Function] = append(own.scored[run.Function], scoredRun{run, run.Hits(s.targets)})
+	}
+	own.budget = max(own.budget, run.Evaluations)
+	if e.settings != nil {
+		own.budget = e.settings.Budget * d.size
+	}
+}
+
+// settle finds the functions on which the algorithms can be compared.
+func (d *dimension) settle() {
+	slices.SortFunc(d.functions, func(a, b bbob.ID) int { return a.Function - b.Function })
+	scored := d.scoredSamples()
+	for _, id := range d.functions {
+		lacks := func(s *sample) bool { return len(s.scored[id.Function]) == 0 }
+		if len(scored) > 0 && !slices.ContainsFunc(scored, lacks) {
+			d.common = append(d.common, id.Function)
+		}
+	}
+	for _, s := range scored {
+		s.curve = s.distribution(d.common)
+	}
+}
+
+func (d *dimension) scoredSamples() []*sample {
+	return slices.DeleteFunc(slices.Clone(d.samples), func(s *sample) bool { return len(s.scored) == 0 })
+}
+
+// comparable returns the dimensions that have functions common to all algorithms.
+func (s *suite) comparable() []*dimension {
+	return slices.DeleteFunc(slices.Clone(s.dimensions), func(d *dimension) bool { return len(d.common) == 0 })
+}
+
+// instances returns the instances of the scored runs on the functions.
+func (s *sample) instances(functions ...int) []int {
+	seen := map[int]bool{}
+	for _, function := range functions {
+		for _, run := range s.scored[function] {
+			seen[run.Instance] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(seen))
+}
+
+func (s *suite) title() string {
+	if s.name == bbob.Single || s.name == bbob.Biobjective {
+		return string(s.name)
+	}
+	return fmt.Sprintf("%s, %s", s.name, count(s.objectives, "objective"))
+}
+
+// fileName names a figure of the suite; a dimension of 0 stands for all.
+func (s *suite) fileName(figure string, dimension int) string {
+	if dimension == 0 {
+		return s.title() + " " + figure
+	}
+	return fmt.Sprintf("%s %s %dd", s.title(), figure, dimension)
+}
+
+func functionTitle(id bbob.ID) string { return fmt.Sprint("f", id.Function, " ", id.Name()) }
