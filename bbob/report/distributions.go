@@ -42,7 +42,7 @@ func (s *suite) distributions(versus []string) []page.Block {
 	for _, d := range s.comparable() {
 		panel := d.distributionPanel(fmt.Sprintf("D = %d, %s", d.size, count(len(d.common), "function")), d.common)
 		published := s.publishedSeries(d, versus, panel.X.Max)
-		panel.Series, anyPublished = append(published, panel.Series...), anyPublished || len(published) > 0
+		panel.Series, anyPublished = append(panel.Series, published...), anyPublished || len(published) > 0
 		overall.Panels = append(overall.Panels, panel)
 	}
 	if len(overall.Panels) == 0 {
@@ -126,14 +126,17 @@ func (s *suite) groupFigure(d *dimension) page.Block {
 		Name:    s.fileName("ecdf groups", d.size),
 		Caption: fmt.Sprintf("Runtime distributions for D = %d, by function group.", d.size),
 	}
-	var top float64
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		title := strings.ReplaceAll(groupNumber.ReplaceAllString(group, ""), "_", " / ")
 		if s.objectives == 1 {
 			title += " (f" + ranges(groups[group]) + ")"
 		}
 		figure.Panels = append(figure.Panels, d.distributionPanel(title, groups[group]))
-		top = max(top, figure.Panels[len(figure.Panels)-1].Y.Max)
+	}
+	figure.Panels = append(figure.Panels, d.distributionPanel("all functions", d.common))
+	var top float64
+	for _, panel := range figure.Panels {
+		top = max(top, panel.Y.Max)
 	}
 	for i := range figure.Panels {
 		figure.Panels[i].Y.Max = top

@@ -20,7 +20,7 @@ func (s *suite) notes() []string {
 	}
 	if len(uneven) > 0 {
 		notes = append(notes, fmt.Sprintf("The instances differ between algorithms or functions for D = %s. "+
-			"Every function has the same weight all the same.", ranges(uneven)))
+			"Each function still has the same weight.", ranges(uneven)))
 	}
 	return notes
 }

@@ -86,13 +86,13 @@ func (r *Report) Write(dir string) error {
 		}
 		p.Add(prefix+"Summary", s.summary(r.versus).blocks()...)
 		p.Add(prefix+"Runtime distributions", s.distributions(r.versus)...)
-		p.Add(prefix+"Expected runtimes", s.expectedRuntimes()...)
 		p.Add(prefix+"Convergence", s.convergence()...)
 		fronts, err := s.fronts()
 		if err != nil {
 			return err
 		}
 		p.Add(prefix+"Pareto fronts", fronts...)
+		p.Add(prefix+"Expected runtimes", s.expectedRuntimes()...)
 	}
 	p.Add("Settings and sources", r.sources()...)
 	return p.Write(filepath.Join(dir, "report.html"))

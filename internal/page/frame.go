@@ -95,8 +95,12 @@ func (f *frame) draw(tile draw.Canvas, m margins) {
 	c := draw.Crop(tile, m.left, -m.right, m.bottom, -m.top)
 	room := tile.Size().X - 4
 	middle := c.Center()
-	title := fitted(titleText, f.Title, room)
-	write(c, titleText, draw.XCenter, vg.Point{X: min(middle.X, tile.Max.X-textWidth(titleText, title)/2), Y: c.Max.Y + lineHeight*0.6}, title)
+	heading := titleText
+	if room < 200 {
+		heading = tickText
+	}
+	title := fitted(heading, f.Title, room)
+	write(c, heading, draw.XCenter, vg.Point{X: min(middle.X, tile.Max.X-textWidth(heading, title)/2), Y: c.Max.Y + lineHeight*0.6}, title)
 	write(c, labelText, draw.XCenter, vg.Point{X: middle.X, Y: tile.Min.Y + lineHeight*0.75}, fitted(labelText, f.X.Label, c.Size().X+2*m.right))
 	upright := labelText
 	upright.Rotation = math.Pi / 2

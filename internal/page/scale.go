@@ -132,7 +132,7 @@ func (s *scale) addLogTicks(maxTicks int) {
 		return
 	}
 	stride := int(max(roundStep(decades/float64(maxTicks+1)), 1))
-	plain := s.low > -3 && s.high < 4
+	plain := s.low > -3 && s.high < 5
 	for exponent := int(math.Floor(s.low)); exponent <= int(math.Ceil(s.high)); exponent++ {
 		power := math.Pow10(exponent)
 		for factor := 1; factor < 10; factor++ {

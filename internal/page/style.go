@@ -64,6 +64,9 @@ func (c Color) marker(center vg.Point, radius vg.Length) []vg.Point {
 		{10, 0, 1}, {4, 0.5, 1.2}, {3, 0, 1.4}, {4, 0, 1.25}, {3, 0.5, 1.4}, {5, 0, 1.15}, {3, 0.25, 1.4},
 	}
 	shape := shapes[int(max(c-Blue, 0))%len(shapes)]
+	if c == Black {
+		shape = shapes[3]
+	}
 	outline := make([]vg.Point, int(shape.corners))
 	for i := range outline {
 		sin, cos := math.Sincos(2 * math.Pi * (float64(i) + shape.turn) / shape.corners)

@@ -104,8 +104,9 @@ type rowView struct {
 }
 
 type cellView struct {
-	Text            string
-	Numeric, Strong bool
+	Text   string
+	Class  string // "n" for a number, "w" for words too few to wrap
+	Strong bool
 }
 
 func (t Table) view(l *layout) view {
@@ -113,7 +114,12 @@ func (t Table) view(l *layout) view {
 	cells := func(i int, row []string) []cellView {
 		views := make([]cellView, len(row))
 		for j, text := range row {
-			views[j] = cellView{text, numeric[j], t.Strong[Cell{i, j}]}
+			views[j] = cellView{Text: text, Strong: t.Strong[Cell{i, j}]}
+			if numeric[j] {
+				views[j].Class = "n"
+			} else if len(text) <= 30 && j > 0 {
+				views[j].Class = "w"
+			}
 		}
 		return views
 	}
