@@ -45,6 +45,13 @@ type Validator interface {
 	Residual(x []float64) float64
 }
 
+// Smooth is a Posterior whose means can be differentiated.
+type Smooth interface {
+	// Derivatives returns the mean of an output at x, on its scale, and sets
+	// its gradient and, unless it is nil, its Hessian, which it resizes.
+	Derivatives(output int, x, gradient []float64, hessian *mat.SymDense) (mean float64)
+}
+
 // Detail says how much of a Prediction is needed.
 type Detail int
 

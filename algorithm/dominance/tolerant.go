@@ -1,0 +1,72 @@
+package dominance
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Tolerant selects by predicted means, and evaluates only while that is too
+// likely to err. It applies the relation τ to the selection as a whole: the
+// probability of a ranking error, averaged over all pairs of a survivor and a
+// dropped member, must be at most Risk.
+//
+// An evolution strategy averages over its survivors, so it bears a few errors
+// well. Tolerant evaluates the most promising member, not the most contested,
+// since that one may also be a new best. It is meant for one objective.
+//
+// A Tolerant keeps scratch memory, so each run needs its own.
+type Tolerant struct {
+	// Risk lies between 0 and 1/2. Zero means 0.2.
+	Risk float64
+
+	byMeans Fronts
+	next    [1]int
+}
+
+// Validate reports a risk that is out of range.
+func (t *Tolerant) Validate() error {
+	if !(t.Risk >= 0 && t.Risk <= 0.5) {
+		return fmt.Errorf("the risk must lie between 0 and 0.5, not %v", t.Risk)
+	}
+	return nil
+}
+
+// Select implements Selection. It has at least one member measured, so that
+// the model keeps up with the search, and at most half of them.
+func (t *Tolerant) Select(pool *Pool, survivors int, tieBreak Criterion) Decision {
+	if t.byMeans.Chain == nil {
+		t.byMeans.Chain = []Relation{Means{}}
+	}
+	decision := t.byMeans.Select(pool, survivors, tieBreak)
+	measured := 0
+	for _, m := range pool.Members {
+		if m.Measured {
+			measured++
+		}
+	}
+	if measured > 0 && (2*measured >= len(pool.Members) || meanRisk(pool, decision.Order, survivors) <= cmp.Or(t.Risk, 0.2)) {
+		return decision
+	}
+	open := slices.DeleteFunc(decision.Order, func(i int) bool { return pool.Members[i].Measured })
+	t.next[0] = slices.MinFunc(open, func(i, j int) int {
+		a, b := &pool.Members[i], &pool.Members[j]
+		return cmp.Or(cmp.Compare(a.Violation, b.Violation), cmp.Compare(a.Mean[0]-a.SD[0], b.Mean[0]-b.SD[0]))
+	})
+	return Decision{Evaluate: t.next[:]}
+}
+
+// meanRisk is the mean probability that a survivor is worse than a dropped
+// member, over the pairs that their violations do not decide.
+func meanRisk(pool *Pool, order []int, survivors int) float64 {
+	var sum, pairs float64
+	for _, i := range order[:survivors] {
+		for _, j := range order[survivors:] {
+			if pool.Members[i].Violation == pool.Members[j].Violation {
+				sum += pool.ErrorProbability(i, j)
+				pairs++
+			}
+		}
+	}
+	return sum / max(pairs, 1)
+}

@@ -1,0 +1,180 @@
+package kriging
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/surrogate"
+	"github.com/sapeo-go/sapeo/surrogate/internal/sample"
+)
+
+// Local is the [surrogate.Model] that fits one [Process] per output to the
+// measurements nearest to a region's centre, or without one to each of its
+// points, in the region's metric. It needs n+2 of them in n dimensions. Its
+// length and nugget follow the likelihood from one fit to the next.
+//
+// Its posterior has a joint covariance, and is also a [surrogate.Validator] and
+// a [surrogate.Smooth].
+type Local struct {
+	Kernel Kernel
+	// Trend is the richest trend. A poorer one is used while points are few.
+	Trend Trend
+	// Neighbours is the size of a local sample. Zero means max(15, 2n+1) in n
+	// dimensions for a constant trend, and grows with the trend's terms.
+	Neighbours int
+	// Warp lets the likelihood choose a power or the logarithm of each output.
+	Warp bool
+
+	sample  neighbourhood
+	outputs []*localOutput
+	points  [][]float64 // scratch, in the sample's coordinates
+}
+
+// MaxNeighbours bounds a local sample, whose fit takes cubic time.
+const MaxNeighbours = 2000
+
+// Validate reports options that are out of range.
+func (l *Local) Validate() error {
+	if l.Neighbours != 0 && (l.Neighbours < 3 || l.Neighbours > MaxNeighbours) {
+		return fmt.Errorf("a local sample holds 3 to %d neighbours, not %d", MaxNeighbours, l.Neighbours)
+	}
+	return (&Process{Kernel: l.Kernel, Trend: l.Trend}).check(1)
+}
+
+// maxTerms keeps a fit in many dimensions affordable.
+const maxTerms = 250
+
+func (l *Local) richestTrend(dimension int) Trend {
+	if l.Trend == Quadratic && l.Trend.Terms(dimension) > maxTerms {
+		return Diagonal
+	}
+	return l.Trend
+}
+
+func (l *Local) sampleSize(dimension int) int {
+	switch trend := l.richestTrend(dimension); {
+	case l.Neighbours > 0:
+		return l.Neighbours
+	case trend <= Constant:
+		return sample.DefaultSize(dimension)
+	default:
+		terms := trend.Terms(dimension)
+		return min(min(2*terms+4*dimension, terms+150), MaxNeighbours)
+	}
+}
+
+var (
+	errTooFew  = errors.New("kriging: too few measurements")
+	errPlateau = errors.New("kriging: the measurements nearby are all equal")
+)
+
+// Fit implements [surrogate.Model]. It fails on a plateau of all outputs,
+// where a deviation of zero would be a false promise.
+func (l *Local) Fit(measured *archive.Archive, region surrogate.Region) (surrogate.Posterior, error) {
+	if len(region.Points) == 0 {
+		return nil, errors.New("kriging: the region has no points")
+	}
+	dimension := len(region.Points[0])
+	size := l.sampleSize(dimension)
+	least := min(size, dimension+2)
+	s := &l.sample
+	if measured.Len() < least {
+		return nil, errTooFew
+	}
+	if s.gather(measured, region, size); len(s.entries) < least {
+		return nil, errTooFew
+	}
+	trend := l.richestTrend(dimension)
+	for trend > Constant && trend.Terms(dimension) >= len(s.entries) {
+		trend--
+	}
+	s.place(region.Metric, trend == Quadratic)
+
+	objectives := len(s.entries[0].Objectives)
+	for len(l.outputs) < objectives+len(s.entries[0].Constraints) {
+		l.outputs = append(l.outputs, &localOutput{process: Process{Lengths: []float64{1}}})
+	}
+	varies := false
+	for k, o := range l.outputs {
+		o.process.Kernel, o.process.Trend, o.process.Metric = l.Kernel, trend, s.kernelMetric
+		o.values, o.warps = s.output(o.values[:0], k), l.Warp
+		if err := o.fit(s.points, measured.Len()); err != nil {
+			return nil, err
+		}
+		varies = varies || o.process.SignalDeviation(0) > 0
+	}
+	if !varies {
+		return nil, errPlateau
+	}
+	return (*localPosterior)(l), nil
+}
+
+// localPosterior is a Local after a successful fit.
+type localPosterior Local
+
+func (l *localPosterior) Predict(dst *surrogate.Prediction, points [][]float64, detail surrogate.Detail) {
+	l.points = l.sample.coordinates(l.points, points)
+	dst.Resize(len(l.outputs), len(points))
+	for k, o := range l.outputs {
+		switch detail {
+		case surrogate.Means:
+			o.process.Predict(0, l.points, dst.Mean[k], nil)
+		case surrogate.Deviations:
+			o.process.Predict(0, l.points, dst.Mean[k], dst.SD[k])
+		case surrogate.Covariances:
+			if dst.Cov = slices.Grow(dst.Cov, 1)[:k+1]; dst.Cov[k] == nil {
+				dst.Cov[k] = &mat.SymDense{}
+			}
+			o.process.Covariance(0, l.points, dst.Mean[k], dst.Cov[k])
+			for i := range points {
+				dst.SD[k][i] = math.Sqrt(dst.Cov[k].At(i, i))
+			}
+		}
+	}
+}
+
+func (l *localPosterior) Condition(x, outputs []float64) error {
+	if len(outputs) != len(l.outputs) || !allFinite(outputs) {
+		return fmt.Errorf("kriging: %v are not %d finite values", outputs, len(l.outputs))
+	}
+	point := l.sample.add(x)
+	for k, o := range l.outputs {
+		if err := o.add(point, outputs[k]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *localPosterior) Scale(output int) surrogate.Scale { return l.outputs[output].scale }
+
+func (l *localPosterior) Residual(x []float64) float64 {
+	l.points = l.sample.coordinates(l.points, [][]float64{x})
+	nearest, least := 0, math.Inf(1)
+	for i, point := range l.sample.points {
+		if distance := floats.Distance(point, l.points[0], 2); distance < least {
+			nearest, least = i, distance
+		}
+	}
+	n, largest := len(l.sample.points), 0.0
+	residual, deviation := make([]float64, n), make([]float64, n)
+	for _, o := range l.outputs {
+		if o.process.LeaveOneOut(0, residual, deviation); residual[nearest] != 0 {
+			largest = max(largest, math.Abs(residual[nearest])/deviation[nearest])
+		}
+	}
+	return largest
+}
+
+func (l *localPosterior) Derivatives(output int, x, gradient []float64, hessian *mat.SymDense) float64 {
+	l.points = l.sample.coordinates(l.points, [][]float64{x})
+	mean := l.outputs[output].process.Derivatives(0, l.points[0], gradient, hessian)
+	l.sample.pullBack(gradient, hessian)
+	return mean
+}
