@@ -1,0 +1,134 @@
+package pal
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// A ledger is what is known of a table, whichever rule is in charge.
+type ledger struct {
+	Config
+	inputs           *inputs
+	rows, objectives int
+
+	values    []float64 // the latest of each row and objective; NaN if unknown
+	known     []int     // the rows with any value, in the order first told
+	history   []reading // every complete measurement, in order
+	spent     []int     // the rows measured or failed, in order
+	failed    []bool
+	complete  []bool
+	pending   []int
+	isPending []bool
+}
+
+type reading struct {
+	row    int
+	values []float64
+}
+
+func (l *ledger) value(row int) []float64 { return l.values[row*l.objectives : (row+1)*l.objectives] }
+
+func (l *ledger) record(row int, values []float64) {
+	isKnown := func() bool { return slices.ContainsFunc(l.value(row), func(v float64) bool { return !math.IsNaN(v) }) }
+	wasKnown := isKnown()
+	for j, v := range values {
+		if !math.IsNaN(v) {
+			l.value(row)[j] = v
+		}
+	}
+	if !wasKnown && isKnown() {
+		l.known = append(l.known, row)
+	}
+	if !floats.HasNaN(l.value(row)) {
+		l.complete[row], l.failed[row] = true, false
+		l.history = append(l.history, reading{row, slices.Clone(l.value(row))})
+		l.spent = append(l.spent, row)
+	}
+}
+
+// measured returns the rows that have all their values, in table order.
+func (l *ledger) measured() []int {
+	return l.knownRows(func(row int) bool { return l.complete[row] })
+}
+
+func (l *ledger) knownRows(keep func(row int) bool) (rows []int) {
+	for _, row := range l.known {
+		if !l.failed[row] && keep(row) {
+			rows = append(rows, row)
+		}
+	}
+	slices.Sort(rows)
+	return rows
+}
+
+// column returns the rows that have a value of objective j, and those values.
+func (l *ledger) column(j int) (rows []int, values []float64) {
+	rows = l.knownRows(func(row int) bool { return !math.IsNaN(l.value(row)[j]) })
+	for _, row := range rows {
+		values = append(values, l.value(row)[j])
+	}
+	return rows, values
+}
+
+// unmeasured returns the rows that still lack a value, pending ones included.
+func (l *ledger) unmeasured() []int {
+	rows := make([]int, 0, l.rows)
+	for row := range l.rows {
+		if !l.complete[row] && !l.failed[row] {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// front returns the Pareto set of the measured rows.
+func (l *ledger) front() []int { return nonDominated(l.measured(), l.value) }
+
+// spans returns the range of each objective over what is known.
+func (l *ledger) spans() []float64 {
+	spans := make([]float64, l.objectives)
+	for j := range spans {
+		if _, values := l.column(j); values != nil {
+			spans[j] = slices.Max(values) - slices.Min(values)
+		}
+	}
+	return spans
+}
+
+// tolerances returns ε in the objectives' units.
+func (l *ledger) tolerances() []float64 {
+	tolerances := l.spans()
+	for j, span := range tolerances {
+		tolerances[j] = l.Epsilon[j].over(span)
+	}
+	return tolerances
+}
+
+// lot is a row's place in one of the random orders that the seed fixes.
+func (l *ledger) lot(row, order int) uint64 {
+	var source rand.PCG
+	source.Seed(l.Seed, uint64(row)+uint64(order)<<32)
+	source.Uint64() // the first draws of neighbouring seeds are related
+	return source.Uint64()
+}
+
+// best returns the row of greatest score among those not pending, or −1.
+// Ties go to the seed's random order.
+func (l *ledger) best(rows []int, score func(i int) float64) int {
+	best, highest := -1, 0.0
+	for i, row := range rows {
+		if l.isPending[row] {
+			continue
+		}
+		if s := score(i); best < 0 || s > highest || s == highest && l.lot(row, 0) < l.lot(best, 0) {
+			best, highest = row, s
+		}
+	}
+	return best
+}
+
+// randomRow returns the first free row of the seed's random order, or −1.
+func (l *ledger) randomRow() int { return l.best(l.unmeasured(), func(int) float64 { return 0 }) }

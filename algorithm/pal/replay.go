@@ -1,0 +1,244 @@
+package pal
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sapeo-go/sapeo/algorithm"
+	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/table"
+)
+
+// A Replay lets a complete table stand in for the laboratory. A search sees a
+// row's values only when it has asked for them; the whole table serves to score
+// its answers. Its methods are safe for concurrent use.
+type Replay struct {
+	// Budget is the most measurements of a run. Zero means as many as there are rows.
+	Budget int
+	// Batch is the number of rows chosen before any of them is measured. Zero means one.
+	Batch int
+
+	table       *table.Table
+	least, span []float64
+	pareto      []int
+	front       [][]float64 // its distinct points, in shares of the ranges
+	reference   []float64
+	volume      float64
+}
+
+// NewReplay prepares replays of a table whose rows are all measured or failed.
+func NewReplay(t *table.Table) (*Replay, error) {
+	r := &Replay{table: t}
+	var rows []int
+	for row := range t.Len() {
+		if !t.Failed(row) {
+			rows = append(rows, row)
+		}
+	}
+	if len(rows) == 0 || len(t.Objectives) == 0 {
+		return nil, fmt.Errorf("a replay needs a measured row and an objective, but there are %d and %d", len(rows), len(t.Objectives))
+	}
+	for _, o := range t.Objectives {
+		least, most := math.Inf(1), math.Inf(-1)
+		for _, row := range rows {
+			if !(math.Abs(o.Values[row]) < sentinel) {
+				return nil, t.Sheet.Errorf(row, o.Column, "a replay needs a value (of a size below 1e50) or \"failed\" in every objective cell")
+			}
+			least, most = min(least, o.Sign()*o.Values[row]), max(most, o.Sign()*o.Values[row])
+		}
+		r.least, r.span, r.reference = append(r.least, least), append(r.span, most-least), append(r.reference, 1)
+	}
+	points := r.points(rows)
+	for _, i := range nonDominated(count(len(rows)), func(i int) []float64 { return points[i] }) {
+		r.pareto, r.front = append(r.pareto, rows[i]), append(r.front, points[i])
+	}
+	slices.SortFunc(r.front, slices.Compare)
+	r.front = slices.CompactFunc(r.front, slices.Equal)
+	r.volume = archive.Hypervolume(r.front, r.reference)
+	return r, nil
+}
+
+// Pareto returns the true Pareto set.
+func (r *Replay) Pareto() []int { return slices.Clone(r.pareto) }
+
+// Range returns each objective's range over the whole table.
+func (r *Replay) Range() []float64 { return slices.Clone(r.span) }
+
+// points returns the true values of the rows that have them, in shares of the ranges.
+func (r *Replay) points(rows []int) (points [][]float64) {
+	for _, row := range rows {
+		if r.table.Failed(row) {
+			continue
+		}
+		point := r.table.Costs(make([]float64, 0, len(r.span)), row)
+		for j, v := range point {
+			point[j] = (v - r.least[j]) / cmp.Or(r.span[j], 1)
+		}
+		points = append(points, point)
+	}
+	return points
+}
+
+// A Score rates a set of rows by their true values.
+type Score struct {
+	// HypervolumeError is the share of the true front's hypervolume that is
+	// missed, with the worst value of each objective as the reference point.
+	HypervolumeError float64
+	// A true Pareto point's shortfall is the least, over the rows, of the largest
+	// share of a range by which that row is worse. EpsilonError is the greatest
+	// shortfall, which the promise is about; the papers report the mean.
+	EpsilonError, MeanEpsilonError float64
+}
+
+// Score rates the rows as an answer.
+func (r *Replay) Score(rows []int) (score Score) {
+	points := r.points(rows)
+	if r.volume > 0 {
+		score.HypervolumeError = max(0, 1-archive.Hypervolume(points, r.reference)/r.volume)
+	}
+	for _, target := range r.front {
+		gap := shortfall(points, target, make([]float64, len(target)))
+		score.EpsilonError = max(score.EpsilonError, gap)
+		score.MeanEpsilonError += gap / float64(len(r.front))
+	}
+	return score
+}
+
+// shortfall returns by how much the best of the points misses the target, beyond the allowance.
+func shortfall(points [][]float64, target, allowance []float64) float64 {
+	least := 1.0
+	for _, point := range points {
+		gap := 0.0
+		for j, v := range point {
+			gap = max(gap, v-target[j]-allowance[j])
+		}
+		least = min(least, gap)
+	}
+	return least
+}
+
+// covers reports whether every row of the table is within ε of one of the given rows.
+func (r *Replay) covers(rows []int, epsilon []Tolerance) bool {
+	points, allowance := r.points(rows), make([]float64, len(epsilon))
+	for j, t := range epsilon {
+		allowance[j] = t.over(r.span[j]) / cmp.Or(r.span[j], 1)
+	}
+	return !slices.ContainsFunc(r.front, func(target []float64) bool { return shortfall(points, target, allowance) > 0x1p-21 })
+}
+
+// A Step is the state of a run after some measurements.
+type Step struct {
+	Measurements int
+	// Cost adds the returned rows that are not measured yet.
+	Cost int
+	// Score rates the answer that the rule would give.
+	Score
+	// Union rates that answer together with the measured rows, as the papers do.
+	Union Score
+	// MeasuredError is the hypervolume error of the measured rows alone.
+	MeasuredError float64
+}
+
+// A Run is one scored replay.
+type Run struct {
+	Result
+	// Steps has an entry for each batch, and Last is the final one.
+	Steps []Step
+	Last  Step
+	// Kept says whether every row is within ε of a returned row.
+	Kept bool
+	// Search is the search as it ended.
+	Search *Search
+}
+
+// Reached returns after how many measurements the measured rows had at most the
+// given hypervolume error, or 0 if they never did.
+func (r Run) Reached(hypervolumeError float64) int {
+	for _, step := range r.Steps {
+		if step.MeasuredError <= hypervolumeError {
+			return step.Measurements
+		}
+	}
+	return 0
+}
+
+// Run replays one search.
+func (r *Replay) Run(ctx context.Context, config Config) (Run, error) {
+	search, err := New(r.table.Features, len(r.span), config)
+	if err != nil {
+		return Run{}, err
+	}
+	if r.Batch < 0 {
+		return Run{}, fmt.Errorf("a batch cannot have %d rows", r.Batch)
+	}
+	laboratory := problems.New(search.Task(), func(_ context.Context, x []float64) (problems.Outcome, error) {
+		if row := int(x[0]); !r.table.Failed(row) {
+			return problems.Outcome{Objectives: r.table.Costs(nil, row)}, nil
+		}
+		return problems.Outcome{}, fmt.Errorf("row %v failed", x[0]+1)
+	})
+	player := &player{Search: search, replay: r}
+	outcome, err := algorithm.Run(ctx, laboratory, player, algorithm.Settings{Budget: cmp.Or(r.Budget, r.table.Len())})
+	if err == nil {
+		err = player.note()
+	}
+	if err != nil {
+		return Run{}, err
+	}
+	run := Run{Steps: player.steps, Last: player.steps[len(player.steps)-1], Search: search}
+	run.Result, err = search.Result()
+	run.Stop, run.Kept = cmp.Or(run.Stop, outcome.Stop), r.covers(run.Pareto, search.ledger.Epsilon)
+	return run, err
+}
+
+// A player asks a search for whole batches, and scores it between them.
+type player struct {
+	*Search
+	replay *Replay
+	batch  []int
+	steps  []Step
+}
+
+func (p *player) Ask() (request algorithm.Request, err error) {
+	if len(p.batch) == 0 {
+		if err = p.note(); err == nil {
+			p.batch, err = p.Next(max(p.replay.Batch, 1))
+		}
+		if err != nil {
+			return request, err
+		}
+	}
+	if len(p.batch) == 0 {
+		return p.Search.Ask()
+	}
+	request.X, p.batch = []float64{float64(p.batch[0])}, p.batch[1:]
+	return request, nil
+}
+
+// note scores the search, unless nothing was measured since the last time.
+func (p *player) note() error {
+	l := p.ledger
+	if len(l.spent) == 0 || len(p.steps) > 0 && p.steps[len(p.steps)-1].Measurements == len(l.spent) {
+		return nil
+	}
+	if err := p.update(); err != nil {
+		return err
+	}
+	answer, front := p.strategy.answer(), l.front()
+	step := Step{Measurements: len(l.spent), Cost: len(l.spent), Score: p.replay.Score(answer)}
+	step.Union, step.MeasuredError = step.Score, step.HypervolumeError
+	if !slices.Equal(answer, front) {
+		step.Union, step.MeasuredError = p.replay.Score(slices.Concat(answer, front)), p.replay.Score(front).HypervolumeError
+	}
+	for _, row := range answer {
+		if !l.complete[row] {
+			step.Cost++
+		}
+	}
+	p.steps = append(p.steps, step)
+	return nil
+}
