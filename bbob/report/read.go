@@ -85,7 +85,15 @@ func entrantsIn(dir string) ([]*entrant, error) {
 			return []*entrant{e}, nil
 		}
 	}
-	return []*entrant{{name: filepath.Base(dir), dir: dir}}, nil
+	return []*entrant{{name: filepath.Base(dir), dir: unwrapped(dir)}}, nil
+}
+
+// unwrapped steps into the lone folder that unpacking an archive often leaves.
+func unwrapped(dir string) string {
+	if entries, _ := os.ReadDir(dir); len(entries) == 1 && entries[0].IsDir() {
+		return filepath.Join(dir, entries[0].Name())
+	}
+	return dir
 }
 
 func (s *settings) entrants(dir string) []*entrant {

@@ -1,0 +1,97 @@
+package report_test
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sapeo-go/sapeo/bbob"
+)
+
+// browser starts Chromium, cut off from every host but this one.
+func browser(t *testing.T) context.Context {
+	names := []string{"chromium", "chromium-browser", "google-chrome"}
+	i := slices.IndexFunc(names, func(name string) bool { _, err := exec.LookPath(name); return err == nil })
+	if testing.Short() || (i < 0 && os.Getenv("CI") == "") {
+		t.Skip("needs Chromium on the PATH, and no -short")
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(names[max(i, 0)]), chromedp.DisableGPU,
+		chromedp.WSURLReadTimeout(time.Minute), chromedp.WindowSize(1000, 800),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return ctx
+}
+
+// inspect opens every fold and describes what the page then shows.
+const inspect = `(() => {
+	const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+	all('details').forEach(fold => fold.open = true);
+	const spills = (text, frame) => {
+		const t = text.getBoundingClientRect(), f = frame.getBoundingClientRect();
+		return t.left < f.left - 2 || t.right > f.right + 2 || t.top < f.top - 2 || t.bottom > f.bottom + 2;
+	};
+	return {
+		Title: document.querySelector('h1').textContent,
+		Sections: all('h2').map(h => h.textContent),
+		Drawn: all('svg').filter(svg => svg.getBoundingClientRect().height > 100 && all('path', svg).length > 3).length,
+		Files: all('figcaption a').map(a => a.getAttribute('href')),
+		CutOff: all('svg').flatMap(svg => all('text', svg).filter(text => spills(text, svg)).map(text => text.textContent)),
+		Foreign: all('script, img, iframe, [src], link:not([href^="data:"])').length,
+		TooWide: document.documentElement.scrollWidth > innerWidth,
+	};
+})()`
+
+func TestReportInABrowser(t *testing.T) {
+	ctx := browser(t)
+	const markup = "<img src=x>"
+	out := t.TempDir()
+	guess(t, filepath.Join(out, "1"), markup, 1, grid(bbob.Biobjective, 12, 2, 2, 5)...)
+	guess(t, filepath.Join(out, "2"), "wide", 3, grid(bbob.Biobjective, 12, 2, 2, 5)...)
+	settings := `{"format":1,"budget":25,"algorithms":[{"name":"` + markup + `","folder":"1"},{"name":"wide","folder":"2"}]}`
+	require.NoError(t, os.WriteFile(filepath.Join(out, "settings.json"), []byte(settings), 0o666))
+	require.NoError(t, read(t, out).Write(out))
+
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		http.ServeFile(w, r, filepath.Join(out, "report.html"))
+	}))
+	defer server.Close()
+	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(server.URL)))
+	page, err := chromedp.Run(ctx, chromedp.Evaluate[struct {
+		Title                   string
+		Sections, Files, CutOff []string
+		Drawn, Foreign          int
+		TooWide                 bool
+	}](inspect))
+	require.NoError(t, err)
+
+	assert.Equal(t, markup+" and wide on bbob-biobj", page.Title)
+	assert.Equal(t, []string{"Summary", "Runtime distributions", "Convergence", "Pareto fronts", "Expected runtimes", "Settings and sources"}, page.Sections)
+	assert.Equal(t, 7, page.Drawn, "one figure over all dimensions, and three for each")
+	assert.Len(t, page.Files, page.Drawn)
+	for _, file := range page.Files {
+		assert.FileExists(t, filepath.Join(out, file))
+	}
+	assert.Empty(t, page.CutOff)
+	assert.False(t, page.TooWide)
+	assert.Zero(t, page.Foreign)
+	assert.EqualValues(t, 1, requests.Load(), "the report is one file")
+}
