@@ -48,7 +48,9 @@ func (s *suite) convergencePanel(d *dimension, id bbob.ID) page.Panel {
 	scored := slices.ContainsFunc(d.samples, func(own *sample) bool { return len(own.scored[id.Function]) > 0 })
 	if scored {
 		panel.Y = page.Axis{Label: "Δ", Log: true}
-		measure = func(run cocolog.Run, evaluations int) float64 { return max(deltaAt(run, evaluations), s.smallestTarget()) }
+		measure = func(run cocolog.Run, evaluations int) float64 {
+			return max(deltaAt(run, evaluations), s.smallestTarget())
+		}
 	}
 	for _, own := range d.samples {
 		runs := slices.DeleteFunc(slices.Clone(own.all[id.Function]), func(run cocolog.Run) bool { return run.Scored() != scored })

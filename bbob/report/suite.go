@@ -80,7 +80,9 @@ func (s *suite) add(e *entrant, run cocolog.Run) {
 		func() *dimension { return &dimension{size: run.Dimension} })
 	findOrAdd(&d.functions, func(id bbob.ID) bool { return id.Function == run.Function }, func() bbob.ID { return run.ID })
 	own := findOrAdd(&d.samples, func(own *sample) bool { return own.entrant == e },
-		func() *sample { return &sample{entrant: e, all: map[int][]cocolog.Run{}, scored: map[int][]scoredRun{}} })
+		func() *sample {
+			return &sample{entrant: e, all: map[int][]cocolog.Run{}, scored: map[int][]scoredRun{}}
+		})
 
 	own.all[run.Function] = append(own.all[run.Function], run)
 	if run.Scored() {

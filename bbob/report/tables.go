@@ -121,7 +121,7 @@ func (s SuiteSummary) speedupTable() page.Table {
 		for rest := speedup.Cells; len(rest) > 0; names = []string{"", ""} {
 			row, n := blankRow(len(columns)), 0
 			for ; n < len(rest) && rest[n].Dimension == rest[0].Dimension; n++ {
-				row[slices.Index(columns, rest[n].Budget)] = rest[n].Factor.String()
+				row[slices.Index(columns, rest[n].Budget)] = rest[n].String()
 			}
 			table.Add(slices.Concat(names, []string{strconv.Itoa(rest[0].Dimension)}, row, []string{geometricMean(rest[:n]).String()})...)
 			rest = rest[n:]
