@@ -3,9 +3,9 @@
 //
 // It follows Hansen's tutorial (arXiv:1604.00772), whose equation numbers the
 // comments give. It departs from it in two ways. An offspring outside the box
-// is moved onto the boundary and takes part in the update as moved. And long
-// steps are shortened, which makes it safe to inject foreign points (Hansen,
-// arXiv:1110.4181).
+// is measured on the boundary, and the mean stays within a deviation of the
+// box. And long steps are shortened, which makes it safe to inject foreign
+// points (Hansen, arXiv:1110.4181).
 package cmaes
 
 import (
@@ -82,7 +82,7 @@ func (s *strategy) Generation() host.Generation {
 			offspring[i] = s.Sample()
 		}
 	}
-	return host.Generation{Offspring: offspring, Survivors: s.run.mu, Center: s.run.mean, Metric: s.run.metric}
+	return host.Generation{Offspring: offspring, Survivors: s.run.mu, Center: s.run.center(), Metric: s.run.metric}
 }
 
 func (s *strategy) Sample() []float64 {

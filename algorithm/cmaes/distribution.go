@@ -54,11 +54,11 @@ func (d *distribution) draw(rng *rand.Rand) {
 	multiply(d.y, d.basis, d.z)
 }
 
-// place returns mean + sign·σ·y (40), moved into the box.
+// place returns mean + sign·σ·y (40).
 func (d *distribution) place(sign float64) []float64 {
 	x := make([]float64, d.n)
 	for i := range x {
-		x[i] = min(max(d.mean[i]+sign*d.sigma*d.y[i], 0), 1)
+		x[i] = d.mean[i] + sign*d.sigma*d.y[i]
 	}
 	return x
 }
@@ -109,7 +109,26 @@ func (d *distribution) update(ranked []*host.Individual) bool {
 		return false
 	}
 	d.setMetric()
+	d.confine()
 	return true
+}
+
+// confine keeps the mean within a deviation of the box. Outside, the objective
+// is level, and only offspring that fall inside can bring the search back.
+func (d *distribution) confine() {
+	for i, m := range d.mean {
+		margin := d.sigma * math.Sqrt(d.cov.At(i, i))
+		d.mean[i] = min(max(m, -margin), 1+margin)
+	}
+}
+
+// center returns the point of the box that the mean stands for.
+func (d *distribution) center() []float64 {
+	x := make([]float64, d.n)
+	for i, m := range d.mean {
+		x[i] = min(max(m, 0), 1)
+	}
+	return x
 }
 
 // stepTo sets y = (x − mean)/σ and returns its Mahalanobis length.

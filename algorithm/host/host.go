@@ -57,7 +57,8 @@ func (s Setup) Uniform() []float64 {
 type Generation struct {
 	// Parents are the survivors that compete again; none under comma selection.
 	Parents []*Individual
-	// Offspring are the new points.
+	// Offspring are the new points. One outside the cube is measured at the
+	// nearest point inside.
 	Offspring [][]float64
 	// Survivors is how many of the pool are selected.
 	Survivors int
