@@ -72,7 +72,7 @@ func (d *distribution) update(ranked []*host.Individual) bool {
 	// The rank-μ update of C (46, 47), and the weighted step (41).
 	clear(d.step)
 	d.cov.ScaleSym(1-d.c1-d.cMu*floats.Sum(d.weights), d.cov)
-	for rank, individual := range ranked {
+	for rank, individual := range d.penalise(ranked) {
 		weight := d.weight(rank, len(ranked))
 		length := d.stepTo(individual.X)
 		switch {
@@ -111,24 +111,6 @@ func (d *distribution) update(ranked []*host.Individual) bool {
 	d.setMetric()
 	d.confine()
 	return true
-}
-
-// confine keeps the mean within a deviation of the box. Outside, the objective
-// is level, and only offspring that fall inside can bring the search back.
-func (d *distribution) confine() {
-	for i, m := range d.mean {
-		margin := d.sigma * math.Sqrt(d.cov.At(i, i))
-		d.mean[i] = min(max(m, -margin), 1+margin)
-	}
-}
-
-// center returns the point of the box that the mean stands for.
-func (d *distribution) center() []float64 {
-	x := make([]float64, d.n)
-	for i, m := range d.mean {
-		x[i] = min(max(m, 0), 1)
-	}
-	return x
 }
 
 // stepTo sets y = (x − mean)/σ and returns its Mahalanobis length.

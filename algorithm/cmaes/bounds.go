@@ -1,0 +1,54 @@
+package cmaes
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/sapeo-go/sapeo/algorithm/host"
+)
+
+func clamp(u float64) float64 { return min(max(u, 0), 1) }
+
+// penalise moves offspring down the ranking by how far they left the box.
+// Otherwise nothing would stop the distribution from swelling outside, while
+// repairing them would shorten the steps until σ collapses.
+func (d *distribution) penalise(ranked []*host.Individual) []*host.Individual {
+	const perVariance = 0.1 // of the population
+	type entry struct {
+		individual *host.Individual
+		place      float64
+	}
+	entries := make([]entry, len(ranked))
+	for rank, individual := range ranked {
+		entries[rank] = entry{individual, float64(rank) / float64(len(ranked))}
+		for i, u := range individual.X {
+			if excess := (u - clamp(u)) / d.sigma; excess != 0 {
+				entries[rank].place += perVariance * excess * excess / d.cov.At(i, i)
+			}
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.place, b.place) })
+	for rank, e := range entries {
+		ranked[rank] = e.individual
+	}
+	return ranked
+}
+
+// confine keeps the mean within a deviation of the box. Outside, the objective
+// is level, and only offspring that fall inside can bring the search back.
+func (d *distribution) confine() {
+	for i, m := range d.mean {
+		margin := d.sigma * math.Sqrt(d.cov.At(i, i))
+		d.mean[i] = min(max(m, -margin), 1+margin)
+	}
+}
+
+// center returns the point of the box that the mean stands for.
+func (d *distribution) center() []float64 {
+	x := make([]float64, d.n)
+	for i, m := range d.mean {
+		x[i] = clamp(m)
+	}
+	return x
+}
