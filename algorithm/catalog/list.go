@@ -1,0 +1,81 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/algorithm/sapeo"
+	"github.com/sapeo-go/sapeo/problems"
+)
+
+// Section describes the parts of one kind.
+type Section struct {
+	Kind string `json:"kind"`
+	// Key is the option that names such a part, or empty if a SPEC starts with it.
+	Key     string  `json:"key"`
+	Entries []Entry `json:"entries"`
+}
+
+// Entry describes a part.
+type Entry struct {
+	Name    string   `json:"name"`
+	Doc     string   `json:"doc"`
+	Options []Option `json:"options"`
+}
+
+// Sections describes every part, with its options and their defaults.
+func (c *Catalog) Sections() []Section {
+	return []Section{
+		{"algorithms", "", append(c.Variants.describe(c), c.Algorithms.describe(c)...)},
+		{"hosts", "", c.Hosts.describe(c)},
+		{"relations", "chain", c.Relations.describe(c)},
+		{"selections", "selection", c.Selections.describe(c)},
+		{"criteria", "secondary", c.Criteria.describe(c)},
+		{"models", "model", c.Models.describe(c)},
+		{"schedules", "epsilon", c.Schedules.describe(c)},
+		{"proposers", "proposer", c.Proposers.describe(c)},
+	}
+}
+
+// CommonOptions describes the options that every host and variant takes, with
+// the defaults of a host.
+func (c *Catalog) CommonOptions() []Option {
+	o := c.lister()
+	o.replaceParts(&sapeo.Config{})
+	return o.declared
+}
+
+func (c *Catalog) lister() *Options {
+	task := problems.Task{Space: problems.Cube(2, 0, 1), Objectives: 1}
+	return &Options{Run: Run{Task: task}, catalog: c, listing: true}
+}
+
+func (p Parts[T]) describe(c *Catalog) []Entry {
+	entries := make([]Entry, len(p))
+	for i, part := range p {
+		// A part may read other options for several objectives than for one.
+		o := c.lister()
+		part.New(o)
+		o.Task.Objectives = 2
+		part.New(o)
+		entries[i] = Entry{part.Name, part.Doc, append([]Option{}, o.declared...)}
+	}
+	return entries
+}
+
+// hint names the parts that have the option, if a SPEC could bring them in.
+func (c *Catalog) hint(option string) string {
+	var owners []string
+	for _, section := range c.Sections() {
+		for _, entry := range section.Entries {
+			if section.Key != "" && slices.ContainsFunc(entry.Options, func(o Option) bool { return o.Name == option }) {
+				owners = append(owners, section.Key+"="+entry.Name)
+			}
+		}
+	}
+	if len(owners) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (%s goes with %s)", option, strings.Join(owners, " or "))
+}
