@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"github.com/sapeo-go/sapeo/archive"
 )
 
 // indicator is COCO's measure of a set of points, in objectives scaled so that
@@ -12,7 +14,11 @@ import (
 type indicator struct {
 	ideal, nadir []float64
 
-	staircase   [][2]float64 // non-dominated, by rising first objective
+	// The non-dominated points: with two objectives by rising first one.
+	staircase [][2]float64
+	front     [][]float64
+
+	scaled      []float64
 	hypervolume float64
 	distance    float64
 }
@@ -33,14 +39,19 @@ func (in *indicator) value() float64 {
 
 // add reports whether no earlier point is at least as good in every objective.
 func (in *indicator) add(values []float64) bool {
-	var point [2]float64
+	point := in.scaled[:0]
 	var outside float64
 	for j, v := range values {
 		scaled := (v - in.ideal[j]) / (in.nadir[j] - in.ideal[j])
-		if point[j] = max(0, roundHalfUp(scaled/resolution)*resolution); math.IsNaN(scaled) {
+		if math.IsNaN(scaled) {
 			return false
 		}
+		point = append(point, max(0, roundHalfUp(scaled/resolution)*resolution))
 		outside += square(max(0, point[j]-1))
+	}
+	in.scaled, in.distance = point, min(in.distance, math.Sqrt(outside))
+	if len(point) > 2 {
+		return in.addToFront(point)
 	}
 	// The optimum of one objective is no better than the nadir in the other.
 	for j := range 2 {
@@ -48,8 +59,17 @@ func (in *indicator) add(values []float64) bool {
 			point[1-j] = max(point[1-j], 1)
 		}
 	}
-	in.distance = min(in.distance, math.Sqrt(outside))
-	return in.addStep(point)
+	return in.addStep([2]float64(point))
+}
+
+func (in *indicator) addToFront(point []float64) bool {
+	if slices.ContainsFunc(in.front, func(p []float64) bool { return archive.Dominates(p, point) || slices.Equal(p, point) }) {
+		return false
+	}
+	in.hypervolume += archive.Gain(point, in.front, slices.Repeat([]float64{1}, len(point)))
+	in.front = slices.DeleteFunc(in.front, func(p []float64) bool { return archive.Dominates(point, p) })
+	in.front = append(in.front, slices.Clone(point))
+	return true
 }
 
 // addStep puts a point on the staircase and adds the area that it gains.

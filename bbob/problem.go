@@ -1,5 +1,13 @@
 package bbob
 
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sapeo-go/sapeo/problems"
+)
+
 // Problem is one problem of a suite, with what is known of its solution. It is
 // safe for concurrent use.
 type Problem struct {
@@ -12,6 +20,7 @@ type Problem struct {
 	Reference float64
 
 	scored bool
+	space  problems.Space
 	values func(dst, x []float64) []float64
 }
 
@@ -20,7 +29,10 @@ func New(id ID) (*Problem, error) {
 	if err := id.Validate(); err != nil {
 		return nil, err
 	}
-	p := &Problem{ID: id, scored: id.Scored()}
+	if id.Suite == Classic {
+		return newClassic(id)
+	}
+	p := &Problem{ID: id, scored: id.Scored(), space: problems.Cube(id.Dimension, -Bound, Bound)}
 	var functions []*Function
 	for _, part := range id.Parts() {
 		f := newFunction(part.Function, part.Instance, part.Dimension)
@@ -46,11 +58,25 @@ func New(id ID) (*Problem, error) {
 // reference hypervolumes only for functions 1-55 and instances 1-10, in 2, 3,
 // 5, 10, 20 and 40 dimensions.
 func (id ID) Scored() bool {
-	if id.Suite == Single {
+	if id.Suite == Single || id.Suite == Classic {
 		return true
 	}
 	_, known := referenceHypervolume(id)
 	return known
+}
+
+// Task implements [problems.Problem]. It gives away only the search box and the
+// number of objectives.
+func (p *Problem) Task() problems.Task {
+	return problems.Task{Space: slices.Clone(p.space), Objectives: len(p.Ideal)}
+}
+
+// Evaluate implements [problems.Problem].
+func (p *Problem) Evaluate(_ context.Context, x []float64) (problems.Outcome, error) {
+	if len(x) != p.ID.Dimension {
+		return problems.Outcome{}, fmt.Errorf("%v cannot be evaluated at a point with %d coordinates", p.ID, len(x))
+	}
+	return problems.Outcome{Objectives: p.values(make([]float64, 0, len(p.Ideal)), x)}, nil
 }
 
 // Values appends the objective values at x to dst. It panics if x has the

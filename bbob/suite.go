@@ -9,11 +9,15 @@ import (
 // Suite names a numbered set of problems.
 type Suite string
 
-// The suites, under COCO's names.
+// The suites. The first three are COCO's.
 const (
 	Single              Suite = "bbob"           // 24 functions
 	Biobjective         Suite = "bbob-biobj"     // 55 pairs of them
 	BiobjectiveExtended Suite = "bbob-biobj-ext" // those and 37 more
+	// Classic holds the test problems of package problems, each in its usual
+	// box: the sphere (1), the bi-objective sphere (2), ZDT1-4 and ZDT6 (3-7),
+	// and DTLZ1-7 with three objectives (8-14).
+	Classic Suite = "classic"
 )
 
 // MaxDimension is the highest dimension accepted. Drawing a rotation takes
@@ -21,7 +25,7 @@ const (
 const MaxDimension = 4096
 
 // Suites lists the valid suites.
-func Suites() []Suite { return []Suite{Single, Biobjective, BiobjectiveExtended} }
+func Suites() []Suite { return []Suite{Single, Biobjective, BiobjectiveExtended, Classic} }
 
 // Functions returns the number of functions, which count from 1, or 0 for an
 // unknown suite.
@@ -33,13 +37,15 @@ func (s Suite) Functions() int {
 		return basicPairs
 	case BiobjectiveExtended:
 		return len(pairs)
+	case Classic:
+		return len(classics)
 	}
 	return 0
 }
 
 // Instances returns the highest instance; they count from 1.
 func (s Suite) Instances() int {
-	if s == Single {
+	if s == Single || s == Classic {
 		return math.MaxInt32
 	}
 	return 15
@@ -81,16 +87,27 @@ func (id ID) String() string {
 }
 
 // Objectives returns the number of objectives.
-func (id ID) Objectives() int { return len(id.Parts()) }
+func (id ID) Objectives() int {
+	if id.Suite == Classic {
+		return classics[id.Function-1].objectives
+	}
+	return len(id.Parts())
+}
 
 // Name returns the function's name, such as "sphere" or "sphere / Rosenbrock".
 func (id ID) Name() string {
+	if id.Suite == Classic {
+		return classics[id.Function-1].name
+	}
 	return id.joinParts(" / ", func(function int) string { return definitions[function-1].name })
 }
 
 // Group returns COCO's name for the function's group, such as "2-moderate"
 // or, with two objectives, "1-separable_2-moderate".
 func (id ID) Group() string {
+	if id.Suite == Classic {
+		return classics[id.Function-1].group()
+	}
 	groups := [...]string{"1-separable", "2-moderate", "3-ill-conditioned", "4-multi-modal", "5-weakly-structured"}
 	return id.joinParts("_", func(function int) string {
 		group, _ := slices.BinarySearch([]int{5, 9, 14, 19, 24}, function)
@@ -106,10 +123,13 @@ func (id ID) joinParts(separator string, label func(function int) string) string
 	return label(parts[0].Function) + separator + label(parts[1].Function)
 }
 
-// Parts returns the bbob function behind each objective.
+// Parts returns the bbob function behind each objective, or nil in the classic suite.
 func (id ID) Parts() []ID {
-	if id.Suite == Single {
+	switch id.Suite {
+	case Single:
 		return []ID{id}
+	case Classic:
+		return nil
 	}
 	functions, instances := pairs[id.Function-1], pairedInstances(id.Instance)
 	return []ID{
