@@ -1,0 +1,149 @@
+package bench
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/algorithm"
+	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/problems"
+)
+
+// MaxRuns is the most runs that one benchmark may have.
+const MaxRuns = 1_000_000
+
+// Settings are all that decides a benchmark's results.
+type Settings struct {
+	// Suite is bbob if empty.
+	Suite bbob.Suite `json:"suite"`
+	// Functions are all of the suite if empty, Dimensions 2 and 5, and
+	// Instances 1 to 3.
+	Functions  []int `json:"functions"`
+	Dimensions []int `json:"dimensions"`
+	Instances  []int `json:"instances"`
+	// Budget is the evaluations a run may make, divided by its dimension. Zero means 50.
+	Budget int `json:"budget"`
+	// Seed and the problem decide a run's seed, which is thus the same for
+	// every algorithm.
+	Seed uint64 `json:"seed"`
+	// Bound makes the search box [−Bound, Bound]^D. Zero means 5. The classic
+	// problems have boxes of their own.
+	Bound float64 `json:"bound"`
+	// Algorithms must hold at least one.
+	Algorithms []Algorithm `json:"algorithms"`
+}
+
+// Algorithm is one entrant of a benchmark.
+type Algorithm struct {
+	// Name stands for the algorithm in results, and should tell its options.
+	// It starts with a letter or digit.
+	Name string `json:"name"`
+	// Folder holds its COCO logs. [New] derives it from the name.
+	Folder string `json:"folder"`
+	// New makes the optimiser for one run. It is called concurrently.
+	New func(task problems.Task, seed uint64) (algorithm.Optimizer, error) `json:"-"`
+	// Audit, if set, replaces New for an entrant that studies its run with the
+	// help of the true problem, whose evaluations are not counted. Once the run
+	// has ended, findings gives its [Record.Extra].
+	Audit func(truth *bbob.Problem, task problems.Task, seed uint64) (o algorithm.Optimizer, findings func() (json.RawMessage, error), err error) `json:"-"`
+}
+
+func (a Algorithm) start(truth *bbob.Problem, task problems.Task, seed uint64) (algorithm.Optimizer, func() (json.RawMessage, error), error) {
+	if a.Audit != nil {
+		return a.Audit(truth, task, seed)
+	}
+	optimizer, err := a.New(task, seed)
+	return optimizer, nil, err
+}
+
+// withDefaults also sorts the lists, so that equal benchmarks have equal settings.
+func (s Settings) withDefaults() Settings {
+	s.Suite, s.Budget, s.Bound = cmp.Or(s.Suite, bbob.Single), cmp.Or(s.Budget, 50), cmp.Or(s.Bound, bbob.Bound)
+	all := make([]int, s.Suite.Functions())
+	for i := range all {
+		all[i] = i + 1
+	}
+	s.Functions, s.Dimensions, s.Instances = setOr(s.Functions, all...), setOr(s.Dimensions, 2, 5), setOr(s.Instances, 1, 2, 3)
+	s.Algorithms = withFolders(s.Algorithms)
+	return s
+}
+
+func setOr(values []int, fallback ...int) []int {
+	if len(values) == 0 {
+		return fallback
+	}
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
+
+var (
+	validName = regexp.MustCompile(`^[\pL\pN][^\pC]*$`)
+	unsafe    = regexp.MustCompile(`[^A-Za-z0-9.=+-]`)
+)
+
+// withFolders gives each algorithm a folder of its own, also where case is ignored.
+func withFolders(algorithms []Algorithm) []Algorithm {
+	algorithms = slices.Clone(algorithms)
+	taken := map[string]bool{"figures": true, "report.html": true, tableFile: true, settingsFile: true}
+	for i, a := range algorithms {
+		stem := fmt.Sprintf("%.100s", unsafe.ReplaceAllString(a.Name, "_"))
+		folder := stem
+		for n := 2; taken[strings.ToLower(folder)]; n++ {
+			folder = fmt.Sprint(stem, "-", n)
+		}
+		algorithms[i].Folder, taken[strings.ToLower(folder)] = folder, true
+	}
+	return algorithms
+}
+
+func (s Settings) validate() error {
+	if err := (bbob.ID{Suite: s.Suite, Function: 1, Instance: 1, Dimension: 2}).Validate(); err != nil {
+		return err
+	}
+	for _, end := range []func([]int) int{slices.Min[[]int], slices.Max[[]int]} {
+		if err := s.id(end(s.Functions), end(s.Instances), end(s.Dimensions)).Validate(); err != nil {
+			return err
+		}
+	}
+	runs := float64(len(s.Algorithms)*len(s.Functions)*len(s.Dimensions)) * float64(len(s.Instances))
+	switch maxBudget := math.MaxInt32 / slices.Max(s.Dimensions); {
+	case s.Budget < 1 || s.Budget > maxBudget:
+		return fmt.Errorf("the budget must be 1-%d evaluations per dimension, not %d", maxBudget, s.Budget)
+	case !(s.Bound >= bbob.Bound && s.Bound <= 100):
+		return fmt.Errorf("the bound must be from 5, which holds the optima, to 100, not %v", s.Bound)
+	case s.Suite == bbob.Classic && s.Bound != bbob.Bound:
+		return errors.New("the classic problems have boxes of their own, and take no bound")
+	case runs == 0:
+		return errors.New("a benchmark needs at least one algorithm")
+	case runs > MaxRuns:
+		return fmt.Errorf("these settings make %.0f runs, and the limit is %d", runs, MaxRuns)
+	}
+	for i, a := range s.Algorithms {
+		switch {
+		case !validName.MatchString(a.Name):
+			return fmt.Errorf("algorithm name %q must be one line that starts with a letter or digit", a.Name)
+		case a.New == nil && a.Audit == nil:
+			return fmt.Errorf("algorithm %q has no New function", a.Name)
+		case slices.ContainsFunc(s.Algorithms[:i], func(b Algorithm) bool { return b.Name == a.Name }):
+			return fmt.Errorf("algorithm %q is given twice", a.Name)
+		}
+	}
+	return nil
+}
+
+func (s Settings) id(function, instance, dimension int) bbob.ID {
+	return bbob.ID{Suite: s.Suite, Function: function, Instance: instance, Dimension: dimension}
+}
+
+func (s Settings) task(problem *bbob.Problem) problems.Task {
+	task := problem.Task()
+	if s.Suite != bbob.Classic {
+		task.Space = problems.Cube(len(task.Space), -s.Bound, s.Bound)
+	}
+	return task
+}
