@@ -65,13 +65,24 @@ func (a *Archive) At(i int) Entry { return a.entries[i] }
 // The slice is valid until the next Add and must not be changed.
 func (a *Archive) Front() []int { return a.front }
 
+// OnFront reports whether entry i is in Front, in O(log n) time.
+func (a *Archive) OnFront(i int) bool {
+	at, found := a.place(a.entries[i].Objectives)
+	return found && a.front[at] == i
+}
+
+// place returns where the objectives y belong in the front, and whether they are there.
+func (a *Archive) place(y []float64) (at int, found bool) {
+	return slices.BinarySearchFunc(a.front, y, func(i int, y []float64) int {
+		return slices.Compare(a.entries[i].Objectives, y)
+	})
+}
+
 // updateFront uses the front's order: only earlier members can dominate the
 // newcomer, and it can dominate only later ones.
 func (a *Archive) updateFront(index int) {
 	y := a.entries[index].Objectives
-	at, equal := slices.BinarySearchFunc(a.front, y, func(i int, y []float64) int {
-		return slices.Compare(a.entries[i].Objectives, y)
-	})
+	at, equal := a.place(y)
 	first := 0
 	if len(y) == 2 {
 		first = max(at-1, 0) // The second objective falls along the front.

@@ -34,6 +34,7 @@ func TestFrontMatchesDefinition(t *testing.T) {
 			})
 			slices.SortFunc(want, func(i, j int) int { return slices.Compare(points[i], points[j]) })
 			require.True(t, slices.Equal(want, a.Front()), "want %v, got %v", want, a.Front())
+			require.Equal(t, slices.Contains(want, i/2), a.OnFront(i/2))
 		}
 	}
 }

@@ -14,6 +14,9 @@ import (
 // Default returns our best assembly for task. Its asks never depend on a
 // budget, so a longer run extends a shorter one.
 func Default(task problems.Task) Config {
+	if task.Objectives > 1 {
+		return defaultMulti()
+	}
 	return defaultSingle(task)
 }
 
