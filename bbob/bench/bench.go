@@ -66,7 +66,7 @@ func (s Settings) accepted(a Algorithm) (functions []int, refusals []error) {
 		if _, tried := accepts[objectives]; !tried {
 			err := s.try(a, function)
 			if accepts[objectives] = err == nil; err != nil {
-				refusals = append(refusals, fmt.Errorf("algorithm %s: %w", a.Name, err))
+				refusals = append(refusals, err)
 			}
 		}
 		if accepts[objectives] {
@@ -80,7 +80,10 @@ func (s Settings) try(a Algorithm, function int) error {
 	for _, dimension := range s.Dimensions {
 		problem, err := bbob.New(s.id(function, s.Instances[0], dimension))
 		if err == nil {
-			_, _, err = a.start(problem, s.task(problem), s.Seed)
+			_, _, err = s.start(a, problem)
+		}
+		if err != nil && a.catalog == nil { // A catalog names the SPEC itself.
+			err = fmt.Errorf("algorithm %q: %w", a.Name, err)
 		}
 		if err != nil {
 			return err

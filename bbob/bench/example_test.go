@@ -6,22 +6,14 @@ import (
 	"log"
 	"os"
 
-	"github.com/sapeo-go/sapeo/algorithm"
-	"github.com/sapeo-go/sapeo/algorithm/cmaes"
-	"github.com/sapeo-go/sapeo/algorithm/sapeo"
+	"github.com/sapeo-go/sapeo/algorithm/catalog"
 	"github.com/sapeo-go/sapeo/bbob/bench"
-	"github.com/sapeo-go/sapeo/problems"
 )
 
 func Example() {
 	benchmark, err := bench.New(bench.Settings{
 		Functions: []int{1, 10}, Dimensions: []int{2}, Instances: []int{1}, Budget: 1000,
-		Algorithms: []bench.Algorithm{{
-			Name: "cmaes",
-			New: func(task problems.Task, seed uint64) (algorithm.Optimizer, error) {
-				return sapeo.New(task, sapeo.Config{Host: cmaes.Config{}.New, Seed: seed})
-			},
-		}},
+		Algorithms: bench.FromCatalog(catalog.New(), "cmaes"),
 	})
 	if err != nil {
 		log.Fatal(err)

@@ -73,10 +73,9 @@ func (b *Benchmark) Execute(ctx context.Context, job Job) (Result, error) {
 
 	record := Record{Algorithm: job.Algorithm, ID: job.ID, Budget: s.Budget * job.Dimension}
 	recorder := cocolog.NewRecorder(problem)
-	task := s.task(problem)
-	optimizer, findings, err := s.Algorithms[i].start(problem, task, s.seedFor(job.ID))
+	optimizer, findings, err := s.start(s.Algorithms[i], problem)
 	if err == nil {
-		record.Stop, err = optimize(ctx, problem, task, optimizer, recorder, record.Budget)
+		record.Stop, err = optimize(ctx, problem, optimizer, recorder, record.Budget)
 	}
 	if err == nil && findings != nil {
 		record.Extra, err = findings()
@@ -92,11 +91,9 @@ func (b *Benchmark) Execute(ctx context.Context, job Job) (Result, error) {
 	return Result{record, recorder.Log()}, nil
 }
 
-func optimize(ctx context.Context, problem *bbob.Problem, task problems.Task, optimizer algorithm.Optimizer,
-	recorder *cocolog.Recorder, budget int,
-) (algorithm.Reason, error) {
+func optimize(ctx context.Context, problem *bbob.Problem, optimizer algorithm.Optimizer, recorder *cocolog.Recorder, budget int) (algorithm.Reason, error) {
 	var misuse error
-	observed := problems.New(task, func(ctx context.Context, x []float64) (outcome problems.Outcome, _ error) {
+	observed := problems.New(problem.Task(), func(ctx context.Context, x []float64) (outcome problems.Outcome, _ error) {
 		if outcome, misuse = problem.Evaluate(ctx, x); misuse == nil {
 			recorder.Observe(x, outcome.Objectives)
 		}

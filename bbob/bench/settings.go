@@ -2,7 +2,6 @@ package bench
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -10,13 +9,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
 // MaxRuns is the most runs that one benchmark may have.
 const MaxRuns = 1_000_000
+
+// DefaultBudget is in evaluations per dimension.
+const DefaultBudget = 50
 
 // Settings are all that decides a benchmark's results.
 type Settings struct {
@@ -27,7 +28,8 @@ type Settings struct {
 	Functions  []int `json:"functions"`
 	Dimensions []int `json:"dimensions"`
 	Instances  []int `json:"instances"`
-	// Budget is the evaluations a run may make, divided by its dimension. Zero means 50.
+	// Budget is the evaluations a run may make, divided by its dimension. Zero means
+	// [DefaultBudget].
 	Budget int `json:"budget"`
 	// Seed and the problem decide a run's seed, which is thus the same for
 	// every algorithm.
@@ -39,32 +41,9 @@ type Settings struct {
 	Algorithms []Algorithm `json:"algorithms"`
 }
 
-// Algorithm is one entrant of a benchmark.
-type Algorithm struct {
-	// Name stands for the algorithm in results, and should tell its options.
-	// It starts with a letter or digit.
-	Name string `json:"name"`
-	// Folder holds its COCO logs. [New] derives it from the name.
-	Folder string `json:"folder"`
-	// New makes the optimiser for one run. It is called concurrently.
-	New func(task problems.Task, seed uint64) (algorithm.Optimizer, error) `json:"-"`
-	// Audit, if set, replaces New for an entrant that studies its run with the
-	// help of the true problem, whose evaluations are not counted. Once the run
-	// has ended, findings gives its [Record.Extra].
-	Audit func(truth *bbob.Problem, task problems.Task, seed uint64) (o algorithm.Optimizer, findings func() (json.RawMessage, error), err error) `json:"-"`
-}
-
-func (a Algorithm) start(truth *bbob.Problem, task problems.Task, seed uint64) (algorithm.Optimizer, func() (json.RawMessage, error), error) {
-	if a.Audit != nil {
-		return a.Audit(truth, task, seed)
-	}
-	optimizer, err := a.New(task, seed)
-	return optimizer, nil, err
-}
-
 // withDefaults also sorts the lists, so that equal benchmarks have equal settings.
 func (s Settings) withDefaults() Settings {
-	s.Suite, s.Budget, s.Bound = cmp.Or(s.Suite, bbob.Single), cmp.Or(s.Budget, 50), cmp.Or(s.Bound, bbob.Bound)
+	s.Suite, s.Budget, s.Bound = cmp.Or(s.Suite, bbob.Single), cmp.Or(s.Budget, DefaultBudget), cmp.Or(s.Bound, bbob.Bound)
 	all := make([]int, s.Suite.Functions())
 	for i := range all {
 		all[i] = i + 1
@@ -127,7 +106,7 @@ func (s Settings) validate() error {
 		switch {
 		case !validName.MatchString(a.Name):
 			return fmt.Errorf("algorithm name %q must be one line that starts with a letter or digit", a.Name)
-		case a.New == nil && a.Audit == nil:
+		case a.New == nil && a.Audit == nil && a.catalog == nil:
 			return fmt.Errorf("algorithm %q has no New function", a.Name)
 		case slices.ContainsFunc(s.Algorithms[:i], func(b Algorithm) bool { return b.Name == a.Name }):
 			return fmt.Errorf("algorithm %q is given twice", a.Name)

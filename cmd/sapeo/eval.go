@@ -16,7 +16,7 @@ import (
 )
 
 func evalCommand() *cobra.Command {
-	id := bbob.ID{Suite: bbob.Single, Dimension: 2}
+	id := bbob.ID{Dimension: 2}
 	cmd := &cobra.Command{
 		Use:   "eval",
 		Short: "Evaluate a benchmark function at given points",
@@ -27,7 +27,7 @@ the line. Each answer is written at once, so another program can drive it.`,
   sapeo eval --suite bbob-biobj --function 2 < points.txt`,
 		Args: cobra.NoArgs,
 	}
-	suiteFlag(cmd, &id.Suite)
+	suiteFlag(cmd, &id.Suite, bbob.Single)
 	cmd.Flags().IntVar(&id.Function, "function", 1, "function, from 1")
 	cmd.Flags().IntVar(&id.Instance, "instance", 1, "instance, from 1")
 	asJSON := jsonFlag(cmd)
@@ -47,12 +47,12 @@ the line. Each answer is written at once, so another program can drive it.`,
 	return cmd
 }
 
-func suiteFlag(cmd *cobra.Command, suite *bbob.Suite) {
+func suiteFlag(cmd *cobra.Command, suite *bbob.Suite, value bbob.Suite) {
 	var names []string
 	for _, s := range bbob.Suites() {
 		names = append(names, string(s))
 	}
-	cmd.Flags().StringVar((*string)(suite), "suite", string(bbob.Single), "one of "+strings.Join(names, ", "))
+	cmd.Flags().StringVar((*string)(suite), "suite", string(value), "one of "+strings.Join(names, ", "))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("suite", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
 }
 
