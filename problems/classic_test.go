@@ -89,3 +89,24 @@ func TestImpossibleClassicsAreErrors(t *testing.T) {
 	assert.ErrorContains(t, second(problems.DTLZ(5, 4, 8)), "4 objectives")
 	assert.ErrorContains(t, second(problems.DTLZ(2, 5, 3)), "at least 4 variables")
 }
+
+// The expected values are those of pymoo 0.6.
+func TestValuesMatchPymoo(t *testing.T) {
+	all := classics(t)
+	for name, want := range map[string][]float64{
+		"zdt1":    {0.25, 6.05801615281},
+		"zdt2":    {0.25, 7.41157681941},
+		"zdt3":    {0.25, 5.80801615281},
+		"zdt4":    {0.25, 26.966797631},
+		"zdt6":    {0.632120558829, 9.22804616231},
+		"dtlz1/3": {25.7709375, 0.2603125, 78.09375},
+		"dtlz2/3": {0.0155637649757, 0.990738558581, 0.410427981212},
+		"dtlz3/3": {3.02205506405, 192.374176992, 79.69382479},
+		"dtlz4/3": {0.9000557577, 0.583228842763, 1.04837835317e-60},
+		"dtlz5/3": {0.663257907084, 0.736134546757, 0.410427981212},
+		"dtlz6/3": {0.742974590825, 2.55886712645, 1.10369162143},
+		"dtlz7/3": {0.25, 0.99, 20.0150560745},
+	} {
+		assert.InEpsilonSlice(t, want, all[name].Values(nil, []float64{0.25, 0.99, 0.4, 0.75}), 1e-10, name)
+	}
+}

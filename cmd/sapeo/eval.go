@@ -2,6 +2,8 @@ package main
 
 import (
 	"bufio"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os/signal"
@@ -18,23 +20,29 @@ import (
 func evalCommand() *cobra.Command {
 	id := bbob.ID{Dimension: 2}
 	cmd := &cobra.Command{
-		Use:   "eval",
+		Use:   "eval [-- X...]",
 		Short: "Evaluate a benchmark function at given points",
 		Long: `Eval reads a point per line from standard input, as numbers separated by
 spaces, and prints its values at full precision. The dimension is the length of
-the line. Each answer is written at once, so another program can drive it.`,
+the line. Each answer is written at once, so another program can drive it.
+
+A line may also be a flat JSON object, whose values are taken in order, and one
+point may be given as arguments. So eval can be the command of a study.`,
 		Example: `  echo "0 0" | sapeo eval --function 8 --instance 1
+  sapeo eval --function 8 -- 0.5 -1
   sapeo eval --suite bbob-biobj --function 2 < points.txt`,
-		Args: cobra.NoArgs,
 	}
 	suiteFlag(cmd, &id.Suite, bbob.Single)
 	cmd.Flags().IntVar(&id.Function, "function", 1, "function, from 1")
 	cmd.Flags().IntVar(&id.Instance, "instance", 1, "instance, from 1")
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, point []string) error {
 		signal.Reset() // There is nothing to save, and reading cannot be cancelled.
 		if err := id.Validate(); err != nil {
 			return usage(err)
+		}
+		if len(point) > 0 {
+			cmd.SetIn(strings.NewReader(strings.Join(point, " ")))
 		}
 		if *asJSON {
 			return evaluateToJSON(id, cmd.InOrStdin(), cmd.OutOrStdout())
@@ -98,6 +106,9 @@ func evaluateLines(id bbob.ID, in io.Reader, emit func(values []float64) error) 
 }
 
 func parsePoint(line string) ([]float64, error) {
+	if strings.HasPrefix(strings.TrimSpace(line), "{") {
+		return parseObject(line)
+	}
 	var x []float64
 	for field := range strings.FieldsSeq(line) {
 		v, err := strconv.ParseFloat(field, 64)
@@ -107,4 +118,22 @@ func parsePoint(line string) ([]float64, error) {
 		x = append(x, v)
 	}
 	return x, nil
+}
+
+// parseObject reads tokens, since a map would lose the order of the values.
+func parseObject(line string) (x []float64, err error) {
+	if !json.Valid([]byte(line)) {
+		return nil, errors.New("not a valid JSON object")
+	}
+	tokens := json.NewDecoder(strings.NewReader(line))
+	for _, err = tokens.Token(); err == nil && tokens.More(); {
+		name, _ := tokens.Token()
+		value, _ := tokens.Token()
+		v, ok := value.(float64)
+		if !ok {
+			return nil, fmt.Errorf("%q is not a number", name)
+		}
+		x = append(x, v)
+	}
+	return x, err
 }
