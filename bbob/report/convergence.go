@@ -67,26 +67,29 @@ func (s *suite) convergencePanel(d *dimension, id bbob.ID) page.Panel {
 	return panel
 }
 
-// quartiles follows a measure of the runs until the last has ended, at
-// evaluations spaced evenly on a logarithmic axis.
+// quartiles follows a measure of the runs until the last has ended.
 func quartiles(runs []cocolog.Run, measure func(cocolog.Run, int) float64) page.Series {
-	const steps = 60
 	longest := 1
 	for _, run := range runs {
 		longest = max(longest, run.Evaluations)
 	}
 	var series page.Series
 	values := make([]float64, len(runs))
-	for step := range steps + 1 {
-		evaluations := math.Round(math.Pow(float64(longest), float64(step)/steps))
-		if slices.Contains(series.X, evaluations) {
-			continue
-		}
+	for _, evaluations := range slices.Compact(logSpaced(longest)) {
 		for i, run := range runs {
-			values[i] = measure(run, int(evaluations))
+			values[i] = measure(run, evaluations)
 		}
-		series.X, series.Y = append(series.X, evaluations), append(series.Y, stats.Quantile(values, 0.5))
+		series.X, series.Y = append(series.X, float64(evaluations)), append(series.Y, stats.Quantile(values, 0.5))
 		series.Low, series.High = append(series.Low, stats.Quantile(values, 0.25)), append(series.High, stats.Quantile(values, 0.75))
 	}
 	return series
+}
+
+// logSpaced returns numbers from 1 to last, evenly spaced on a logarithmic axis.
+func logSpaced(last int) []int {
+	numbers := make([]int, 60)
+	for i := range numbers {
+		numbers[i] = int(math.Round(math.Pow(float64(last), float64(i)/float64(len(numbers)-1))))
+	}
+	return numbers
 }

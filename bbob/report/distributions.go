@@ -74,12 +74,11 @@ func (d *dimension) distributionPanel(title string, functions []int) page.Panel 
 	var highest float64
 	for _, own := range d.scoredSamples() {
 		curve := own.distribution(functions)
-		series := page.Series{Kind: page.Step, Label: own.name, Color: own.color}
-		for _, evaluations := range slices.Concat([]int{1}, curve.runtimes, []int{own.budget}) {
+		series := page.Series{Kind: page.Step, Label: own.name, Color: own.color, Markers: true}
+		for _, evaluations := range slices.Sorted(slices.Values(append(logSpaced(own.budget), curve.runtimes...))) {
 			series.X = append(series.X, float64(evaluations)/float64(d.size))
 			series.Y = append(series.Y, curve.fraction(evaluations))
 		}
-		series.Markers = len(series.X) > 30
 		panel.Series = append(panel.Series, series)
 		panel.X.Max = max(panel.X.Max, float64(own.budget)/float64(d.size), 2)
 		highest = max(highest, curve.fraction(own.budget))

@@ -66,7 +66,7 @@ func (d *dimension) readFronts(id bbob.ID) ([]page.Group, error) {
 			return nil, err
 		}
 		if len(front) > 0 {
-			fronts = append(fronts, page.Group{Label: own.name, Color: own.color, Rows: front})
+			fronts = append(fronts, page.Group{Label: own.name, Color: own.color, Rows: front, Faint: id.Objectives() > 2})
 		}
 	}
 	if len(fronts) == 0 {
@@ -106,11 +106,11 @@ func frontPanel(id bbob.ID, fronts []page.Group) page.Panel {
 		return panel
 	}
 	panel := page.Panel{Title: functionTitle(id), X: axes[0], Y: axes[1], Series: []page.Series{
-		{X: []float64{0, 1, 1}, Y: []float64{1, 1, 0}, Label: "nadir", Color: page.Grey, Dashed: true, Faint: true},
+		{X: []float64{0, 1, 1}, Y: []float64{1, 1, 0}, Label: "nadir", Color: page.Grey, Dashed: true},
 	}}
 	for _, front := range fronts {
 		slices.SortFunc(front.Rows, slices.Compare)
-		series := page.Series{Kind: page.Step, Label: front.Label, Color: front.Color, Markers: true}
+		series := page.Series{Kind: page.Step, Label: front.Label, Color: front.Color}
 		for _, point := range front.Rows {
 			series.X, series.Y = append(series.X, point[0]), append(series.Y, point[1])
 		}

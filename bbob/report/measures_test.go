@@ -115,10 +115,12 @@ func TestALongerBudgetEarnsNoStar(t *testing.T) {
 	assert.Equal(t, "700", s.runtimeTable(s.dimensions[0]).Rows[0][2])
 }
 
-func TestAFinishedBaselineIsNotChargedForIdling(t *testing.T) {
+func TestABaselineIsNotChargedForAPlateau(t *testing.T) {
 	speedup := reportOf(solver("a", 1, 5), solver("b", 1, 15)).Summary().Suites[0].Speedups[0]
 	assert.Len(t, speedup.Cells, 3)
 	assert.Equal(t, "3.00", speedup.Mean.String())
+	stalled := reportOf(solver("a", 1, 5, 0), solver("b", 1, 5, 0)).Summary().Suites[0].Speedups[0]
+	assert.Equal(t, "1.00", stalled.Mean.String())
 }
 
 func TestOnlyCommonFunctionsArePooled(t *testing.T) {

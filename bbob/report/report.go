@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/bbob/cocolog"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
@@ -78,7 +79,7 @@ func (r *Report) Versus(names ...string) error {
 
 // Write saves report.html in dir, and each figure as SVG in dir/figures.
 func (r *Report) Write(dir string) error {
-	p := page.Page{Title: r.title(), Subtitle: "Benchmark report"}
+	p := page.Page{Title: r.title(), Subtitle: r.subtitle()}
 	for _, s := range r.suites {
 		prefix := ""
 		if len(r.suites) > 1 {
@@ -110,6 +111,15 @@ func (r *Report) title() string {
 		algorithms = []string{count(len(algorithms), "algorithm")}
 	}
 	return listed(algorithms) + " on " + cmp.Or(listed(slices.Compact(suites)), "no problem")
+}
+
+func (r *Report) subtitle() string {
+	var runs []cocolog.Run
+	for _, e := range r.entrants {
+		runs = append(runs, e.runs...)
+	}
+	c := coverageOf(runs)
+	return fmt.Sprintf("%s on functions %s, dimensions %s and instances %s", count(len(runs), "run"), c.functions, c.dimensions, c.instances)
 }
 
 // listed joins words as a sentence would.

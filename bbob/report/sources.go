@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/bbob/cocolog"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
@@ -18,7 +20,8 @@ func (r *Report) sources() []page.Block {
 	}
 	var settings []page.Block
 	for i, e := range r.entrants {
-		runs.Add(e.coverage()...)
+		c := coverageOf(e.runs)
+		runs.Add(e.name, strconv.Itoa(len(e.runs)), c.functions, c.dimensions, c.instances, strconv.Itoa(c.evaluations))
 		if e.settings == nil {
 			first := e.runs[0]
 			settings = append(settings, page.Text(fmt.Sprintf("The logs of %s are from the folder %s, and describe it as “%s”.",
@@ -33,14 +36,20 @@ func (r *Report) sources() []page.Block {
 			"authors named with them."))
 }
 
-func (e *entrant) coverage() []string {
+// coverage says what a set of runs spans.
+type coverage struct {
+	functions, dimensions, instances string
+	evaluations                      int
+}
+
+func coverageOf(runs []cocolog.Run) coverage {
 	var functions, dimensions, instances []int
 	evaluations := 0
-	for _, run := range e.runs {
+	for _, run := range runs {
 		functions, dimensions, instances = append(functions, run.Function), append(dimensions, run.Dimension), append(instances, run.Instance)
 		evaluations += run.Evaluations
 	}
-	return []string{e.name, strconv.Itoa(len(e.runs)), ranges(functions), ranges(dimensions), ranges(instances), strconv.Itoa(evaluations)}
+	return coverage{ranges(functions), ranges(dimensions), ranges(instances), evaluations}
 }
 
 func (s *settings) blocks() []page.Block {
@@ -58,7 +67,7 @@ func (s *settings) blocks() []page.Block {
 }
 
 func (s *settings) box() string {
-	if s.Suite == "classic" {
+	if s.Suite == bbob.Classic {
 		return "each problem's own box"
 	}
 	return fmt.Sprintf("[−%g, %[1]g]^D", s.Bound)

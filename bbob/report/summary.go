@@ -46,6 +46,8 @@ type Speedup struct {
 // SpeedupCell is the speed-up at one budget. The baseline reaches some fraction
 // of the targets within Budget × Dimension evaluations; the factor is that
 // number over the evaluations that the algorithm needs for the same fraction.
+// A baseline that had finished, or reached no target in the second half of the
+// budget, is charged only up to its last target.
 type SpeedupCell struct {
 	Dimension int `json:"dimension"`
 	Budget    int `json:"budget"`
@@ -171,8 +173,9 @@ func (s *suite) milestones(baseline string, d *dimension) []milestone {
 			m.reached = published[i]
 		} else if own != nil && own.covers(m.spent) {
 			m.reached = own.curve.fraction(m.spent)
-			if finished := own.curve.needed(1); finished > 0 {
-				m.spent = min(m.spent, finished)
+			// On a plateau the budget would make even an equal look faster.
+			if last := own.curve.needed(m.reached); last == own.curve.needed(1) || last <= m.spent/2 {
+				m.spent = last
 			}
 		}
 		if m.reached > 0 && budget <= longest {
