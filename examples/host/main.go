@@ -44,7 +44,7 @@ func main() {
 	}))
 	benchmark := must(bench.New(bench.Settings{
 		Functions:  []int{1, 2, 8, 14},
-		Algorithms: bench.FromCatalog(parts, "sapeo:host=de", "de", "cmaes"),
+		Algorithms: bench.FromCatalog(parts, "de:chain=u+f", "de", "cmaes"),
 	}))
 	// A used folder would be resumed, with the results of your earlier code.
 	dir := must(os.MkdirTemp(".", "sapeo-results-"))

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sapeo-go/sapeo/internal/reference"
+)
+
+// The sapeo commands in the sh blocks of each page run in order, in an empty folder.
+func TestManualCommandsRun(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs benchmarks")
+	}
+	scripts := t.TempDir()
+	for _, page := range []string{"docs/benchmarking.md"} {
+		text, err := os.ReadFile(filepath.Join(reference.Root(t), page))
+		require.NoError(t, err)
+		var script strings.Builder
+		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
+			for line := range strings.Lines(strings.ReplaceAll(block[1], "\\\n", "")) {
+				if strings.HasPrefix(line, "sapeo ") {
+					script.WriteString("exec " + line)
+				}
+			}
+		}
+		require.NotEmpty(t, script.String(), page)
+		require.NoError(t, os.WriteFile(filepath.Join(scripts, filepath.Base(page)+".txtar"), []byte(script.String()), 0o666))
+	}
+	testscript.Run(t, testscript.Params{Dir: scripts})
+}
