@@ -15,7 +15,7 @@ func Example() {
 	defer os.RemoveAll(folder)
 	path := filepath.Join(folder, "beam.journal.jsonl")
 
-	writer, _, err := journal.Open(path, 0)
+	writer, _, err := journal.Open(path)
 	if err != nil {
 		log.Panic(err)
 	}

@@ -24,7 +24,7 @@ func result(id int) Record {
 func written(t testing.TB, records ...Record) (path string, data []byte) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "journal.jsonl")
-	w, _, err := Open(path, 0)
+	w, _, err := Open(path)
 	require.NoError(t, err)
 	require.NoError(t, w.Append(records...))
 	require.NoError(t, w.Close())
@@ -41,7 +41,7 @@ func TestEveryCutKeepsTheWholeRecords(t *testing.T) {
 		// A record that lacks only its newline is whole.
 		whole := max(bytes.Count(data[:cut+1], []byte("\n"))-1, 0)
 
-		w, kept, err := Open(path, 0)
+		w, kept, err := Open(path)
 		require.NoError(t, err, "cut at %d", cut)
 		require.Len(t, kept, whole, "cut at %d", cut)
 		require.NoError(t, w.Append(records[whole:]...))
@@ -61,7 +61,7 @@ func TestUnreadableJournalsAreLeftAlone(t *testing.T) {
 		"not a sapeo journal": []byte("notes"),
 	} {
 		require.NoError(t, os.WriteFile(path, content, 0o600))
-		_, _, err := Open(path, 0)
+		_, _, err := Open(path)
 		require.ErrorContains(t, err, message)
 		after, err := os.ReadFile(path)
 		require.NoError(t, err)
@@ -72,10 +72,10 @@ func TestUnreadableJournalsAreLeftAlone(t *testing.T) {
 func TestSecondWriterIsRefusedButReadersAreNot(t *testing.T) {
 	path, _ := written(t, result(1))
 	assert.False(t, Busy(path))
-	w, _, err := Open(path, 0)
+	w, _, err := Open(path)
 	require.NoError(t, err)
 
-	_, _, err = Open(path, 0)
+	_, _, err = Open(path)
 	require.ErrorIs(t, err, ErrLocked)
 	assert.True(t, Busy(path))
 	records, err := Read(path)
@@ -96,7 +96,7 @@ func (d fullDisk) WriteAt(p []byte, offset int64) (int, error) {
 
 func TestFullDiskLeavesWholeRecords(t *testing.T) {
 	path, before := written(t, result(1))
-	w, _, err := Open(path, 0)
+	w, _, err := Open(path)
 	require.NoError(t, err)
 	healthy := w.file
 	w.file = fullDisk{healthy}

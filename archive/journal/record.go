@@ -61,6 +61,9 @@ type Record struct {
 	Time    time.Time       `json:"time,omitzero"`
 }
 
+// ErrUnreadable marks a file that is damaged, of a later format, or no journal.
+var ErrUnreadable = errors.New("cannot read the journal")
+
 // header is the first line of a journal.
 var header = fmt.Appendf(nil, "{\"sapeo_journal\":%d}\n", Version)
 
@@ -76,7 +79,7 @@ func Read(path string) ([]Record, error) {
 	}
 	records, _, err := parse(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w: %w", path, ErrUnreadable, err)
 	}
 	return records, nil
 }

@@ -35,16 +35,16 @@ type file interface {
 }
 
 // Open locks the journal at path, creating it if need be, and returns its records.
-// It cuts off a torn last line. If another writer does not let go within patience,
-// the error is ErrLocked. The lock ends with Close or with the process.
-func Open(path string, patience time.Duration) (*Writer, []Record, error) {
+// It cuts off a torn last line. While another writer has it open, the error is
+// ErrLocked. The lock ends with Close or with the process.
+func Open(path string) (*Writer, []Record, error) {
 	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
 		return nil, nil, err
 	}
 	w := &Writer{file: f, lock: flock.New(lockPath(path))}
 	var records []Record
-	if err = w.acquire(patience); err == nil {
+	if err = w.acquire(); err == nil {
 		records, err = w.recover(f)
 	}
 	if err != nil {
@@ -68,10 +68,10 @@ func lockPath(path string) string {
 	return path
 }
 
-func (w *Writer) acquire(patience time.Duration) error {
+func (w *Writer) acquire() error {
 	// Busy holds the lock for an instant, which must not turn a writer away.
-	const least, interval = 200 * time.Millisecond, 10 * time.Millisecond
-	ctx, cancel := context.WithTimeout(context.Background(), max(patience, least))
+	const patience, interval = 200 * time.Millisecond, 10 * time.Millisecond
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	_, err := w.lock.TryLockContext(ctx, interval)
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -88,7 +88,7 @@ func (w *Writer) recover(f *os.File) ([]Record, error) {
 	}
 	records, size, err := parse(data)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
 	w.size = int64(size)
 	if size < len(data) {

@@ -49,7 +49,7 @@ func splitResult(line []byte, names []string) ([]string, error) {
 		return splitObject(line, names)
 	}
 	fields := strings.FieldsFunc(strings.Trim(string(line), "[]()"), func(r rune) bool {
-		return unicode.IsSpace(r) || r == ',' || r == ';'
+		return unicode.IsSpace(r) || strings.ContainsRune(`,;"`, r)
 	})
 	if len(fields) != len(names) {
 		return nil, fmt.Errorf("want %d number(s) (%s), but the last line is %.100q", len(names), strings.Join(names, ", "), line)

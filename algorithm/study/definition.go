@@ -1,0 +1,137 @@
+package study
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sapeo-go/sapeo/algorithm/catalog"
+	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/table"
+)
+
+// Definition is what a study file says. Load reads one, and a program can fill one
+// in. It must not change while a Study or History uses it.
+type Definition struct {
+	// Path names the study file, which need not exist. The journal lives beside
+	// it, and the command starts in its folder.
+	Path string
+
+	// Budget is the most evaluations that the study pays for, failed and told
+	// ones included. Zero means no limit, which Run does not accept.
+	Budget int
+	Seed   uint64
+	// Workers is the number of evaluations at once. Zero means one.
+	Workers int
+	// Algorithm is a SPEC of the catalog, or for a table a rule of PAL. Empty
+	// means the default.
+	Algorithm string
+	// Catalog resolves Algorithm. Nil means the built-in one.
+	Catalog *catalog.Catalog
+	// Noisy says that measuring a point again may give other values.
+	Noisy bool
+
+	// Command, Timeout and Persistent are as in program.Config.
+	Command    []string
+	Timeout    time.Duration
+	Persistent bool
+
+	// A study has either Variables or a Table.
+	Variables   []Variable
+	Table       Table
+	Objectives  []Objective
+	Constraints []Constraint
+
+	lines lines
+}
+
+// Variable is a variable of a study.
+type Variable struct {
+	problems.Variable
+	// Unquoted lists those of Values that are numbers or booleans in JSON.
+	Unquoted []string
+	// Ordered says that neighbours in Values are alike, as sizes are.
+	Ordered bool
+	// Start is the value, or the index in Values, to begin with. If only some
+	// variables have one, the others begin in the middle of their range.
+	Start *float64
+}
+
+// Table is a design table whose rows are the candidates of a study.
+type Table struct {
+	// Path names a CSV file, relative to the study file.
+	Path string
+	// Ignore, Features and Text give columns their roles, as in table.Roles.
+	Ignore, Features, Text []string
+	// Epsilon and Delta are as in pal.Config.
+	Epsilon []pal.Tolerance
+	Delta   float64
+	// Read replaces the CSV reader, for a table in another format.
+	Read func(path string) (*table.Sheet, error)
+}
+
+// Objective is an output to minimise or maximise.
+type Objective struct {
+	Name     string `json:"name"`
+	Maximize bool   `json:"maximize,omitzero"`
+}
+
+// Constraint is an output that must lie within limits. A nil limit does not apply.
+type Constraint struct {
+	Name string   `json:"name"`
+	Min  *float64 `json:"min,omitempty"`
+	Max  *float64 `json:"max,omitempty"`
+}
+
+// StatePath names a file that belongs to the study: the study file's name with
+// suffix in place of ".toml".
+func (d *Definition) StatePath(suffix string) string {
+	return strings.TrimSuffix(d.Path, ".toml") + suffix
+}
+
+// JournalPath names the study's journal.
+func (d *Definition) JournalPath() string { return d.StatePath(".journal.jsonl") }
+
+func (d *Definition) folder() string { return filepath.Dir(d.Path) }
+
+// OutputNames lists the objectives, then the constraints.
+func (d *Definition) OutputNames() []string {
+	return outputNames(d.Objectives, d.Constraints)
+}
+
+func outputNames(objectives []Objective, constraints []Constraint) []string {
+	var names []string
+	for _, o := range objectives {
+		names = append(names, o.Name)
+	}
+	for _, c := range constraints {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// outcome turns outputs into costs to minimise and one excess for each limit.
+func (d *Definition) outcome(outputs []float64) problems.Outcome {
+	outcome := problems.Outcome{Objectives: slices.Clone(outputs[:len(d.Objectives)])}
+	for i, o := range d.Objectives {
+		if o.Maximize {
+			outcome.Objectives[i] = -outputs[i]
+		}
+	}
+	for i, c := range d.Constraints {
+		value := outputs[len(d.Objectives)+i]
+		if c.Min != nil {
+			outcome.Constraints = append(outcome.Constraints, excess(*c.Min, value))
+		}
+		if c.Max != nil {
+			outcome.Constraints = append(outcome.Constraints, excess(value, *c.Max))
+		}
+	}
+	return outcome
+}
+
+// excess is a − b, kept finite.
+func excess(a, b float64) float64 { return min(max(a-b, -math.MaxFloat64), math.MaxFloat64) }

@@ -1,0 +1,193 @@
+package study
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/algorithm"
+	"github.com/sapeo-go/sapeo/algorithm/catalog"
+	"github.com/sapeo-go/sapeo/internal/spelling"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/program"
+)
+
+// domain is where a study's points come from: its variables, or a table's rows.
+type domain interface {
+	space() problems.Space
+	// inputs gives a point's values by name, and point undoes it. A point may lie
+	// beyond the space's bounds.
+	inputs(x []float64) program.Inputs
+	point(value lookup) ([]float64, error)
+	// features are the coordinates of a point that a person or a model looks at.
+	features(x []float64) []float64
+	featureSpace() problems.Space
+	// optimizer returns a new optimiser, and whether its requests depend on more
+	// than the set of results.
+	optimizer() (optimizer algorithm.Optimizer, needsReplay bool, err error)
+	describe(*shape)
+}
+
+// lookup gives the text of a named value, if there is one.
+type lookup func(name string) (text string, ok bool)
+
+func lookupIn(values map[string]json.RawMessage) lookup {
+	return func(name string) (string, bool) {
+		value, ok := values[name]
+		return program.Input{Value: value}.Text(), ok
+	}
+}
+
+// domain checks the definition, and reads its table if it has one.
+func (d *Definition) domain() (found domain, notes []string, err error) {
+	if err := d.validate(); err != nil {
+		return nil, nil, err
+	}
+	found = variables{d}
+	if d.Table.Path != "" {
+		if found, notes, err = loadRows(d); err != nil {
+			return nil, nil, err
+		}
+	}
+	return found, notes, d.validateCommand(inputNames(found))
+}
+
+func inputNames(in domain) (names []string) {
+	for _, input := range in.inputs(middle(in.space())) {
+		names = append(names, input.Name)
+	}
+	return names
+}
+
+func middle(space problems.Space) []float64 {
+	return space.Decode(nil, slices.Repeat([]float64{0.5}, space.Width()))
+}
+
+// task describes what is measured: the outputs as the program prints them.
+func (d *Definition) task(in domain) problems.Task {
+	task := problems.Task{Space: in.space(), Objectives: len(d.Objectives), Constraints: len(d.Constraints), Noisy: d.Noisy}
+	for i, v := range d.Variables {
+		if v.Start != nil {
+			if task.Start == nil {
+				task.Start = middle(task.Space)
+			}
+			task.Start[i] = *v.Start
+		}
+	}
+	return task
+}
+
+// Program returns the study's command as a problem for Study.Run. Its outcomes
+// are the outputs as printed: goals and limits are not applied.
+func (d *Definition) Program() (*program.Program, error) {
+	in, _, err := d.domain()
+	if err != nil {
+		return nil, err
+	}
+	if len(d.Command) == 0 || d.Command[0] == "" {
+		return nil, d.fault("command", `the study has no command; add one such as command = ["python3", "simulate.py"], or use ask and tell`)
+	}
+	return program.New(d.task(in), program.Config{
+		Command: d.Command, Outputs: d.OutputNames(), Inputs: in.inputs,
+		Folder: d.folder(), Scratch: d.StatePath(".work"),
+		Timeout: d.Timeout, Persistent: d.Persistent,
+	})
+}
+
+// variables is the domain of a study that declares variables.
+type variables struct{ *Definition }
+
+func (d variables) space() problems.Space {
+	space := make(problems.Space, len(d.Variables))
+	for i, v := range d.Variables {
+		space[i] = v.searched()
+	}
+	return space
+}
+
+func (d variables) inputs(x []float64) program.Inputs {
+	inputs := make(program.Inputs, len(x))
+	for i, v := range d.Variables {
+		inputs[i] = program.NewInput(v.Variable, x[i])
+		if v.Kind == problems.Categorical && slices.Contains(v.Unquoted, v.Values[int(x[i])]) {
+			inputs[i].Value = []byte(v.Values[int(x[i])])
+		}
+	}
+	return inputs
+}
+
+func (d variables) point(value lookup) ([]float64, error) {
+	x := make([]float64, len(d.Variables))
+	for i, v := range d.Variables {
+		text, ok := value(v.Name)
+		switch {
+		case !ok:
+			return nil, fmt.Errorf("variable %q has no value", v.Name)
+		case v.Kind == problems.Categorical:
+			if x[i] = float64(v.index(text)); x[i] < 0 {
+				return nil, fmt.Errorf("variable %q cannot be %.40q; %s", v.Name, text, spelling.Suggestion(text, v.Values))
+			}
+		default:
+			if x[i] = asNumber(text); math.IsNaN(x[i]) || math.IsInf(x[i], 0) {
+				return nil, fmt.Errorf("variable %q cannot be %.40q; give %s", v.Name, text, v.allowed())
+			}
+		}
+	}
+	return x, nil
+}
+
+func (d variables) features(x []float64) []float64 { return x }
+
+func (d variables) featureSpace() problems.Space {
+	space := make(problems.Space, len(d.Variables))
+	for i, v := range d.Variables {
+		space[i] = v.Variable
+	}
+	return space
+}
+
+func (d variables) optimizer() (algorithm.Optimizer, bool, error) {
+	task := d.task(d)
+	task.Constraints = len(d.outcome(make([]float64, task.Objectives+task.Constraints)).Constraints)
+	parts := d.Catalog
+	if parts == nil {
+		parts = catalog.New()
+	}
+	optimizer, err := parts.Build(cmp.Or(d.Algorithm, "sapeo"), catalog.Run{Task: task, Seed: d.Seed, Budget: d.Budget})
+	if err != nil {
+		return nil, false, d.fault("algorithm", "%w", err)
+	}
+	return optimizer, true, nil
+}
+
+// searched is the variable as an optimiser sees it.
+func (v Variable) searched() problems.Variable {
+	if v.Kind == problems.Categorical && v.Ordered {
+		return problems.Variable{Name: v.Name, Kind: problems.Integer, Max: float64(len(v.Values) - 1)}
+	}
+	return v.Variable
+}
+
+// index finds a category by its text, or a number or boolean however it is written.
+// It is −1 if there is none.
+func (v Variable) index(text string) int {
+	if i := slices.Index(v.Values, text); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(v.Values, func(value string) bool {
+		return slices.Contains(v.Unquoted, value) && (asNumber(value) == asNumber(text) || strings.EqualFold(value, text))
+	})
+}
+
+func (v Variable) allowed() string {
+	switch v.Kind {
+	case problems.Categorical:
+		return "one of " + strings.Join(v.Values, ", ")
+	case problems.Integer:
+		return fmt.Sprintf("a whole number from %.0f to %.0f", v.Min, v.Max)
+	}
+	return fmt.Sprintf("a number from %v to %v", v.Min, v.Max)
+}

@@ -1,0 +1,222 @@
+package study
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/sapeo-go/sapeo/internal/spelling"
+)
+
+// lines gives the line of each key of a study file by its path, such as
+// "variable.0.min".
+type lines map[string]int
+
+func indexLines(text []byte) lines {
+	index, counts, table := lines{}, map[string]int{}, ""
+	var parser unstable.Parser
+	parser.Reset(text)
+	at := newLineCounter(text)
+	for parser.NextExpression() {
+		node := parser.Expression()
+		if node.Kind == unstable.KeyValue {
+			index.addPair(at, table, node)
+			continue
+		}
+		name, line := keyOf(at, node)
+		index[name], table = cmp.Or(index[name], line), name
+		if node.Kind == unstable.ArrayTable {
+			table = keyPath(name, counts[name])
+			index[table] = line
+			counts[name]++
+		}
+	}
+	return index
+}
+
+// newLineCounter gives the line of each offset, in the order of the text.
+func newLineCounter(text []byte) func(unstable.Range) int {
+	line, counted := 1, 0
+	return func(r unstable.Range) int {
+		offset := max(int(r.Offset), counted)
+		line, counted = line+bytes.Count(text[counted:offset], []byte("\n")), offset
+		return line
+	}
+}
+
+func (index lines) addPair(at func(unstable.Range) int, table string, pair *unstable.Node) {
+	name, line := keyOf(at, pair)
+	path := keyPath(table, name)
+	index[path] = line
+	if pair.Value().Kind != unstable.Array {
+		return
+	}
+	for i, items := 0, pair.Value().Children(); items.Next(); i++ {
+		if items.Node().Kind != unstable.InlineTable {
+			continue
+		}
+		index[keyPath(path, i)] = at(items.Node().Raw)
+		for pairs := items.Node().Children(); pairs.Next(); {
+			index.addPair(at, keyPath(path, i), pairs.Node())
+		}
+	}
+}
+
+// keyOf returns the first part of a key, which is all that a study file uses.
+func keyOf(at func(unstable.Range) int, node *unstable.Node) (name string, line int) {
+	key := node.Key()
+	key.Next()
+	return string(key.Node().Data), at(key.Node().Raw)
+}
+
+func keyPath[Key string | int](table string, key Key) string {
+	return strings.TrimPrefix(fmt.Sprintf("%s.%v", table, key), ".")
+}
+
+// fault is an error about the key at path. It names the line of that key, or of
+// the table that lacks it.
+func (d *Definition) fault(path, format string, args ...any) error {
+	place := d.Path
+	for ; path != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
+		if line := d.lines[path]; line > 0 {
+			place = fmt.Sprintf("%s, line %d", d.Path, line)
+			break
+		}
+	}
+	return InputError{fmt.Errorf("%s: %w", place, fmt.Errorf(format, args...))}
+}
+
+// fields reads the keys of one TOML table. It keeps the first error of the file,
+// so that its callers need not check each step.
+type fields struct {
+	definition *Definition
+	err        *error
+	path       string
+	values     map[string]any
+}
+
+func (f fields) fail(key, format string, args ...any) {
+	if *f.err == nil {
+		*f.err = f.definition.fault(keyPath(f.path, key), format, args...)
+	}
+}
+
+func (f fields) has(key string) bool { return f.values[key] != nil }
+
+// allow reports any key that is not among known.
+func (f fields) allow(known ...string) {
+	for _, key := range slices.Sorted(maps.Keys(f.values)) {
+		switch {
+		case slices.Contains(known, key):
+		case f.path != "" && slices.Contains(topKeys, key):
+			f.fail(key, "%s belongs to the whole study; move it above the first [[...]] line", key)
+		default:
+			f.fail(key, "unknown key %q; %s", key, spelling.Suggestion(key, known))
+		}
+	}
+}
+
+// field returns the value at key, or zero. example shows a right one.
+func field[T any](f fields, key, example string) T {
+	value, ok := f.values[key].(T)
+	if !ok && f.has(key) {
+		f.fail(key, "%s cannot be %s; write it as in %s = %s", key, describe(f.values[key]), key, example)
+	}
+	return value
+}
+
+func describe(value any) string {
+	switch value := value.(type) {
+	case string:
+		return fmt.Sprintf("the text %.60q", value)
+	case []any:
+		return "a list"
+	case map[string]any:
+		return "a table"
+	}
+	return fmt.Sprint(value)
+}
+
+// number returns the finite number at key, or nil.
+func (f fields) number(key string) *float64 {
+	if whole, ok := f.values[key].(int64); ok {
+		return new(float64(whole))
+	}
+	value := field[float64](f, key, "2.5")
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		f.fail(key, "%s cannot be %v; give a finite number", key, value)
+	}
+	if !f.has(key) {
+		return nil
+	}
+	return &value
+}
+
+// count returns the whole number at key, or fallback.
+func (f fields) count(key string, least, fallback int64) int64 {
+	if !f.has(key) {
+		return fallback
+	}
+	if value, ok := f.values[key].(float64); ok && value == math.Trunc(value) && math.Abs(value) < 1e15 {
+		f.values[key] = int64(value)
+	}
+	value := field[int64](f, key, "4")
+	if value < least {
+		f.fail(key, "%s cannot be %d; give at least %d", key, value, least)
+	}
+	return value
+}
+
+// choice returns the word at key, which is one of words, or "".
+func (f fields) choice(key string, words ...string) string {
+	word := strings.ToLower(field[string](f, key, fmt.Sprintf("%q", words[0])))
+	if f.has(key) && !slices.Contains(words, word) {
+		f.fail(key, "%s cannot be %q; %s", key, word, spelling.Suggestion(word, words))
+	}
+	return word
+}
+
+func (f fields) texts(key, example string) []string {
+	var texts []string
+	for _, item := range field[[]any](f, key, example) {
+		text, ok := item.(string)
+		if !ok {
+			f.fail(key, "%s holds %s; put each item in quotes, as in %s = %s", key, describe(item), key, example)
+		}
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+func (f fields) duration(key string) time.Duration {
+	const example = `"90s", "10m" or "2h"`
+	text := field[string](f, key, example)
+	value, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	if f.has(key) && (err != nil || value <= 0) {
+		f.fail(key, "%s cannot be %q; give a positive time such as %s", key, text, example)
+	}
+	return value
+}
+
+// tables returns each [[key]] of the file.
+func (f fields) tables(key string) []fields {
+	items, ok := f.values[key].([]any)
+	var tables []fields
+	for i, item := range items {
+		values, isTable := item.(map[string]any)
+		ok = ok && isTable
+		tables = append(tables, fields{f.definition, f.err, keyPath(key, i), values})
+	}
+	if !ok && f.has(key) {
+		f.fail(key, "start each %s with a line [[%s]], in double brackets", key, key)
+		return nil
+	}
+	return tables
+}

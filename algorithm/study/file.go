@@ -1,0 +1,232 @@
+package study
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/internal/spelling"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/program"
+)
+
+const maxFileBytes = 1 << 20
+
+var (
+	tableKeys = []string{"ignore", "features", "text", "epsilon", "delta"}
+	topKeys   = append([]string{
+		"budget", "seed", "workers", "command", "timeout", "persistent", "algorithm", "noisy",
+		"variable", "objective", "constraint", "table",
+	}, tableKeys...)
+)
+
+// Load reads and checks the study file at path. An error names the line and the cure.
+func Load(path string) (*Definition, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, inputErrorf("there is no study file %s; \"sapeo init %[1]s\" writes one", path)
+	}
+	if err != nil {
+		return nil, InputError{err}
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(decoded(file), maxFileBytes+1))
+	if err != nil {
+		return nil, InputError{err}
+	}
+	if len(text) > maxFileBytes {
+		return nil, inputErrorf("%s is larger than 1 MB, the limit for a study file", path)
+	}
+	return parse(path, text)
+}
+
+// decoded reads UTF-8, or what a byte-order mark announces.
+func decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+func parse(path string, text []byte) (*Definition, error) {
+	var values map[string]any
+	if err := toml.Unmarshal(text, &values); err != nil {
+		return nil, syntaxError(path, text, err)
+	}
+	var err error
+	d := &Definition{Path: path, lines: indexLines(text)}
+	d.read(fields{definition: d, err: &err, values: values})
+	if err == nil {
+		err = d.validate()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func syntaxError(path string, text []byte, err error) error {
+	syntax, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return inputErrorf("%s: %w", path, err)
+	}
+	number, _ := syntax.Position()
+	all := bytes.Split(text, []byte("\n"))
+	line := bytes.TrimSpace(all[min(max(number, 1), len(all))-1])
+	cure := `write each key once, text in straight "quotes" and numbers as in 0.5, and save as UTF-8`
+	if bytes.Contains(line, []byte(`\`)) {
+		cure = `write a path with backslashes in single quotes, as in 'C:\bin\solver.exe'`
+	}
+	return inputErrorf("%s, line %d: %w\n    %.200s\n%s", path, number, err, line, cure)
+}
+
+func (d *Definition) read(f fields) {
+	f.allow(topKeys...)
+	d.Budget = int(f.count("budget", 1, 0))
+	d.Seed = uint64(f.count("seed", 0, 1))
+	d.Workers = int(f.count("workers", 1, 1))
+	d.Algorithm = field[string](f, "algorithm", `"sapeo"`)
+	d.Noisy = field[bool](f, "noisy", "true")
+	d.Command = f.texts("command", `["python3", "simulate.py", "--steps", "100"]`)
+	d.Timeout = f.duration("timeout")
+	d.Persistent = field[bool](f, "persistent", "true")
+	d.Table = readTable(f)
+	for _, v := range f.tables("variable") {
+		d.Variables = append(d.Variables, readVariable(v))
+	}
+	for _, o := range f.tables("objective") {
+		o.allow("name", "goal")
+		goal := o.choice("goal", "min", "max", "minimize", "maximize", "minimise", "maximise")
+		d.Objectives = append(d.Objectives, Objective{
+			Name:     field[string](o, "name", `"mass"`),
+			Maximize: goal == "max" || goal == "maximize" || goal == "maximise",
+		})
+	}
+	for _, c := range f.tables("constraint") {
+		c.allow("name", "min", "max")
+		d.Constraints = append(d.Constraints, Constraint{field[string](c, "name", `"stress"`), c.number("min"), c.number("max")})
+	}
+}
+
+func readTable(f fields) Table {
+	t := Table{
+		Path:     field[string](f, "table", `"designs.csv"`),
+		Ignore:   f.texts("ignore", `["notes"]`),
+		Features: f.texts("features", `["size"]`),
+		Text:     f.texts("text", `["batch"]`),
+	}
+	for _, key := range tableKeys {
+		if f.has(key) && t.Path == "" {
+			f.fail(key, "%s applies to a study of a table; remove it, or name a table", key)
+		}
+	}
+	if delta := f.number("delta"); delta != nil {
+		if t.Delta = *delta; t.Delta <= 0 || t.Delta >= 1 {
+			f.fail("delta", "delta cannot be %v; give a chance between 0 and 1, such as 0.05", t.Delta)
+		}
+	}
+	tolerances, isList := f.values["epsilon"].([]any)
+	if f.has("epsilon") && !isList {
+		tolerances = []any{field[string](f, "epsilon", `"5%", or in each objective's units as in [0.5, 20]`)}
+	}
+	for _, item := range tolerances {
+		text, isShare := strings.CutSuffix(fmt.Sprint(item), "%")
+		size := asNumber(strings.TrimSpace(text))
+		switch {
+		case !(size >= 0) || math.IsInf(size, 1) || !isShare && !isList:
+			f.fail("epsilon", `epsilon cannot be %s; give a share of the range such as "5%%", or a list with one tolerance for each objective`, describe(item))
+		case isShare:
+			t.Epsilon = append(t.Epsilon, pal.Tolerance{Share: size / 100})
+		default:
+			t.Epsilon = append(t.Epsilon, pal.Tolerance{Absolute: size})
+		}
+	}
+	return t
+}
+
+func readVariable(f fields) Variable {
+	f.allow("name", "type", "min", "max", "scale", "values", "start")
+	var v Variable
+	v.Name = field[string](f, "name", `"width"`)
+	kind := f.choice("type", "real", "int", "categorical", "float", "integer")
+	if f.has("values") || kind == "categorical" {
+		v.readCategories(f, kind)
+		return v
+	}
+	if kind == "int" || kind == "integer" {
+		v.Kind = problems.Integer
+	}
+	v.Log = f.choice("scale", "linear", "log") == "log"
+	v.Start = f.number("start")
+	lower, upper := f.number("min"), f.number("max")
+	if lower == nil || upper == nil {
+		f.fail("", "variable %q needs both min and max, or a list of values", v.Name)
+		return v
+	}
+	v.Min, v.Max = *lower, *upper
+	return v
+}
+
+func (v *Variable) readCategories(f fields, kind string) {
+	for _, key := range []string{"min", "max", "scale"} {
+		if f.has(key) {
+			f.fail(key, "variable %q chooses from values, so it cannot have %s; remove one of them", v.Name, key)
+		}
+	}
+	v.Kind = problems.Categorical
+	numbers := 0
+	for _, item := range field[[]any](f, "values", `["steel", "aluminium"]`) {
+		text := categoryText(f, "values", item)
+		v.Values = append(v.Values, text)
+		if _, quoted := item.(string); !quoted {
+			v.Unquoted = append(v.Unquoted, text)
+			if text != "true" && text != "false" {
+				numbers++
+			}
+		}
+	}
+	if numbers < len(v.Values) && kind != "" && kind != "categorical" {
+		f.fail("type", "the values of variable %q are not of type %q; remove the type", v.Name, kind)
+	}
+	if v.Ordered = numbers == len(v.Values) && kind != "categorical"; v.Ordered {
+		slices.SortStableFunc(v.Values, func(a, b string) int { return cmp.Compare(asNumber(a), asNumber(b)) })
+	}
+	if f.has("start") {
+		start := categoryText(f, "start", f.values["start"])
+		if v.Start = new(float64(v.index(start))); *v.Start < 0 {
+			f.fail("start", "variable %q cannot start at %q; %s", v.Name, start, spelling.Suggestion(start, v.Values))
+		}
+	}
+}
+
+func categoryText(f fields, key string, item any) string {
+	switch item := item.(type) {
+	case string, bool, int64:
+		return fmt.Sprint(item)
+	case float64:
+		if !math.IsNaN(item) && !math.IsInf(item, 0) {
+			return program.NewInput(problems.Variable{}, item).Text()
+		}
+	}
+	f.fail(key, "%s cannot hold %s; give text in quotes, finite numbers, true or false", key, describe(item))
+	return ""
+}
+
+// asNumber is NaN for text that is not a number.
+func asNumber(text string) float64 {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return value
+}

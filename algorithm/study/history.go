@@ -1,0 +1,295 @@
+package study
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sapeo-go/sapeo/algorithm"
+	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/archive/journal"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/program"
+)
+
+// The states of a study that has not ended.
+const (
+	// Running means that another process is writing the journal.
+	Running algorithm.Reason = "running"
+	// Unfinished means that the study can go on.
+	Unfinished algorithm.Reason = "unfinished"
+)
+
+// Evaluation is a point of a study, with its result if it has one.
+type Evaluation struct {
+	ID int
+	// X is the point, with a category or a table's row as its index from 0. It is
+	// nil if the point is outside the study as it is defined now.
+	X []float64
+	// Variables are the values as the program gets them.
+	Variables program.Inputs
+	// Outputs are the measured objectives, then constraints, in the user's units.
+	Outputs []float64
+	// Error says why there are no outputs.
+	Error string
+	// Retried marks a failure that was set aside to measure its point again.
+	Retried bool
+	// Seconds is how long the program took, and Time when the record was made.
+	Seconds float64
+	Time    time.Time
+
+	// expected says of a pending point that the current optimiser asked for it.
+	expected bool
+}
+
+// Failed reports whether the evaluation ended without usable values.
+func (e Evaluation) Failed() bool { return e.Error != "" }
+
+// Cause is the first line of Error.
+func (e Evaluation) Cause() string {
+	cause, _, _ := strings.Cut(e.Error, "\n")
+	return cause
+}
+
+// History is what a study's journal holds, read under the current definition. Its
+// fields must not be changed.
+type History struct {
+	Definition *Definition
+	// Evaluations holds every result in the order of recording.
+	Evaluations []Evaluation
+	// Notes tells the user of edits to the study, and of table columns left out.
+	Notes []string
+
+	domain   domain
+	space    problems.Space
+	names    []string        // of the inputs
+	asked    []Evaluation    // without a result yet
+	measured archive.Archive // parallel to Evaluations
+	failed   int
+	lastID   int
+	recorded *shape
+	began    time.Time
+	stop     journal.Record // the last record, if it is a stop
+	running  bool
+
+	// The current optimiser was told the first warm evaluations, and then went
+	// through steps.
+	warm  int
+	steps []step
+}
+
+// step is a request for x, or else the next result.
+type step struct {
+	ask bool
+	x   []float64
+}
+
+// Read returns the history of a study. It writes nothing, replays nothing, and
+// works while the study is running.
+func Read(d *Definition) (*History, error) {
+	h, err := newHistory(d)
+	if err != nil {
+		return nil, err
+	}
+	h.running = journal.Busy(d.JournalPath())
+	records, err := journal.Read(d.JournalPath())
+	if err != nil {
+		return nil, InputError{err}
+	}
+	return h, h.load(records)
+}
+
+func newHistory(d *Definition) (*History, error) {
+	in, notes, err := d.domain()
+	if err != nil {
+		return nil, err
+	}
+	return &History{Definition: d, Notes: notes, domain: in, space: in.space(), names: inputNames(in)}, nil
+}
+
+// load applies a journal's records, unless the definition would misread them.
+func (h *History) load(records []journal.Record) error {
+	d := h.Definition
+	for _, record := range slices.Backward(records) {
+		if record.Kind == journal.Study {
+			if err := json.Unmarshal(record.Study, &h.recorded); err != nil {
+				return inputErrorf("%s: the study's definition is damaged: %w", d.JournalPath(), err)
+			}
+			break
+		}
+	}
+	if h.recorded != nil {
+		if err := h.judgeEdits(records); err != nil {
+			return err
+		}
+	}
+	outside := 0
+	for _, record := range records {
+		h.apply(record)
+		if record.Kind == journal.Result && h.Evaluations[len(h.Evaluations)-1].X == nil {
+			outside++
+		}
+	}
+	if outside > 0 {
+		h.Notes = append(h.Notes, fmt.Sprintf("%d results lie outside the study as it is defined now; they are kept and counted, but cannot be the best", outside))
+	}
+	if h.recorded != nil && h.recorded.search() != d.shape(h.domain).search() {
+		h.stop = journal.Record{}
+	}
+	return nil
+}
+
+func (h *History) judgeEdits(records []journal.Record) error {
+	d, now := h.Definition, h.Definition.shape(h.domain)
+	if !slices.ContainsFunc(records, func(r journal.Record) bool { return len(r.Outputs) > 0 }) {
+		return nil
+	}
+	if key, reason := now.misreading(*h.recorded); reason != "" {
+		return d.fault(key, "%s.\nUndo the edit, or copy the study file to a new name to start afresh. "+
+			"Results carry over by \"status --csv\" of the old study and \"tell\" of the new one", reason)
+	}
+	if changed := now.changes(*h.recorded); len(changed) > 0 {
+		h.Notes = append(h.Notes, "the study was edited ("+strings.Join(changed, ", ")+"); the results so far are kept as they were measured")
+	}
+	return nil
+}
+
+func (h *History) apply(record journal.Record) {
+	h.lastID = max(h.lastID, record.ID)
+	isRecord := func(e Evaluation) bool { return e.ID == record.ID }
+	if record.Kind != journal.Study {
+		h.stop = journal.Record{}
+	}
+	switch record.Kind {
+	case journal.Study:
+		h.began = cmp.Or(h.began, record.Time)
+	case journal.Restart:
+		h.warm, h.steps = len(h.Evaluations), nil
+		for i := range h.asked {
+			h.asked[i].expected = false
+		}
+	case journal.Ask:
+		e := h.evaluation(record)
+		e.expected = true
+		h.asked = append(slices.DeleteFunc(h.asked, isRecord), e)
+		h.steps = append(h.steps, step{ask: true, x: e.X})
+	case journal.Result:
+		h.asked = slices.DeleteFunc(h.asked, isRecord)
+		h.steps = append(h.steps, step{})
+		h.addResult(h.evaluation(record), record.Outputs)
+	case journal.Retry:
+		if i := slices.IndexFunc(h.Evaluations, isRecord); i >= 0 {
+			h.Evaluations[i].Retried = true
+		}
+	case journal.Stop:
+		h.stop = record
+	}
+}
+
+func (h *History) evaluation(record journal.Record) Evaluation {
+	e := Evaluation{ID: record.ID, Error: record.Error, Seconds: record.Seconds, Time: record.Time}
+	e.Variables = make(program.Inputs, 0, len(h.names))
+	for _, name := range h.names {
+		if value, ok := record.Variables[name]; ok {
+			e.Variables = append(e.Variables, program.Input{Name: name, Value: value})
+		}
+	}
+	if x, err := h.domain.point(lookupIn(record.Variables)); err == nil && h.space.Check(x) == nil {
+		e.X = x
+		if h.Definition.Table.Path != "" {
+			e.Variables = h.domain.inputs(x) // the design may have moved to another row
+		}
+	}
+	return e
+}
+
+func (h *History) addResult(e Evaluation, outputs map[string]float64) {
+	for _, name := range h.Definition.OutputNames() {
+		value, ok := outputs[name]
+		if e.Outputs = append(e.Outputs, value); !ok {
+			e.Error = cmp.Or(e.Error, fmt.Sprintf("unreadable output: %q is missing", name))
+		}
+	}
+	entry := archive.Entry{Failed: e.Failed() || e.X == nil}
+	if e.Failed() {
+		e.Outputs = nil
+		h.failed++
+	} else {
+		outcome := h.Definition.outcome(e.Outputs)
+		entry.Objectives, entry.Constraints = outcome.Objectives, outcome.Constraints
+	}
+	h.measured.Add(entry)
+	h.Evaluations = append(h.Evaluations, e)
+}
+
+// Trial is a finished evaluation as an optimiser sees it: objectives to minimise,
+// and for each limit of a constraint the amount by which it is exceeded.
+func (h *History) Trial(e Evaluation) algorithm.Trial {
+	if e.Failed() {
+		return algorithm.Trial{X: e.X, Failure: e.Error}
+	}
+	return algorithm.Trial{X: e.X, Outcome: h.Definition.outcome(e.Outputs)}
+}
+
+// Feasible reports whether e is inside the study and meets every constraint.
+func (h *History) Feasible(e Evaluation) bool {
+	return e.X != nil && !e.Failed() && archive.Entry{Constraints: h.Trial(e).Constraints}.Violation() == 0
+}
+
+// Best returns the best feasible evaluation, or with several objectives the Pareto
+// set, ordered by the first. It is empty if none is feasible.
+func (h *History) Best() []Evaluation {
+	var best []Evaluation
+	for _, i := range h.measured.Front() {
+		best = append(best, h.Evaluations[i])
+	}
+	return best
+}
+
+// Failures counts the failed evaluations.
+func (h *History) Failures() int { return h.failed }
+
+// Pending returns the points that were asked for and have no result yet.
+func (h *History) Pending() []Evaluation {
+	return slices.DeleteFunc(slices.Clone(h.asked), func(e Evaluation) bool { return e.X == nil })
+}
+
+// Stop says why the study has ended, or that it is Running or Unfinished. For a
+// table, verdict says what PAL could claim at that time.
+func (h *History) Stop() (reason algorithm.Reason, verdict string) {
+	reason = algorithm.Reason(h.stop.Reason)
+	switch {
+	case h.running:
+		reason = Running
+	case h.remaining() <= 0 && (reason == "" || reason == algorithm.Interrupted):
+		reason = algorithm.BudgetSpent
+	case h.remaining() > 0 && (reason == "" || reason == algorithm.BudgetSpent):
+		reason = Unfinished
+	}
+	return reason, h.stop.Note
+}
+
+// remaining is what is left of the budget.
+func (h *History) remaining() int {
+	const unlimited = 1 << 30
+	return cmp.Or(h.Definition.Budget, unlimited) - len(h.Evaluations)
+}
+
+// Features returns the space of the study's variables, or of its table's features,
+// and the place in it of each evaluation: nil for one outside.
+func (h *History) Features() (problems.Space, [][]float64) {
+	places := make([][]float64, len(h.Evaluations))
+	for i, e := range h.Evaluations {
+		if e.X != nil {
+			places[i] = h.domain.features(e.X)
+		}
+	}
+	return h.domain.featureSpace(), places
+}
+
+// Task describes the problem that Study.Run evaluates. Its outcomes are outputs in
+// the user's units, to which the study applies its goals and limits.
+func (h *History) Task() problems.Task { return h.Definition.task(h.domain) }

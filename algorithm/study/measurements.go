@@ -1,0 +1,113 @@
+package study
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/sapeo-go/sapeo/internal/spelling"
+	"github.com/sapeo-go/sapeo/problems/program"
+	"github.com/sapeo-go/sapeo/problems/table"
+)
+
+// told is a measurement in JSON. It also accepts the journal's results.
+type told struct {
+	ID        int                        `json:"id"`
+	Variables map[string]json.RawMessage `json:"variables"`
+	Outputs   json.RawMessage            `json:"outputs"`
+	Error     string                     `json:"error"`
+	Failed    bool                       `json:"failed"`
+
+	Type, Time string
+	Seconds    float64
+}
+
+const toldForm = `write it as in {"id": 1, "outputs": {"name": 2.5}}, with "variables": {...} for a point of your own, or "error": "..." for a failure`
+
+// ReadMeasurements reads JSON objects, one after another or in a list, or else a
+// CSV table as Measurements does. An object has "id" or "variables", and "outputs"
+// or "error".
+func (h *History) ReadMeasurements(r io.Reader) ([]Measurement, error) {
+	data, err := io.ReadAll(io.LimitReader(decoded(r), table.MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	switch start := bytes.TrimSpace(data); {
+	case len(data) > table.MaxBytes:
+		return nil, inputErrorf("the input is larger than %d MB", table.MaxBytes>>20)
+	case len(start) == 0:
+		return nil, inputErrorf("there is nothing to tell; %s", toldForm)
+	case start[0] == '{' || start[0] == '[':
+		return h.readJSON(program.QuoteSpecials(start))
+	}
+	sheet, err := table.ReadCSV(bytes.NewReader(data), table.Format{})
+	if err != nil {
+		return nil, InputError{err}
+	}
+	return h.Measurements(sheet)
+}
+
+func (h *History) readJSON(data []byte) ([]Measurement, error) {
+	var objects []json.RawMessage
+	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
+		var value json.RawMessage
+		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, inputErrorf("result %d is not JSON (%w); %s", len(objects)+1, err, toldForm)
+		}
+		var list []json.RawMessage
+		if json.Unmarshal(value, &list) != nil {
+			list = []json.RawMessage{value}
+		}
+		objects = append(objects, list...)
+	}
+	measurements := make([]Measurement, len(objects))
+	for i, object := range objects {
+		m, err := h.measurement(object)
+		if m.Source = fmt.Sprint("result ", i+1); err != nil {
+			return nil, inputErrorf("%s: %w", m.Source, err)
+		}
+		measurements[i] = m
+	}
+	return measurements, nil
+}
+
+func (h *History) measurement(object []byte) (m Measurement, err error) {
+	var t told
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&t); err != nil {
+		return m, fmt.Errorf("%w; %s", err, toldForm)
+	}
+	m.ID, m.Error = t.ID, t.Error
+	if t.Failed {
+		m.Error = cmp.Or(m.Error, "failed")
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Variables)) {
+		if !slices.Contains(h.names, name) {
+			return m, fmt.Errorf("the study has no variable %.40q; %s", name, spelling.Suggestion(name, h.names))
+		}
+	}
+	if t.Variables != nil {
+		if m.X, err = h.domain.point(lookupIn(t.Variables)); err != nil {
+			return m, err
+		}
+	}
+	switch {
+	case m.Error != "":
+		return m, nil
+	case t.Outputs == nil:
+		return m, errors.New("it has no outputs; " + toldForm)
+	}
+	m.Outputs, err = program.ParseResult(t.Outputs, h.Definition.OutputNames())
+	if errors.Is(err, program.ErrNotFinite) {
+		m.Error, err = err.Error(), nil
+	}
+	return m, err
+}

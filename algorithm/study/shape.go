@@ -1,0 +1,165 @@
+package study
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/problems"
+)
+
+// shape is the part of a definition that the journal keeps, so that a later edit
+// can be judged.
+type shape struct {
+	Seed        uint64          `json:"seed"`
+	Algorithm   string          `json:"algorithm,omitzero"`
+	Noisy       bool            `json:"noisy,omitzero"`
+	Command     []string        `json:"command,omitempty"`
+	Variables   []variableShape `json:"variables"`
+	Table       *tableShape     `json:"table,omitempty"`
+	Objectives  []Objective     `json:"objectives"`
+	Constraints []Constraint    `json:"constraints,omitempty"`
+}
+
+type variableShape struct {
+	Name   string   `json:"name"`
+	Type   string   `json:"type"`
+	Min    *float64 `json:"min,omitempty"`
+	Max    *float64 `json:"max,omitempty"`
+	Log    bool     `json:"log,omitzero"`
+	Values []string `json:"values,omitempty"`
+	Start  *float64 `json:"start,omitempty"`
+}
+
+type tableShape struct {
+	Digest  string   `json:"digest"`
+	Epsilon []string `json:"epsilon,omitempty"`
+	Delta   float64  `json:"delta,omitzero"`
+}
+
+func (d *Definition) shape(in domain) shape {
+	s := shape{
+		Seed: d.Seed, Algorithm: d.Algorithm, Noisy: d.Noisy, Command: slices.Clone(d.Command),
+		Objectives: d.Objectives, Constraints: d.Constraints,
+	}
+	in.describe(&s)
+	return s
+}
+
+func (d variables) describe(s *shape) {
+	for _, v := range d.Variables {
+		described := variableShape{Name: v.Name, Start: v.Start, Type: "real"}
+		switch {
+		case v.Kind == problems.Categorical && v.Ordered:
+			described.Type, described.Values = "ordered", v.Values
+		case v.Kind == problems.Categorical:
+			described.Type, described.Values = "categorical", v.Values
+		case v.Kind == problems.Integer:
+			described.Type = "int"
+			fallthrough
+		default:
+			described.Min, described.Max, described.Log = &v.Min, &v.Max, v.Log
+		}
+		s.Variables = append(s.Variables, described)
+	}
+}
+
+func (s shape) marshal() []byte {
+	text, _ := json.Marshal(s) // a valid definition holds finite numbers only
+	return text
+}
+
+// search is what the optimiser's requests depend on.
+func (s shape) search() string {
+	s.Command = nil
+	return string(s.marshal())
+}
+
+// Fingerprint is the same for definitions whose evaluations mean the same: it
+// covers the variables or the table, and the outputs' names, but not the command.
+func (d *Definition) Fingerprint() (string, error) {
+	in, _, err := d.domain()
+	if err != nil {
+		return "", err
+	}
+	s := d.shape(in)
+	s.Seed, s.Algorithm = 0, ""
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(s.search()))), nil
+}
+
+func (s shape) variable(name string) (variableShape, bool) {
+	i := slices.IndexFunc(s.Variables, func(v variableShape) bool { return v.Name == name })
+	if i < 0 {
+		return variableShape{}, false
+	}
+	return s.Variables[i], true
+}
+
+func (v variableShape) numeric() bool {
+	return !slices.ContainsFunc(v.Values, func(text string) bool { return math.IsNaN(asNumber(text)) })
+}
+
+// misreading says why results measured under old cannot be used under s, and
+// which key of the study file is the cause.
+func (s shape) misreading(old shape) (key, reason string) {
+	if (s.Table == nil) != (old.Table == nil) {
+		return "table", "the study changed between a table and variables"
+	}
+	noun := "variable"
+	if s.Table != nil {
+		noun = "the table's column"
+	}
+	for i, v := range s.Variables {
+		key = keyPath("variable", i)
+		if before, ok := old.variable(v.Name); !ok {
+			return key, fmt.Sprintf("%s %q is new or renamed, and the results so far have no value for it", noun, v.Name)
+		} else if before.numeric() != v.numeric() && (before.Values == nil || v.Values == nil) {
+			return key, fmt.Sprintf("variable %q changed between numbers and categories", v.Name)
+		}
+	}
+	for _, v := range old.Variables {
+		if _, ok := s.variable(v.Name); !ok {
+			return "", fmt.Sprintf("%s %q is gone, but the results so far depend on it", noun, v.Name)
+		}
+	}
+	before, last := outputNames(old.Objectives, old.Constraints), -1
+	for i, name := range outputNames(s.Objectives, s.Constraints) {
+		if key = keyPath("objective", i); i >= len(s.Objectives) {
+			key = keyPath("constraint", i-len(s.Objectives))
+		}
+		switch position := slices.Index(before, name); {
+		case position < 0:
+			return key, fmt.Sprintf("output %q is new or renamed, and the results so far have no value for it", name)
+		case position < last:
+			return key, fmt.Sprintf("the outputs were in the order %s, so numbers printed in order would be read differently now", strings.Join(before, ", "))
+		default:
+			last = position
+		}
+	}
+	return "", ""
+}
+
+// changes names what differs from old.
+func (s shape) changes(old shape) (changed []string) {
+	note := func(what string, now, before any) {
+		if !reflect.DeepEqual(now, before) {
+			changed = append(changed, what)
+		}
+	}
+	note("the seed", s.Seed, old.Seed)
+	note("the algorithm", s.Algorithm, old.Algorithm)
+	note("noisy", s.Noisy, old.Noisy)
+	note("the command", strings.Join(s.Command, "\x00"), strings.Join(old.Command, "\x00"))
+	note("the table", s.Table, old.Table)
+	for _, v := range s.Variables {
+		before, _ := old.variable(v.Name)
+		note(fmt.Sprintf("variable %q", v.Name), v, before)
+	}
+	note("the objectives", s.Objectives, old.Objectives)
+	note("the constraints", s.Constraints, old.Constraints)
+	return changed
+}
