@@ -1,0 +1,125 @@
+// Package studyreport presents the history of a study: a summary for the terminal
+// or for scripts, and a page with its progress, front, parallel coordinates,
+// failures, and how well a model predicts it.
+package studyreport
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/internal/page"
+	"github.com/sapeo-go/sapeo/problems"
+)
+
+// report is a history with what several sections need.
+type report struct {
+	*study.History
+	best   []study.Evaluation
+	space  problems.Space
+	places [][]float64 // of each evaluation in space
+}
+
+// Write saves the page as report.html in dir, and its figures in dir/figures.
+func Write(h *study.History, dir string) error {
+	r := report{History: h, best: h.Best()}
+	r.space, r.places = h.Features()
+	summary := Summarize(h)
+	p := page.Page{Title: "Study " + filepath.Base(h.Definition.Path), Subtitle: summary.Headline()}
+	p.Add("Result", r.result(summary)...)
+	if len(h.Evaluations) > h.Failures() {
+		p.Add("Progress", r.progress())
+		p.Add("Front", r.front()...)
+		p.Add("Parallel coordinates", r.parallel())
+	}
+	p.Add("Failures", r.failures()...)
+	p.Add("How well a model predicts", r.predictions()...)
+	p.Add("Settings", r.settings())
+	return p.Write(filepath.Join(dir, "report.html"))
+}
+
+func (r report) result(summary Summary) (blocks []page.Block) {
+	for _, note := range slices.Concat(r.Notes, summary.remarks()) {
+		blocks = append(blocks, page.Note(note))
+	}
+	if len(summary.Best) == 0 {
+		return blocks
+	}
+	const shown = 15
+	blocks = append(blocks, summary.table(shown))
+	if len(summary.Best) > shown {
+		blocks = append(blocks, page.Fold{Title: "The whole Pareto set", Blocks: []page.Block{summary.table(len(summary.Best))}})
+	}
+	return blocks
+}
+
+func (r report) failures() []page.Block {
+	if r.Failures() == 0 {
+		return []page.Block{page.Text("No evaluation failed.")}
+	}
+	// Causes that differ only after the colon are of one kind.
+	kinds := map[string][]study.Evaluation{}
+	for _, e := range r.Evaluations {
+		if e.Failed() {
+			kind, _, _ := strings.Cut(e.Cause(), ":")
+			kinds[kind] = append(kinds[kind], e)
+		}
+	}
+	names := slices.SortedFunc(maps.Keys(kinds), func(a, b string) int {
+		return cmp.Or(len(kinds[b])-len(kinds[a]), cmp.Compare(a, b))
+	})
+	const shown = 20
+	table := page.Table{Caption: "Failures by cause, the commonest first", Header: []string{"cause", "count", "share", "latest"}}
+	var details []page.Block
+	for _, name := range names[:min(len(names), shown)] {
+		count := len(kinds[name])
+		latest := kinds[name][count-1]
+		table.Add(name, strconv.Itoa(count), page.Percent(float64(count)/float64(len(r.Evaluations))), strconv.Itoa(latest.ID))
+		details = append(details, page.Fold{Title: fmt.Sprintf("Evaluation %d: %s", latest.ID, name), Blocks: []page.Block{page.Code(latest.Error)}})
+	}
+	return slices.Concat([]page.Block{table}, details, []page.Block{r.failureMap()})
+}
+
+func (r report) settings() page.Table {
+	d := r.Definition
+	table := page.Table{Header: []string{"setting", "value"}}
+	table.Add("algorithm", cmp.Or(d.Algorithm, "the default"))
+	table.Add("seed", strconv.FormatUint(d.Seed, 10))
+	if len(d.Command) > 0 {
+		table.Add("command", strings.Join(d.Command, " "))
+	}
+	if d.Table.Path != "" {
+		table.Add("table", d.Table.Path)
+	}
+	for _, v := range d.Variables {
+		if v.Kind == problems.Categorical {
+			table.Add(v.Name, strings.Join(v.Values, ", "))
+		} else {
+			table.Add(v.Name, fmt.Sprintf("from %v to %v", v.Min, v.Max))
+		}
+	}
+	for _, o := range d.Objectives {
+		table.Add(o.Name, goal(o))
+	}
+	for _, c := range d.Constraints {
+		if c.Min != nil {
+			table.Add(c.Name, fmt.Sprint("at least ", *c.Min))
+		}
+		if c.Max != nil {
+			table.Add(c.Name, fmt.Sprint("at most ", *c.Max))
+		}
+	}
+	return table
+}
+
+func goal(o study.Objective) string {
+	if o.Maximize {
+		return "maximised"
+	}
+	return "minimised"
+}

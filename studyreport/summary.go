@@ -1,0 +1,155 @@
+package studyreport
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/algorithm"
+	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/internal/page"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/program"
+)
+
+// Summary is the state of a study. It holds measured values only.
+type Summary struct {
+	// Evaluations counts the results, failed ones included.
+	Evaluations int              `json:"evaluations"`
+	Failed      int              `json:"failed"`
+	Budget      int              `json:"budget,omitzero"`
+	Stop        algorithm.Reason `json:"stop"`
+	// Verdict is what PAL claimed when a study of a table ended.
+	Verdict string `json:"verdict,omitzero"`
+	// Best holds the best feasible point or the Pareto set, and may be empty.
+	Best    []Point `json:"best"`
+	Pending []Point `json:"pending"`
+
+	noisy bool
+}
+
+// Point is an evaluation with its values by name.
+type Point struct {
+	ID        int            `json:"id,omitzero"`
+	Variables program.Inputs `json:"variables"`
+	Outputs   program.Inputs `json:"outputs,omitempty"`
+	Error     string         `json:"error,omitzero"`
+}
+
+// NewPoint names the values of an evaluation of d.
+func NewPoint(d *study.Definition, e study.Evaluation) Point {
+	point, names := Point{ID: e.ID, Variables: e.Variables, Error: e.Error}, d.OutputNames()
+	for i, value := range e.Outputs {
+		point.Outputs = append(point.Outputs, program.NewInput(problems.Variable{Name: names[i]}, value))
+	}
+	return point
+}
+
+// Summarize returns the summary of a history.
+func Summarize(h *study.History) Summary {
+	points := func(evaluations []study.Evaluation) []Point {
+		named := []Point{}
+		for _, e := range evaluations {
+			named = append(named, NewPoint(h.Definition, e))
+		}
+		return named
+	}
+	s := Summary{
+		Evaluations: len(h.Evaluations), Failed: h.Failures(), Budget: h.Definition.Budget,
+		Best: points(h.Best()), Pending: points(h.Pending()), noisy: h.Definition.Noisy,
+	}
+	s.Stop, s.Verdict = h.Stop()
+	return s
+}
+
+// Print writes the summary as text, with a long Pareto set thinned out.
+func (s Summary) Print(w io.Writer) error {
+	const shown = 20
+	text := strings.Join(append([]string{s.Headline()}, s.remarks()...), "\n") + "\n"
+	if len(s.Best) == 0 {
+		_, err := io.WriteString(w, text)
+		return err
+	}
+	table := s.table(shown)
+	if _, err := fmt.Fprintf(w, "%s\n%s:\n", text, table.Caption); err != nil {
+		return err
+	}
+	return table.Print(w)
+}
+
+// Headline gives the counts and the state in one line.
+func (s Summary) Headline() string {
+	count := strconv.Itoa(s.Evaluations)
+	if s.Budget > 0 {
+		count += fmt.Sprint(" of ", s.Budget)
+	}
+	state, ok := map[algorithm.Reason]string{
+		algorithm.BudgetSpent: "The budget is spent; raise it to go on.",
+		algorithm.Exhausted:   "Every point has been evaluated.",
+		algorithm.Converged:   "Converged.",
+		algorithm.Interrupted: "Interrupted; run it again to go on.",
+		study.Running:         "Running.",
+		study.Unfinished:      "Unfinished.",
+	}[s.Stop]
+	if !ok {
+		state = fmt.Sprintf("Stopped: %s.", s.Stop)
+	}
+	return fmt.Sprintf("%s evaluations, %d failed, %d pending. %s", count, s.Failed, len(s.Pending), state)
+}
+
+func (s Summary) remarks() (remarks []string) {
+	if s.Verdict != "" {
+		remarks = append(remarks, s.Verdict)
+	}
+	if len(s.Best) == 0 && s.Evaluations > 0 {
+		remarks = append(remarks, "Best: none feasible.")
+	}
+	if len(s.Best) > 0 && s.noisy {
+		remarks = append(remarks, "The outputs are noisy, so the best measured values are likely to be lucky ones.")
+	}
+	return remarks
+}
+
+// table shows at most limit of the best points, evenly spread.
+func (s Summary) table(limit int) page.Table {
+	count := len(s.Best)
+	if count == 1 {
+		best := s.Best[0]
+		table := page.Table{Caption: fmt.Sprintf("Best (evaluation %d)", best.ID), Header: []string{"name", "value"}}
+		for _, value := range best.values() {
+			table.Add(value.Name, brief(value, 10))
+		}
+		return table
+	}
+	table := page.Table{Caption: fmt.Sprintf("Pareto set (%d points)", count), Header: []string{"id"}}
+	if count > limit {
+		table.Caption = fmt.Sprintf("Pareto set (%d of its %d points)", limit, count)
+	}
+	for _, value := range s.Best[0].values() {
+		table.Header = append(table.Header, value.Name)
+	}
+	shown := min(count, limit)
+	for i := range shown {
+		point := s.Best[i*(count-1)/(shown-1)]
+		cells := []string{strconv.Itoa(point.ID)}
+		for _, value := range point.values() {
+			cells = append(cells, brief(value, 6))
+		}
+		table.Add(cells...)
+	}
+	return table
+}
+
+func (p Point) values() program.Inputs {
+	return append(append(program.Inputs{}, p.Outputs...), p.Variables...)
+}
+
+// brief rounds a real number to the given significant digits.
+func brief(value program.Input, digits int) string {
+	number, err := strconv.ParseFloat(string(value.Value), 64)
+	if err != nil || !strings.ContainsAny(string(value.Value), ".e") {
+		return value.Text()
+	}
+	return strconv.FormatFloat(number, 'g', digits, 64)
+}
