@@ -19,6 +19,11 @@ import (
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		initCommand(),
+		runCommand(),
+		askCommand(),
+		tellCommand(),
+		statusCommand(),
 		reportCommand(),
 		benchCommand(),
 		evalCommand(),

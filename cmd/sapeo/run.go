@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/studyreport"
+)
+
+type runFlags struct {
+	budget, workers    int
+	check, retryFailed bool
+	asJSON             *bool
+}
+
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [STUDY]",
+		Short: "Optimise the program that a study file names",
+		Long: `Run evaluates the study's command until the budget is spent, and prints the best
+point or the Pareto set. STUDY defaults to study.toml.
+
+Each result is saved in a journal beside the study file. After Ctrl-C, a crash or
+a raised budget, the same command goes on where it was.`,
+		Example: `  sapeo run study.toml --check    # try one evaluation, and record nothing
+  sapeo run study.toml
+  sapeo run study.toml --budget 400 --workers 8 --json`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	var flags runFlags
+	cmd.Flags().IntVar(&flags.budget, "budget", 0, "evaluations in all, instead of the study's budget")
+	cmd.Flags().IntVar(&flags.workers, "workers", 0, "evaluations at once, instead of the study's workers")
+	cmd.Flags().BoolVar(&flags.check, "check", false, "try one evaluation, explain what went wrong, and record nothing")
+	cmd.Flags().BoolVar(&flags.retryFailed, "retry-failed", false, "first evaluate the failed points again, after mending the program")
+	flags.asJSON = jsonFlag(cmd)
+	cmd.RunE = withDefinition(func(cmd *cobra.Command, definition *study.Definition, _ []string) error {
+		if cmd.Flags().Changed("budget") {
+			definition.Budget = flags.budget
+		}
+		if cmd.Flags().Changed("workers") {
+			definition.Workers = flags.workers
+		}
+		switch {
+		case definition.Workers < 1 || cmd.Flags().Changed("budget") && flags.budget < 1:
+			return usagef("--budget and --workers must be at least 1")
+		case flags.check:
+			return checkStudy(cmd, definition, *flags.asJSON)
+		}
+		return runStudy(cmd, definition, flags)
+	})
+	return cmd
+}
+
+func runStudy(cmd *cobra.Command, definition *study.Definition, flags runFlags) error {
+	simulator, err := definition.Program()
+	if err != nil {
+		return err
+	}
+	defer simulator.Close()
+	s, err := openStudy(cmd, definition, 0)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return driveStudy(cmd, s, simulator, flags)
+}
+
+// driveStudy runs an open study on whatever evaluates it, and prints the outcome.
+func driveStudy(cmd *cobra.Command, s *study.Study, evaluator problems.Problem, flags runFlags) error {
+	if flags.retryFailed {
+		if _, err := s.RetryFailed(); err != nil {
+			return err
+		}
+	}
+	bar := newProgress("evaluations")
+	show := func() {
+		bar.set(len(s.Evaluations), s.Definition.Budget)
+		bar.setNote(bestSoFar(s.History))
+	}
+	show()
+	failures := 0
+	err := s.Run(cmd.Context(), evaluator, study.RunSettings{Observe: func(e study.Evaluation) {
+		if show(); !e.Failed() {
+			return
+		}
+		const inFull, inBrief = 1, 10
+		switch failures++; {
+		case failures <= inFull:
+			bar.printf("Evaluation %d failed: %s", e.ID, e.Error)
+		case failures < inBrief:
+			bar.printf("Evaluation %d failed: %s", e.ID, e.Cause())
+		case failures == inBrief:
+			bar.printf("Evaluation %d failed: %s\nFurther failures show in \"sapeo status\".", e.ID, e.Cause())
+		}
+	}})
+	bar.close()
+	switch {
+	case errors.As(err, new(study.InputError)):
+		return err
+	case errors.Is(err, study.ErrAllFailed):
+		err = fmt.Errorf("%w\nTry the program with --check, then go on with --retry-failed", err)
+	case err != nil && errors.Is(err, context.Cause(cmd.Context())):
+		err = errors.New("interrupted; the same command continues")
+	}
+	return errors.Join(printStudy(cmd, s.History, *flags.asJSON), err)
+}
+
+func bestSoFar(h *study.History) string {
+	note, best := "none feasible", h.Best()
+	switch {
+	case len(h.Evaluations) == 0:
+		return ""
+	case len(best) > 0 && len(h.Definition.Objectives) == 1:
+		note = fmt.Sprintf("best %s %.6g", h.Definition.Objectives[0].Name, best[0].Outputs[0])
+	case len(best) > 0:
+		note = fmt.Sprintf("%d on the front", len(best))
+	}
+	if h.Failures() > 0 {
+		note += fmt.Sprintf(", %d failed", h.Failures())
+	}
+	return note
+}
+
+func checkStudy(cmd *cobra.Command, definition *study.Definition, asJSON bool) error {
+	simulator, err := definition.Program()
+	if err != nil {
+		return err
+	}
+	defer simulator.Close()
+	e, err := study.Check(cmd.Context(), definition, simulator)
+	if err != nil {
+		return err
+	}
+	point := studyreport.NewPoint(definition, e)
+	if asJSON {
+		err = printJSON(cmd.OutOrStdout(), point)
+	} else if !e.Failed() {
+		variables, _ := point.Variables.MarshalJSON()
+		outputs, _ := point.Outputs.MarshalJSON()
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "variables: %s\noutputs:   %s\nThe program works, and took %.3g s. Nothing was recorded.\n", variables, outputs, e.Seconds)
+	}
+	if e.Failed() {
+		return fmt.Errorf("the evaluation failed: %s\nThe program must exit with status 0, and end its standard output with a line that gives %q "+
+			"as numbers in that order or as a JSON object", e.Error, definition.OutputNames())
+	}
+	return err
+}

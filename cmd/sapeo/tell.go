@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/studyreport"
+)
+
+func tellCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "tell STUDY [FILE | JSON]",
+		Short: "Record results in a study: answers to ask, or earlier measurements",
+		Long: `Tell records results from a file, an argument or standard input. They are JSON
+objects, one after another or in a list:
+
+  {"id": 7, "outputs": {"mass": 12.5}}             the answer to "sapeo ask"
+  {"id": 8, "error": "the sample cracked"}         a failure
+  {"variables": {"width": 2}, "outputs": [12.5]}   a point of your own
+
+or a table (CSV or xlsx) with a column for each variable and output, such as earlier
+measurements for a warm start. Told results count against the budget. If one is at
+fault, none is recorded. One that the study already holds is skipped.`,
+		Example: `  sapeo tell study.toml '{"id": 7, "outputs": {"mass": 12.5, "stress": 210}}'
+  ./measure | sapeo tell study.toml
+  sapeo tell study.toml earlier.csv`,
+		Args: cobra.RangeArgs(1, 2),
+	}
+	keepOutside := cmd.Flags().Bool("keep-outside", false, "record points beyond the bounds too; they inform the model, but cannot be the best")
+	asJSON, wait := jsonFlag(cmd), waitFlag(cmd)
+	cmd.RunE = withDefinition(func(cmd *cobra.Command, definition *study.Definition, args []string) error {
+		// The input may be slow to come, so it is read before the study is locked.
+		measurements, err := readMeasurements(definition, append(args, "-")[0])
+		if err != nil {
+			return err
+		}
+		for i := range measurements {
+			measurements[i].KeepOutside = *keepOutside
+		}
+		s, err := openStudy(cmd, definition, *wait)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		recorded, err := s.Tell(measurements...)
+		if errors.Is(err, study.ErrOutside) {
+			return fmt.Errorf("%w; correct it, widen the bounds, or add --keep-outside", err)
+		}
+		if err != nil {
+			return err
+		}
+		receipt := struct {
+			Recorded int `json:"recorded"`
+			Repeated int `json:"repeated"`
+			studyreport.Summary
+		}{recorded, len(measurements) - recorded, studyreport.Summarize(s.History)}
+		if *asJSON {
+			return printJSON(cmd.OutOrStdout(), receipt)
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Recorded %d; %d known already. %s\n", receipt.Recorded, receipt.Repeated, receipt.Headline())
+		return err
+	})
+	return cmd
+}
+
+func readMeasurements(definition *study.Definition, source string) ([]study.Measurement, error) {
+	h, err := study.Read(definition)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case source == "-" && term.IsTerminal(int(os.Stdin.Fd())):
+		return nil, usagef("give the results as a file, an argument or on standard input; see \"sapeo tell --help\"")
+	case source == "-":
+		return h.ReadMeasurements(os.Stdin)
+	case strings.HasPrefix(source, "{") || strings.HasPrefix(source, "["):
+		return h.ReadMeasurements(strings.NewReader(source))
+	}
+	file, err := os.Open(source)
+	if err != nil {
+		return nil, usage(err)
+	}
+	defer file.Close()
+	measurements, err := h.ReadMeasurements(file)
+	if err != nil {
+		return nil, usagef("%s: %w", source, err)
+	}
+	return measurements, nil
+}
