@@ -27,7 +27,7 @@ func Example_problem() {
 	density, stiffness := []float64{7.8, 2.7}, []float64{210, 70}
 	beam := problems.New(task, func(_ context.Context, x []float64) (problems.Outcome, error) {
 		width, layers, material := x[0], x[1], int(x[2])
-		mass, sag := density[material]*width*layers, 1e4/(stiffness[material]*width*math.Pow(layers, 3))
+		mass, sag := density[material]*width*layers, 1e4/(stiffness[material]*width*layers*layers)
 		return problems.Outcome{Objectives: []float64{mass, sag}, Constraints: []float64{layers - 5*width}}, nil
 	})
 	result, err := sapeo.Optimize(context.Background(), beam, algorithm.Settings{Budget: 60, Workers: 4})

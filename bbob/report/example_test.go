@@ -3,7 +3,6 @@ package report_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
@@ -16,15 +15,15 @@ func Example() {
 	defer os.RemoveAll(dir)
 	benchmark, err := bench.New(bench.Settings{Functions: []int{1, 2}, Algorithms: bench.FromCatalog(catalog.New(), "cmaes", "random")})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	if _, err := benchmark.Run(context.Background(), dir, bench.Options{}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 
 	results, err := report.Read(dir)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	speedup := results.Summary().Suites[0].Speedups[0]
 	fmt.Println(speedup.Algorithm, "beats", speedup.Baseline+":", speedup.Mean.Value > 1)

@@ -5,14 +5,13 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"math"
 
 	"github.com/sapeo-go/sapeo/algorithm/sapeo"
 )
 
 func main() {
 	f := func(x []float64) float64 {
-		return 100*math.Pow(x[1]-x[0]*x[0], 2) + math.Pow(1-x[0], 2)
+		return 100*(x[1]-x[0]*x[0])*(x[1]-x[0]*x[0]) + (1-x[0])*(1-x[0])
 	}
 	x, value, err := sapeo.Minimize(context.Background(), f, []float64{-2, -1}, []float64{2, 3}, 200)
 	if err != nil {
