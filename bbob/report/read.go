@@ -51,14 +51,13 @@ func readSettings(dir string) (*settings, error) {
 		return nil, err
 	}
 	var s settings
-	if err := json.Unmarshal(text, &s); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	switch {
-	case s.Format == 0:
+	switch err := json.Unmarshal(text, &s); {
+	case s.Format == 0 && json.Valid(text):
 		return nil, nil // Another program's file.
 	case s.Format > 1:
 		return nil, fmt.Errorf("%s has format %d, which needs a later release", path, s.Format)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return &s, nil
 }
