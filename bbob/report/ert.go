@@ -42,7 +42,7 @@ type win struct {
 func (s *suite) runtimeTable(d *dimension) page.Table {
 	table := page.Table{
 		Caption: fmt.Sprintf("ERT in evaluations for D = %d, by target Δ. In brackets, the runs that reached the target, "+
-			"unless all or none did. The lowest among the algorithms of this report is in bold.", d.size),
+			"unless all or none did. The lowest among the algorithms of this report is in bold, unless tied.", d.size),
 		Header: []string{"function", "algorithm"},
 		Strong: map[page.Cell]bool{},
 	}
@@ -95,8 +95,8 @@ func addRuntimes(table *page.Table, id bbob.ID, samples []*sample, targets []flo
 			}
 			table.Rows[first+i] = append(table.Rows[first+i], text)
 		}
-		if len(rivals) > 1 && !math.IsInf(slices.Min(erts), 1) {
-			best := slices.Index(erts, slices.Min(erts))
+		if sorted := slices.Sorted(slices.Values(erts)); len(sorted) > 1 && sorted[0] < sorted[1] {
+			best := slices.Index(erts, sorted[0])
 			wins = append(wins, win{page.Cell{Row: first + best, Column: 2 + j}, leadPValue(rivals, best, target)})
 		}
 	}

@@ -21,7 +21,7 @@ func (s *suite) fronts() ([]page.Block, error) {
 	blocks := s.perDimension(func(d *dimension) page.Block {
 		figure := page.Figure{
 			Name: s.fileName("fronts", d.size),
-			Caption: fmt.Sprintf("The non-dominated points of one run for D = %d, on the lowest instance that most algorithms "+
+			Caption: fmt.Sprintf("The front of non-dominated points of one run for D = %d, on the lowest instance that most algorithms "+
 				"ran. Objectives are scaled so that the ideal point is 0 and the nadir 1; only the region below the nadir "+
 				"counts towards the hypervolume.", d.size),
 		}
