@@ -1,0 +1,157 @@
+package theory
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/sapeo-go/sapeo/algorithm"
+	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/table"
+)
+
+// The papers maximise and package pal minimises. The priors are symmetric, so the
+// experiments simply minimise; only the counter-examples need negating.
+
+// palExperiment runs PAL in theory mode on functions drawn from the very prior
+// that it assumes, on a square grid.
+type palExperiment struct {
+	bounds.PAL
+	name          string
+	side          int
+	length        float64
+	rule          pal.Rule
+	epsilon       float64
+	widthScale    float64
+	runs, longest int
+}
+
+func (s *session) reference() palExperiment {
+	return palExperiment{
+		PAL:  bounds.PAL{Objectives: 2, Designs: 100, Delta: 0.05, Noise: 0.05},
+		name: "reference", side: 10, length: 0.25, rule: pal.Safe, epsilon: 0.4, widthScale: s.widthScale, runs: 400, longest: 400,
+	}
+}
+
+func (e palExperiment) grid() (x [][]float64) {
+	for _, a := range span(0, 1, e.side) {
+		for _, b := range span(0, 1, e.side) {
+			x = append(x, []float64{a, b})
+		}
+	}
+	return x
+}
+
+func (e palExperiment) kernel() *mat.SymDense { return squaredExponential(e.grid(), e.length) }
+
+// palRun is one run, with the truth that it could not see.
+type palRun struct {
+	truth [][]float64 // by design, then objective
+	steps []palStep
+	// first and last are the beliefs before any measurement and at the end.
+	first, last pal.Snapshot
+	answer      []int
+	// escaped says that a true value left a live rectangle.
+	stopped, escaped bool
+}
+
+// palStep is iteration t, up to and including its measurement.
+type palStep struct {
+	t, row int
+	width  float64
+	// beta is what PAL used, read off its rectangles; NaN if none shows it.
+	beta float64
+	// gain is the information of all measurements so far.
+	gain float64
+	// surprise is the first objective's measurement, in predicted deviations.
+	surprise float64
+}
+
+func (s *session) runPAL(e palExperiment) ([]palRun, error) {
+	prior, err := newNormal(make([]float64, e.Designs), e.kernel())
+	if err != nil {
+		return nil, err
+	}
+	features := make([]table.Feature, 2)
+	for k := range features {
+		features[k] = table.Feature{Name: fmt.Sprint("x", k), Values: each(e.grid(), func(x []float64) float64 { return x[k] })}
+	}
+	return repeat(s, e.name, e.runs, func(_ int, random *rand.Rand) (palRun, error) {
+		truth := make([][]float64, e.Designs)
+		for range e.Objectives {
+			for row, value := range prior.draw(random) {
+				truth[row] = append(truth[row], value)
+			}
+		}
+		search, err := pal.New(features, e.Objectives, pal.Config{
+			Rule: e.rule, Epsilon: []pal.Tolerance{{Absolute: e.epsilon}}, Delta: e.Delta, Initial: -1,
+			Prior: &pal.Prior{Length: e.length, Noise: e.Noise}, WidthScale: e.widthScale, Seed: random.Uint64(),
+		})
+		if err != nil {
+			return palRun{}, err
+		}
+		return e.play(search, truth, random)
+	})
+}
+
+func (e palExperiment) play(search *pal.Search, truth [][]float64, random *rand.Rand) (run palRun, err error) {
+	run.truth = truth
+	for gain := 0.0; ; {
+		before := run.last
+		if run.last, err = search.Snapshot(); err != nil {
+			return run, err
+		}
+		now := run.last
+		if len(run.steps) == 0 {
+			run.first = now
+		}
+		// Discarded rows keep the rectangle that they had when last live.
+		run.escaped = run.escaped || !contains(now.Rectangles, truth)
+		request, err := search.Ask()
+		if err != nil {
+			return run, err
+		}
+		if run.stopped = request.X == nil; run.stopped || len(run.steps) == e.longest {
+			result, err := search.Result()
+			run.answer = result.Pareto
+			return run, err
+		}
+		row := int(request.X[0])
+		y := each(truth[row], func(f float64) float64 { return f + e.Noise*random.NormFloat64() })
+		at := row * e.Objectives
+		for _, s := range now.Deviation[at : at+e.Objectives] {
+			gain += bounds.MeasurementGain(s*s, e.Noise)
+		}
+		run.steps = append(run.steps, palStep{
+			t: len(run.steps) + 1, row: row, width: now.Width, gain: gain, beta: usedBeta(before, now),
+			surprise: (y[0] - now.Mean[at]) / math.Hypot(now.Deviation[at], e.Noise),
+		})
+		if err := search.Tell(algorithm.Trial{X: request.X, Outcome: problems.Outcome{Objectives: y}}); err != nil {
+			return run, err
+		}
+	}
+}
+
+func contains(r pal.Rectangles, truth [][]float64) bool {
+	for i, f := range slices.Concat(truth...) {
+		if f < r.Lo[i] || f > r.Up[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// usedBeta finds an upper edge that this iteration moved, to μ + √β·s.
+func usedBeta(before, now pal.Snapshot) float64 {
+	for i, up := range now.Up {
+		if before.Up == nil || up < before.Up[i] {
+			return math.Pow((up-now.Mean[i])/now.Deviation[i], 2)
+		}
+	}
+	return math.NaN()
+}

@@ -1,0 +1,179 @@
+package theory
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/archive"
+)
+
+// board is a classification of bare rectangles, with no model behind them.
+type board struct {
+	pal.Rectangles
+	truth   [][]float64
+	classes []pal.Class
+}
+
+// newBoard starts with every value known exactly.
+func newBoard(truth [][]float64) *board {
+	rectangles := pal.Rectangles{Objectives: len(truth[0]), Lo: slices.Concat(truth...), Up: slices.Concat(truth...)}
+	return &board{rectangles, truth, make([]pal.Class, len(truth))}
+}
+
+func (b *board) classify(rule pal.Rule, epsilon float64) error {
+	return rule.Classify(b.classes, b.Rectangles, slices.Repeat([]float64{epsilon}, b.Objectives))
+}
+
+func (b *board) rows(class pal.Class) (rows []int) {
+	for row, c := range b.classes {
+		if c == class {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (b *board) widest() (width float64) {
+	for row, class := range b.classes {
+		if class != pal.Discarded {
+			width = max(width, b.Width(row))
+		}
+	}
+	return width
+}
+
+// shrink moves every edge towards the truth, to the given part of its distance.
+func (b *board) shrink(part func() float64) {
+	for i, f := range slices.Concat(b.truth...) {
+		b.Lo[i], b.Up[i] = f-part()*(f-b.Lo[i]), f+part()*(b.Up[i]-f)
+	}
+}
+
+// playBoard classifies random rectangles that shrink onto 30 random values.
+func (l *lab) playBoard(objectives int, rule pal.Rule, epsilon float64, observe func(*board)) (*board, error) {
+	b := newBoard(l.uniformPoints(30, objectives))
+	for i := range b.Lo {
+		b.Lo[i], b.Up[i] = -1, 2
+	}
+	for round := 0; len(b.rows(pal.Undecided)) > 0 && round < 200; round++ {
+		b.shrink(l.random.Float64)
+		if err := b.classify(rule, epsilon); err != nil {
+			return nil, err
+		}
+		observe(b)
+	}
+	return b, nil
+}
+
+func pick(values [][]float64, rows []int) [][]float64 {
+	return each(rows, func(row int) []float64 { return values[row] })
+}
+
+// shortfall returns the least h such that the rows, improved by h in every
+// objective, weakly dominate all values.
+func shortfall(values [][]float64, rows []int) (h float64) {
+	for _, target := range values {
+		least := math.Inf(1)
+		for _, point := range pick(values, rows) {
+			gap := 0.0
+			for k := range point {
+				gap = max(gap, point[k]-target[k])
+			}
+			least = min(least, gap)
+		}
+		h = max(h, least)
+	}
+	return h
+}
+
+// chainTolerance is the working tolerance in the chain: PAL's 2ε, the safe rule's ε.
+const chainTolerance = 1
+
+// chain plays the counter-example of P8: exact values from (10,10) down to (5,5),
+// and one wide rectangle that blocks every acceptance until it is measured.
+func chain(rule pal.Rule, epsilon float64) (*board, error) {
+	var truth [][]float64
+	for _, v := range []float64{10, 9, 8, 7, 6, 5, 0} {
+		truth = append(truth, []float64{-v, -v})
+	}
+	b := newBoard(truth)
+	copy(b.Lo[len(b.Lo)-2:], []float64{-20, -20})
+	if err := b.classify(rule, epsilon); err != nil {
+		return nil, err
+	}
+	b.shrink(func() float64 { return 0 })
+	return b, b.classify(rule, epsilon)
+}
+
+const boards = 300
+
+func discardedPoints(l *lab) error {
+	const epsilon = 0.1
+	for _, objectives := range []int{2, 3} {
+		wrong, worst := 0, 0.0
+		for range boards {
+			exact, err := l.playBoard(objectives, pal.PAL, 0, func(*board) {})
+			if err != nil {
+				return err
+			}
+			for row, f := range exact.truth {
+				if slices.ContainsFunc(exact.truth, func(g []float64) bool { return archive.Dominates(g, f) }) == (exact.classes[row] == pal.Accepted) {
+					wrong++
+				}
+			}
+			safe, err := l.playBoard(objectives, pal.Safe, epsilon, func(*board) {})
+			if err != nil {
+				return err
+			}
+			worst = max(worst, shortfall(safe.truth, safe.rows(pal.Accepted)))
+		}
+		where := fmt.Sprint("n=", objectives, ", ", boards, " runs")
+		l.test("ε = 0: points wrongly in or out of the Pareto set", where, exactly(0), count(wrong))
+		l.test("safe rule: worst distance of the answer from the front", where, atMost(epsilon), computed{worst, rounding})
+	}
+	safe, err := chain(pal.Safe, chainTolerance)
+	if err != nil {
+		return err
+	}
+	l.test("safe rule: that distance", "the chain", exactly(0), computed{number: shortfall(safe.truth, safe.rows(pal.Accepted))})
+	printed, err := chain(pal.PAL, chainTolerance/2.0)
+	if err != nil {
+		return err
+	}
+	l.control("printed Lemma 10 for ε > 0: that distance is within 2ε", "the chain", atMost(chainTolerance), computed{number: shortfall(printed.truth, printed.rows(pal.Accepted))})
+	return nil
+}
+
+func termination(l *lab) error {
+	const epsilon = 0.1
+	for _, objectives := range []int{2, 3} {
+		var narrow, undecided int
+		for range 5 * boards {
+			_, err := l.playBoard(objectives, pal.PAL, epsilon, func(b *board) {
+				if b.widest() <= 2*epsilon {
+					narrow, undecided = narrow+1, undecided+len(b.rows(pal.Undecided))
+				}
+			})
+			if err != nil {
+				return err
+			}
+		}
+		l.test("points left undecided", fmt.Sprint("n=", objectives, ", ", narrow, " runs"), exactly(0), count(undecided))
+	}
+	// One flat rectangle lies well behind another, so only its width decides.
+	for _, excess := range []float64{-1e-6, 1e-6} {
+		b := newBoard([][]float64{{0, 1}, {0, 0}})
+		b.Up[0], b.Up[2] = 2*epsilon+excess, 2*epsilon+excess
+		if err := b.classify(pal.PAL, epsilon); err != nil {
+			return err
+		}
+		if undecided := count(len(b.rows(pal.Undecided))); excess < 0 {
+			l.test("points left just below width 2ε", "two flat rectangles", exactly(0), undecided)
+		} else {
+			l.test("points left just above it, so 2ε is tight", "two flat rectangles", exactly(1), undecided)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+package theory
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/internal/page"
+)
+
+// Number is a float64 that JSON writes as null when it is not finite.
+type Number float64
+
+func (n Number) finite() bool { return math.Abs(float64(n)) <= math.MaxFloat64 }
+
+// MarshalJSON implements json.Marshaler.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if !n.finite() {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+func (n Number) short() string   { return page.Number(float64(n) + 0) }
+func (n Number) percent() string { return page.Percent(float64(n)) }
+
+func (n Number) fixed() string {
+	if !n.finite() {
+		return page.Missing
+	}
+	return strconv.FormatFloat(float64(n), 'f', 2, 64)
+}
+
+func (c Check) theory() string {
+	low, high := c.TheoryLow.short(), c.TheoryHigh.short()
+	switch {
+	case low == high:
+		return low
+	case !c.TheoryLow.finite() && c.Kind == effect:
+		return "< " + high
+	case !c.TheoryLow.finite():
+		return "≤ " + high
+	case !c.TheoryHigh.finite() && c.Kind == effect:
+		return "> " + low
+	case !c.TheoryHigh.finite():
+		return "≥ " + low
+	}
+	return low + " to " + high
+}
+
+func (c Check) cells() []string {
+	subject, verdict, where := c.Subject, c.Verdict, c.Case
+	if c.Kind == control {
+		subject, verdict = "control, "+subject, map[string]string{fails: "fails, as it must", holds: "NOT REFUTED"}[verdict]
+	} else if verdict == fails {
+		verdict = "FAILS"
+	}
+	if c.Cases > 1 {
+		where += fmt.Sprintf(" (of %d)", c.Cases)
+	}
+	return []string{subject, c.theory(), c.Measured.short(), "±" + strconv.FormatFloat(float64(c.Uncertainty), 'g', 2, 64), verdict, where}
+}
+
+func (c Claim) table() page.Table {
+	t := page.Table{Header: []string{"check", "theory", "measured", "uncertainty", "verdict", "worst case"}}
+	for _, check := range c.Checks {
+		t.Add(check.cells()...)
+	}
+	return t
+}
+
+func (r *Results) summary() string {
+	failed := r.Failed()
+	text := fmt.Sprintf("%d of %d claims hold", len(r.Claims)-len(failed), len(r.Claims))
+	if len(failed) > 0 {
+		text += "; failing: " + strings.Join(failed, ", ")
+	}
+	return text + "."
+}
+
+func (r *Results) method() string {
+	return fmt.Sprintf("Sampling noise contradicts a true claim with probability at most %s; the uncertainties are confidence limits at that level.", page.Number(r.Risk))
+}
+
+// Print writes every claim with its checks, the Kriging study, and a summary.
+func (r *Results) Print(w io.Writer) error {
+	var out, rows strings.Builder
+	table := func(t page.Table) {
+		rows.Reset()
+		_ = t.Print(&rows) // A Builder cannot fail.
+		for line := range strings.Lines(rows.String()) {
+			out.WriteString("    " + line)
+		}
+		out.WriteString("\n")
+	}
+	for _, c := range r.Claims {
+		fmt.Fprintf(&out, "%-3s %s: %s\n", c.ID, c.Verdict, c.Statement)
+		table(c.table())
+	}
+	if len(r.Kriging) > 0 {
+		for _, t := range r.krigingTables() {
+			fmt.Fprintln(&out, "Real Kriging (no verdict).", t.Caption)
+			table(t)
+		}
+	}
+	if len(r.Claims) > 0 {
+		fmt.Fprintf(&out, "%s\n%s\n", r.method(), r.summary())
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// Write saves report.html, its figures and all data in dir. The command is the
+// one that repeats the run.
+func (r *Results) Write(dir, command string) error {
+	p := page.Page{Title: "The theory of SAPEO and PAL, by experiment"}
+	overview := page.Table{Header: []string{"claim", "verdict", "statement"}}
+	sections := map[byte][]page.Block{}
+	for _, c := range r.Claims {
+		overview.Add(c.ID, c.Verdict, c.Statement)
+		if c.Verdict == fails {
+			overview.Embolden(1)
+		}
+		blocks := []page.Block{page.Note(fmt.Sprintf("%s %s. %s", c.ID, c.Verdict, c.Statement)), c.table()}
+		for _, figure := range c.figures {
+			blocks = append(blocks, figure)
+		}
+		sections[c.ID[0]] = append(sections[c.ID[0]], blocks...)
+	}
+	if len(r.Claims) > 0 {
+		p.Subtitle = r.summary()
+		p.Add("Verdicts", page.Text(r.method()+" Each check shows the worst of its cases. A control runs a false form, mostly the one that a "+
+			"paper prints, and must fail. Here z = Φ⁻¹(1−α/2), R is the distance to the optimum, and N the dimension."), overview)
+	}
+	p.Add("The SAPEO report", sections['T']...)
+	p.Add("Beyond the report", sections['N']...)
+	p.Add("PAL", sections['P']...)
+	if len(r.Kriging) > 0 {
+		tables := r.krigingTables()
+		blocks := []page.Block{page.Text(krigingText), tables[0], tables[1]}
+		for _, figure := range r.krigingFigures {
+			blocks = append(blocks, figure)
+		}
+		p.Add("With a real Kriging model", blocks...)
+	}
+	p.Add("To repeat it", page.Code(command))
+	return cmp.Or(p.Write(filepath.Join(dir, "report.html")), r.writeData(dir))
+}

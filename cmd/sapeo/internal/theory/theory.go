@@ -1,0 +1,162 @@
+// Package theory checks the claims of docs/theory.md by experiment. The
+// experiments run the module's own relations, models, (1+1)-EA and PAL, and
+// compare what they do with package bounds.
+package theory
+
+import (
+	"context"
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sapeo-go/sapeo/algorithm/dominance"
+	"github.com/sapeo-go/sapeo/internal/page"
+)
+
+// Results is the outcome of a verification.
+type Results struct {
+	Settings Settings     `json:"settings"`
+	Risk     float64      `json:"risk"`
+	Claims   []Claim      `json:"claims"`
+	Kriging  []KrigingRow `json:"kriging,omitempty"`
+
+	krigingFigures []page.Figure
+}
+
+// Failed returns the IDs of the claims that fail.
+func (r *Results) Failed() (ids []string) {
+	for _, c := range r.Claims {
+		if c.Verdict == fails {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
+}
+
+// krigingID names the study with the real Kriging model, which has no verdict.
+const krigingID = "KRIGING"
+
+// Plan is a checked request for a verification.
+type Plan struct {
+	settings Settings
+	parts    parts
+	claims   []experiment
+	kriging  bool
+}
+
+// parts are the pieces under test that this package's tests replace by faulty
+// ones, to show that verdicts can change.
+type parts struct {
+	u          dominance.Relation
+	tau        func(level float64) dominance.Relation
+	widthScale float64 // of PAL; 0 is the theory's
+}
+
+// NewPlan prepares the named claims, or all of them and the Kriging study.
+func NewPlan(settings Settings, ids []string) (*Plan, error) {
+	if err := settings.validate(); err != nil {
+		return nil, err
+	}
+	wanted := map[string]bool{}
+	for _, id := range ids {
+		upper := strings.ToUpper(id)
+		if upper != krigingID && !slices.ContainsFunc(experiments, func(e experiment) bool { return e.id == upper }) {
+			return nil, fmt.Errorf("there is no claim %q; use T1 to T20, N1 to N4, P1 to P13, or kriging", id)
+		}
+		wanted[upper] = true
+	}
+	plan := &Plan{settings: settings, kriging: len(ids) == 0 || wanted[krigingID]}
+	plan.parts.u = dominance.Separated{}
+	plan.parts.tau = func(level float64) dominance.Relation { return dominance.Risk{Level: level} }
+	for _, e := range experiments {
+		if len(ids) == 0 || wanted[e.id] {
+			plan.claims = append(plan.claims, e)
+		}
+	}
+	return plan, nil
+}
+
+// Run runs the experiments concurrently. What a claim measures depends on the
+// settings alone, not on the other claims or the number of cores.
+func (p *Plan) Run(ctx context.Context, progress func(done, total int)) (*Results, error) {
+	group, groupCtx := errgroup.WithContext(ctx)
+	s := newSession(groupCtx, p.settings, p.parts)
+	results := &Results{Settings: p.settings, Risk: claimRisk, Claims: make([]Claim, len(p.claims))}
+	var mutex sync.Mutex
+	done := 0
+	for i, e := range p.claims {
+		group.Go(func() error {
+			l := &lab{session: s, random: s.stream(e.id)}
+			if err := e.run(l); err != nil {
+				return fmt.Errorf("%s: %w", e.id, err)
+			}
+			results.Claims[i] = l.judge(e)
+			mutex.Lock()
+			defer mutex.Unlock()
+			done++
+			progress(done, len(p.claims))
+			return nil
+		})
+	}
+	if p.kriging {
+		group.Go(func() (err error) {
+			results.Kriging, results.krigingFigures, err = s.krigingStudy()
+			return err
+		})
+	}
+	// An interrupt does not wait for sampling loops, which have nothing to save.
+	finished := make(chan error, 1)
+	go func() { finished <- group.Wait() }()
+	select {
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	case err := <-finished:
+		return results, err
+	}
+}
+
+// session holds what the claims of one run share. Experiments that serve several
+// claims run once, when first needed.
+type session struct {
+	Settings
+	parts
+	ctx     context.Context
+	sweep   func() ([]sweepPoint, error)
+	palRuns func() ([]palRun, error)
+}
+
+func newSession(ctx context.Context, settings Settings, parts parts) *session {
+	s := &session{Settings: settings, parts: parts, ctx: ctx}
+	s.sweep = sync.OnceValues(s.runSweep)
+	s.palRuns = sync.OnceValues(func() ([]palRun, error) { return s.runPAL(s.reference()) })
+	return s
+}
+
+// stream returns the random numbers that belong to a name.
+func (s *session) stream(name string) *rand.Rand {
+	hash := fnv.New64a()
+	_, _ = fmt.Fprint(hash, s.Seed, " ", name) // A hash cannot fail.
+	return rand.New(rand.NewPCG(hash.Sum64(), s.Seed))
+}
+
+// repeat does n jobs in parallel, each with a stream of its own.
+func repeat[Result any](s *session, name string, n int, job func(i int, random *rand.Rand) (Result, error)) ([]Result, error) {
+	results := make([]Result, n)
+	group, ctx := errgroup.WithContext(s.ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				results[i], err = job(i, s.stream(fmt.Sprint(name, " ", i)))
+			}
+			return err
+		})
+	}
+	return results, group.Wait()
+}

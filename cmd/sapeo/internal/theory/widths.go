@@ -1,0 +1,198 @@
+package theory
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/internal/page"
+)
+
+const rounding = 1e-9
+
+func shareOf[Item any](items []Item, hit func(Item) bool) (s share) {
+	for _, item := range items {
+		s.add(hit(item))
+	}
+	return s
+}
+
+func escaped(run palRun) bool { return run.escaped }
+
+func containment(l *lab) error {
+	e := l.reference()
+	runs, err := l.palRuns()
+	if err != nil {
+		return err
+	}
+	l.test("runs in which a value leaves its rectangle", "δ=0.05", atMost(e.Delta), shareOf(runs, escaped))
+	// Escapes are too rare to show a small mistake in β_t. The proof's sum does.
+	for _, step := range runs[0].steps {
+		if !math.IsNaN(step.beta) {
+			risk := float64(e.Objectives*e.Designs) * math.Exp(-step.beta/2)
+			allowed := 6 * e.Delta / math.Pow(math.Pi*float64(step.t), 2)
+			l.test("n|E|·exp(−β/2) of PAL's rectangles is 6δ/(πt)²", fmt.Sprint("t=", step.t), exactly(allowed), computed{risk, 1e-6 * allowed})
+		}
+	}
+	var outside share
+	for _, run := range runs {
+		for _, step := range run.steps {
+			outside.add(math.Abs(step.surprise) > bounds.NormalQuantile(0.9))
+		}
+	}
+	l.test("measurements outside the model's 80 % interval", "", exactly(0.2), outside)
+
+	e.name, e.widthScale, e.runs = "narrow", 1.0/3, 40
+	narrow, err := l.runPAL(e)
+	l.control("β_t/9, as in the experiments with ε-PAL", "δ=0.05", atMost(e.Delta), shareOf(narrow, escaped))
+	below := 0
+	for _, run := range narrow {
+		for row, f := range run.truth {
+			if f[0] < run.first.Lo[row*e.Objectives] {
+				below++
+			}
+		}
+	}
+	l.control("printed eq. 12 without |·|: values that meet it lie inside", "misses at t=1, β_t/9", exactly(0), count(below))
+	return err
+}
+
+// endless is the reference experiment at ε = 0, which measures designs again and again.
+func (s *session) endless() palExperiment {
+	e := s.reference()
+	e.name, e.epsilon, e.runs, e.longest = "endless", 0, 5, 200
+	return e
+}
+
+func informationIdentity(l *lab) error {
+	e := l.endless()
+	runs, err := l.runPAL(e)
+	for i, run := range runs {
+		var visited mat.SymDense
+		visited.SubsetSym(e.kernel(), each(run.steps, func(s palStep) int { return s.row }))
+		whole, err := bounds.InformationGain(&visited, e.Noise)
+		if err != nil {
+			return err
+		}
+		summed := run.steps[len(run.steps)-1].gain / float64(e.Objectives)
+		l.test("sum along PAL's measurements, repeats included", fmt.Sprint("run ", i+1, " T=", len(run.steps)), exactly(whole), computed{summed, rounding * whole})
+	}
+	return err
+}
+
+// testWidths compares a summary of the widths up to T with the bound, at every T
+// of every run. It uses the information that the run gained, which is at most γ_T.
+func (l *lab) testWidths(name string, summary func(widths []float64) float64) error {
+	e := l.reference()
+	runs, err := l.palRuns()
+	for i, run := range runs {
+		widths := each(run.steps, func(s palStep) float64 { return s.width })
+		ratios := each(run.steps, func(s palStep) float64 { return summary(widths[:s.t]) / e.Width(s.t, s.gain) })
+		worst := 0.0
+		for _, ratio := range ratios[1:] {
+			worst = max(worst, ratio)
+		}
+		l.test(name+" over its bound, at the worst T > 1", fmt.Sprint("run ", i+1), atMost(1), computed{worst, rounding})
+		l.test("attained at T = 1", fmt.Sprint("run ", i+1), exactly(1), computed{ratios[0], rounding})
+	}
+	return err
+}
+
+func squaredWidths(l *lab) error {
+	noise := l.reference().Noise
+	c2 := 1 / (noise * noise * math.Log1p(1/(noise*noise)))
+	ratio := func(s float64) computed { return computed{s * s / (c2 * math.Log1p(s*s)), rounding} }
+	l.test("s² over C₂·ln(1+s²) at s² = σ⁻²", "σ=0.05", exactly(1), ratio(1/noise))
+	l.control("printed range: up to s = σ⁻²", "σ=0.05", atMost(1), ratio(1/(noise*noise)))
+	return l.testWidths("root mean square width", func(widths []float64) float64 {
+		return math.Sqrt(averageOf(widths).squares / float64(len(widths)))
+	})
+}
+
+func summedWidths(l *lab) error {
+	return l.testWidths("mean width", func(widths []float64) float64 { return averageOf(widths).value() })
+}
+
+func fallingWidths(l *lab) error {
+	runs, err := l.palRuns()
+	var rises, ties, steps int
+	for _, run := range runs {
+		for t := 1; t < len(run.steps) && run.last.EmptyIntersections == 0; t++ {
+			steps++
+			if change := run.steps[t].width - run.steps[t-1].width; change > 0 {
+				rises++
+			} else if change == 0 {
+				ties++
+			}
+		}
+	}
+	l.test("iterations that widen it", fmt.Sprint("of ", steps), exactly(0), count(rises))
+	l.control("printed \"decreases\", if strictly: iterations that leave it", fmt.Sprint("of ", steps), exactly(0), count(ties))
+	return err
+}
+
+func lastWidth(l *lab) error {
+	if err := l.testWidths("width", func(widths []float64) float64 { return widths[len(widths)-1] }); err != nil {
+		return err
+	}
+	e := l.reference()
+	e.name, e.Noise, e.runs, e.longest = "noisy", 2, 1, 1
+	runs, err := l.runPAL(e)
+	if err != nil {
+		return err
+	}
+	first := runs[0].steps[0]
+	printed := 8 / math.Log(1-1/(e.Noise*e.Noise)) * bounds.Beta(e.Objectives, e.Designs, 1, e.Delta) * first.gain
+	l.control("printed C₁ = 8/ln(1−σ⁻²): squared width", "σ=2 T=1", atMost(printed), computed{first.width * first.width, rounding})
+	return nil
+}
+
+func gainGrowth(l *lab) error {
+	e := l.endless()
+	runs, err := l.runPAL(e)
+	if err != nil {
+		return err
+	}
+	greedy, err := bounds.GreedyGain(e.kernel(), e.Noise, e.longest)
+	if err != nil {
+		return err
+	}
+	gamma := func(t int) float64 { return min(e.MaxGain(t), float64(e.Objectives)*greedy[t-1].Upper) }
+	for i, run := range runs {
+		for t := 10; t <= len(run.steps); t += 10 {
+			step, where := run.steps[t-1], fmt.Sprint("run ", i+1, " T=", t)
+			gain := computed{step.gain, rounding}
+			l.test("PAL's gain, against the bound for any kernel", where, atMost(e.MaxGain(t)), gain)
+			l.test("PAL's gain, against the greedy bound", where, atMost(float64(e.Objectives)*greedy[t-1].Upper), gain)
+			l.test("width at ε = 0, against the bound that follows", where, atMost(e.Width(t, gamma(t))), computed{step.width, rounding})
+		}
+	}
+	l.draw(widthFigure(e, runs, gamma))
+
+	e.name, e.length, e.runs, e.longest = "independent", 1e-3, 1, e.Designs
+	if runs, err = l.runPAL(e); err == nil {
+		last := runs[0].steps[len(runs[0].steps)-1]
+		l.test("attained for independent designs", fmt.Sprint("T=", last.t), exactly(e.MaxGain(last.t)), computed{last.gain, 1e-6})
+	}
+	return err
+}
+
+func widthFigure(e palExperiment, runs []palRun, gamma func(int) float64) page.Figure {
+	iteration := page.Axis{Label: "iteration T", Log: true}
+	widths := page.Panel{X: iteration, Y: page.Axis{Label: "greatest live width", Log: true}}
+	ratios := page.Panel{X: iteration, Y: page.Axis{Label: "width over the bound with γ_T", Min: 0, Max: 1}}
+	for _, run := range runs {
+		line := func(label string, color page.Color, y func(palStep) float64) page.Series {
+			return page.Series{Label: label, Color: color, X: each(run.steps, func(s palStep) float64 { return float64(s.t) }), Y: each(run.steps, y)}
+		}
+		widths.Series = append(widths.Series,
+			line("bound with γ_T", page.Red, func(s palStep) float64 { return e.Width(s.t, gamma(s.t)) }),
+			line("bound with the run's own gain", page.Orange, func(s palStep) float64 { return e.Width(s.t, s.gain) }),
+			line("measured", page.Blue, func(s palStep) float64 { return s.width }))
+		ratios.Series = append(ratios.Series, line("measured", page.Blue, func(s palStep) float64 { return s.width / e.Width(s.t, gamma(s.t)) }))
+	}
+	return page.Figure{Name: "pal-widths", Panels: []page.Panel{widths, ratios}, Caption: "P6 and P7: five runs of PAL at ε = 0 on functions " +
+		"drawn from its prior. The bound is exact in the first iteration and loose later."}
+}
