@@ -115,18 +115,19 @@ func (c *Cholesky) Inverse(dst, root *Matrix) {
 	for i := range n {
 		root.Set(i, i, 1)
 	}
-	// Both products skip the zeros above the diagonal of root.
+	// Both products go band by band, to skip the zeros above the diagonal of root.
+	const band = 2 * tileCols
 	for i := 0; i < n; i += panelRows {
-		for j := 0; j < i; j += tileCols {
-			product(root.from(i, j), -1, c.from(j, i), true, root.from(j, j), i-j, tileCols)
+		for j := 0; j < i; j += band {
+			product(root.from(i, j), -1, c.from(j, i), true, root.from(j, j), i-j, min(band, i-j))
 		}
 		t := c.forwardTriangle(i)
 		substitute(root.from(i, 0), false, &t, i+panelRows)
 	}
 	dst.Reset(n, n)
-	for j := 0; j < n; j += tileCols {
-		for i := 0; i < min(j+tileCols, n); i += panelRows {
-			product(dst.from(i, j), 1, root.from(j, i), true, root.from(j, j), n-j, tileCols)
+	for j := 0; j < n; j += band {
+		for i := 0; i < min(j+band, n); i += panelRows {
+			product(dst.from(i, j), 1, root.from(j, i), true, root.from(j, j), n-j, min(band, n-j))
 		}
 	}
 }

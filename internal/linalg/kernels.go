@@ -11,6 +11,15 @@ import (
 const lanes = 4 // float64 values in an AVX2 register
 
 // The assembly checks no bounds, so each kernel first touches the last element it will reach.
+// AVX-512 takes as many columns as fill its registers, and AVX2 the rest.
+
+// wide returns how many of n values go to a kernel that takes twice step at a time.
+func wide(n, step int) int {
+	if !useAVX512 {
+		return 0
+	}
+	return n &^ (2*step - 1)
+}
 
 // product adds alpha·A·B to four rows of c, where A is 4×depth (or its
 // transpose is stored) and B is depth×cols.
@@ -31,19 +40,29 @@ func product(c view, alpha float64, a view, transposed bool, b view, depth, cols
 	_ = c.data[(panelRows-1)*c.stride+cols-1]
 	_ = a.data[(panelRows-1)*aRow+(depth-1)*aCol]
 	_ = b.data[(depth-1)*b.stride+cols-1]
-	productAVX2(&c.data[0], c.stride, alpha, &a.data[0], aRow, aCol, &b.data[0], b.stride, depth, cols/tileCols)
+	done := wide(cols, tileCols)
+	if done > 0 {
+		productAVX512(&c.data[0], c.stride, alpha, &a.data[0], aRow, aCol, &b.data[0], b.stride, depth, done/(2*tileCols))
+	}
+	if done < cols {
+		productAVX2(&c.data[done], c.stride, alpha, &a.data[0], aRow, aCol, &b.data[done], b.stride, depth, (cols-done)/tileCols)
+	}
 }
 
 // substitute solves four rows of c against t, from the top down or from the bottom up.
 func substitute(c view, upwards bool, t *triangle, cols int) {
-	cols = roundUp(cols, lanes)
+	cols = roundUp(cols, tileCols)
 	first, step := 0, c.stride
 	if upwards {
 		first, step = (panelRows-1)*c.stride, -c.stride
 	}
 	if useAVX2 {
 		_ = c.data[(panelRows-1)*c.stride+cols-1]
-		substituteAVX2(&c.data[first], step, t, cols/lanes)
+		if useAVX512 {
+			substituteAVX512(&c.data[first], step, t, cols/(2*lanes))
+		} else {
+			substituteAVX2(&c.data[first], step, t, cols/lanes)
+		}
 		return
 	}
 	for i := range panelRows {
@@ -59,7 +78,13 @@ func substitute(c view, upwards bool, t *triangle, cols int) {
 func distances(dst, x []float64, points view) {
 	if useAVX2 {
 		_ = points.data[(len(x)-1)*points.stride+len(dst)-1]
-		distancesAVX2(&dst[0], &x[0], &points.data[0], points.stride, len(x), len(dst)/tileCols)
+		done := wide(len(dst), tileCols)
+		if done > 0 {
+			distancesAVX512(&dst[0], &x[0], &points.data[0], points.stride, len(x), done/(2*tileCols))
+		}
+		if done < len(dst) {
+			distancesAVX2(&dst[done], &x[0], &points.data[done], points.stride, len(x), (len(dst)-done)/tileCols)
+		}
 		return
 	}
 	clear(dst)
@@ -73,6 +98,10 @@ func distances(dst, x []float64, points view) {
 // Exp replaces each x by exp(scale·x), where scale·x must not be positive.
 // Results near the subnormal range may be flushed to zero.
 func Exp(x []float64, scale float64) {
+	if done := wide(len(x), lanes); done > 0 {
+		expAVX512(&x[0], scale, done/(2*lanes))
+		x = x[done:]
+	}
 	if vectors := len(x) / lanes; useAVX2 && vectors > 0 {
 		expAVX2(&x[0], scale, vectors)
 		x = x[vectors*lanes:]
@@ -85,6 +114,10 @@ func Exp(x []float64, scale float64) {
 // Decay replaces each x by (c0 + c1·r + c2·r²)·exp(−r) with r = √(scale·x):
 // the form of the Matérn kernels and of their derivatives.
 func Decay(x []float64, scale, c0, c1, c2 float64) {
+	if done := wide(len(x), lanes); done > 0 {
+		decayAVX512(&x[0], scale, c0, c1, c2, done/(2*lanes))
+		x = x[done:]
+	}
 	if vectors := len(x) / lanes; useAVX2 && vectors > 0 {
 		decayAVX2(&x[0], scale, c0, c1, c2, vectors)
 		x = x[vectors*lanes:]

@@ -18,3 +18,18 @@ func expAVX2(x *float64, scale float64, vectors int)
 
 //go:noescape
 func decayAVX2(x *float64, scale float64, c0 float64, c1 float64, c2 float64, vectors int)
+
+//go:noescape
+func productAVX512(c *float64, cStride int, alpha float64, a *float64, aRow int, aCol int, b *float64, bStride int, depth int, tiles int)
+
+//go:noescape
+func substituteAVX512(c *float64, cStride int, t *[4][4]float64, vectors int)
+
+//go:noescape
+func distancesAVX512(dst *float64, x *float64, points *float64, pointStride int, dimension int, tiles int)
+
+//go:noescape
+func expAVX512(x *float64, scale float64, vectors int)
+
+//go:noescape
+func decayAVX512(x *float64, scale float64, c0 float64, c1 float64, c2 float64, vectors int)

@@ -71,8 +71,8 @@ depth:
 	VMOVUPD      Y7, (AX)(R8*1)
 	VFMADD213PD  32(AX)(R8*1), Y0, Y8
 	VMOVUPD      Y8, 32(AX)(R8*1)
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, CX
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
 	DECQ         R11
 	JG           tile
 	VZEROUPPER
@@ -151,8 +151,8 @@ coordinate:
 	JG           coordinate
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, CX
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
 	DECQ         BX
 	JG           tile
 	VZEROUPPER
@@ -168,30 +168,30 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-24
 
 vector:
 	VMULPD       (AX), Y0, Y1
-	VMOVUPD      constant0<>+0(SB), Y4
-	VCMPPD       $0x05, constant1<>+0(SB), Y1, Y2
-	VFMADD231PD  constant2<>+0(SB), Y1, Y4
-	VSUBPD       constant0<>+0(SB), Y4, Y3
-	VPSLLQ       $0x34, Y4, Y4
-	VFNMADD231PD constant3<>+0(SB), Y3, Y1
-	VFNMADD231PD constant4<>+0(SB), Y3, Y1
+	VMOVUPD      constant0<>+0(SB), Y3
+	VCMPPD       $0x05, constant1<>+0(SB), Y1, Y4
+	VFMADD231PD  constant2<>+0(SB), Y1, Y3
+	VSUBPD       constant0<>+0(SB), Y3, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VFNMADD231PD constant3<>+0(SB), Y2, Y1
+	VFNMADD231PD constant4<>+0(SB), Y2, Y1
 	VMOVUPD      constant5<>+0(SB), Y5
 	VMOVUPD      constant6<>+0(SB), Y6
-	VMULPD       Y1, Y1, Y3
-	VFMADD213PD  constant7<>+0(SB), Y3, Y5
-	VFMADD213PD  constant8<>+0(SB), Y3, Y6
-	VFMADD213PD  constant9<>+0(SB), Y3, Y5
-	VFMADD213PD  constant10<>+0(SB), Y3, Y6
-	VFMADD213PD  constant11<>+0(SB), Y3, Y5
-	VFMADD213PD  constant12<>+0(SB), Y3, Y6
-	VFMADD213PD  constant13<>+0(SB), Y3, Y5
-	VFMADD213PD  constant14<>+0(SB), Y3, Y6
-	VFMADD213PD  constant15<>+0(SB), Y3, Y5
-	VFMADD213PD  constant16<>+0(SB), Y3, Y6
+	VMULPD       Y1, Y1, Y2
+	VFMADD213PD  constant7<>+0(SB), Y2, Y5
+	VFMADD213PD  constant8<>+0(SB), Y2, Y6
+	VFMADD213PD  constant9<>+0(SB), Y2, Y5
+	VFMADD213PD  constant10<>+0(SB), Y2, Y6
+	VFMADD213PD  constant11<>+0(SB), Y2, Y5
+	VFMADD213PD  constant12<>+0(SB), Y2, Y6
+	VFMADD213PD  constant13<>+0(SB), Y2, Y5
+	VFMADD213PD  constant14<>+0(SB), Y2, Y6
+	VFMADD213PD  constant15<>+0(SB), Y2, Y5
+	VFMADD213PD  constant16<>+0(SB), Y2, Y6
 	VFMADD213PD  Y6, Y1, Y5
-	VFMADD213PD  Y1, Y3, Y5
-	VFMADD213PD  Y4, Y4, Y5
-	VANDPD       Y2, Y5, Y5
+	VFMADD213PD  Y1, Y2, Y5
+	VFMADD213PD  Y3, Y3, Y5
+	VANDPD       Y4, Y5, Y5
 	VMOVUPD      Y5, (AX)
 	ADDQ         $0x20, AX
 	DECQ         CX
@@ -203,103 +203,171 @@ DATA constant0<>+0(SB)/8, $0x43380000000003ff
 DATA constant0<>+8(SB)/8, $0x43380000000003ff
 DATA constant0<>+16(SB)/8, $0x43380000000003ff
 DATA constant0<>+24(SB)/8, $0x43380000000003ff
-GLOBL constant0<>(SB), RODATA|NOPTR, $32
+DATA constant0<>+32(SB)/8, $0x43380000000003ff
+DATA constant0<>+40(SB)/8, $0x43380000000003ff
+DATA constant0<>+48(SB)/8, $0x43380000000003ff
+DATA constant0<>+56(SB)/8, $0x43380000000003ff
+GLOBL constant0<>(SB), RODATA|NOPTR, $64
 
 DATA constant1<>+0(SB)/8, $0xc086200000000000
 DATA constant1<>+8(SB)/8, $0xc086200000000000
 DATA constant1<>+16(SB)/8, $0xc086200000000000
 DATA constant1<>+24(SB)/8, $0xc086200000000000
-GLOBL constant1<>(SB), RODATA|NOPTR, $32
+DATA constant1<>+32(SB)/8, $0xc086200000000000
+DATA constant1<>+40(SB)/8, $0xc086200000000000
+DATA constant1<>+48(SB)/8, $0xc086200000000000
+DATA constant1<>+56(SB)/8, $0xc086200000000000
+GLOBL constant1<>(SB), RODATA|NOPTR, $64
 
 DATA constant2<>+0(SB)/8, $0x3ff71547652b82fe
 DATA constant2<>+8(SB)/8, $0x3ff71547652b82fe
 DATA constant2<>+16(SB)/8, $0x3ff71547652b82fe
 DATA constant2<>+24(SB)/8, $0x3ff71547652b82fe
-GLOBL constant2<>(SB), RODATA|NOPTR, $32
+DATA constant2<>+32(SB)/8, $0x3ff71547652b82fe
+DATA constant2<>+40(SB)/8, $0x3ff71547652b82fe
+DATA constant2<>+48(SB)/8, $0x3ff71547652b82fe
+DATA constant2<>+56(SB)/8, $0x3ff71547652b82fe
+GLOBL constant2<>(SB), RODATA|NOPTR, $64
 
 DATA constant3<>+0(SB)/8, $0x3fe62e42fefa39ef
 DATA constant3<>+8(SB)/8, $0x3fe62e42fefa39ef
 DATA constant3<>+16(SB)/8, $0x3fe62e42fefa39ef
 DATA constant3<>+24(SB)/8, $0x3fe62e42fefa39ef
-GLOBL constant3<>(SB), RODATA|NOPTR, $32
+DATA constant3<>+32(SB)/8, $0x3fe62e42fefa39ef
+DATA constant3<>+40(SB)/8, $0x3fe62e42fefa39ef
+DATA constant3<>+48(SB)/8, $0x3fe62e42fefa39ef
+DATA constant3<>+56(SB)/8, $0x3fe62e42fefa39ef
+GLOBL constant3<>(SB), RODATA|NOPTR, $64
 
 DATA constant4<>+0(SB)/8, $0x3c7abc9e3b39803f
 DATA constant4<>+8(SB)/8, $0x3c7abc9e3b39803f
 DATA constant4<>+16(SB)/8, $0x3c7abc9e3b39803f
 DATA constant4<>+24(SB)/8, $0x3c7abc9e3b39803f
-GLOBL constant4<>(SB), RODATA|NOPTR, $32
+DATA constant4<>+32(SB)/8, $0x3c7abc9e3b39803f
+DATA constant4<>+40(SB)/8, $0x3c7abc9e3b39803f
+DATA constant4<>+48(SB)/8, $0x3c7abc9e3b39803f
+DATA constant4<>+56(SB)/8, $0x3c7abc9e3b39803f
+GLOBL constant4<>(SB), RODATA|NOPTR, $64
 
 DATA constant5<>+0(SB)/8, $0x3de6124613a86d09
 DATA constant5<>+8(SB)/8, $0x3de6124613a86d09
 DATA constant5<>+16(SB)/8, $0x3de6124613a86d09
 DATA constant5<>+24(SB)/8, $0x3de6124613a86d09
-GLOBL constant5<>(SB), RODATA|NOPTR, $32
+DATA constant5<>+32(SB)/8, $0x3de6124613a86d09
+DATA constant5<>+40(SB)/8, $0x3de6124613a86d09
+DATA constant5<>+48(SB)/8, $0x3de6124613a86d09
+DATA constant5<>+56(SB)/8, $0x3de6124613a86d09
+GLOBL constant5<>(SB), RODATA|NOPTR, $64
 
 DATA constant6<>+0(SB)/8, $0x3e21eed8eff8d898
 DATA constant6<>+8(SB)/8, $0x3e21eed8eff8d898
 DATA constant6<>+16(SB)/8, $0x3e21eed8eff8d898
 DATA constant6<>+24(SB)/8, $0x3e21eed8eff8d898
-GLOBL constant6<>(SB), RODATA|NOPTR, $32
+DATA constant6<>+32(SB)/8, $0x3e21eed8eff8d898
+DATA constant6<>+40(SB)/8, $0x3e21eed8eff8d898
+DATA constant6<>+48(SB)/8, $0x3e21eed8eff8d898
+DATA constant6<>+56(SB)/8, $0x3e21eed8eff8d898
+GLOBL constant6<>(SB), RODATA|NOPTR, $64
 
 DATA constant7<>+0(SB)/8, $0x3e5ae64567f544e4
 DATA constant7<>+8(SB)/8, $0x3e5ae64567f544e4
 DATA constant7<>+16(SB)/8, $0x3e5ae64567f544e4
 DATA constant7<>+24(SB)/8, $0x3e5ae64567f544e4
-GLOBL constant7<>(SB), RODATA|NOPTR, $32
+DATA constant7<>+32(SB)/8, $0x3e5ae64567f544e4
+DATA constant7<>+40(SB)/8, $0x3e5ae64567f544e4
+DATA constant7<>+48(SB)/8, $0x3e5ae64567f544e4
+DATA constant7<>+56(SB)/8, $0x3e5ae64567f544e4
+GLOBL constant7<>(SB), RODATA|NOPTR, $64
 
 DATA constant8<>+0(SB)/8, $0x3e927e4fb7789f5c
 DATA constant8<>+8(SB)/8, $0x3e927e4fb7789f5c
 DATA constant8<>+16(SB)/8, $0x3e927e4fb7789f5c
 DATA constant8<>+24(SB)/8, $0x3e927e4fb7789f5c
-GLOBL constant8<>(SB), RODATA|NOPTR, $32
+DATA constant8<>+32(SB)/8, $0x3e927e4fb7789f5c
+DATA constant8<>+40(SB)/8, $0x3e927e4fb7789f5c
+DATA constant8<>+48(SB)/8, $0x3e927e4fb7789f5c
+DATA constant8<>+56(SB)/8, $0x3e927e4fb7789f5c
+GLOBL constant8<>(SB), RODATA|NOPTR, $64
 
 DATA constant9<>+0(SB)/8, $0x3ec71de3a556c734
 DATA constant9<>+8(SB)/8, $0x3ec71de3a556c734
 DATA constant9<>+16(SB)/8, $0x3ec71de3a556c734
 DATA constant9<>+24(SB)/8, $0x3ec71de3a556c734
-GLOBL constant9<>(SB), RODATA|NOPTR, $32
+DATA constant9<>+32(SB)/8, $0x3ec71de3a556c734
+DATA constant9<>+40(SB)/8, $0x3ec71de3a556c734
+DATA constant9<>+48(SB)/8, $0x3ec71de3a556c734
+DATA constant9<>+56(SB)/8, $0x3ec71de3a556c734
+GLOBL constant9<>(SB), RODATA|NOPTR, $64
 
 DATA constant10<>+0(SB)/8, $0x3efa01a01a01a01a
 DATA constant10<>+8(SB)/8, $0x3efa01a01a01a01a
 DATA constant10<>+16(SB)/8, $0x3efa01a01a01a01a
 DATA constant10<>+24(SB)/8, $0x3efa01a01a01a01a
-GLOBL constant10<>(SB), RODATA|NOPTR, $32
+DATA constant10<>+32(SB)/8, $0x3efa01a01a01a01a
+DATA constant10<>+40(SB)/8, $0x3efa01a01a01a01a
+DATA constant10<>+48(SB)/8, $0x3efa01a01a01a01a
+DATA constant10<>+56(SB)/8, $0x3efa01a01a01a01a
+GLOBL constant10<>(SB), RODATA|NOPTR, $64
 
 DATA constant11<>+0(SB)/8, $0x3f2a01a01a01a01a
 DATA constant11<>+8(SB)/8, $0x3f2a01a01a01a01a
 DATA constant11<>+16(SB)/8, $0x3f2a01a01a01a01a
 DATA constant11<>+24(SB)/8, $0x3f2a01a01a01a01a
-GLOBL constant11<>(SB), RODATA|NOPTR, $32
+DATA constant11<>+32(SB)/8, $0x3f2a01a01a01a01a
+DATA constant11<>+40(SB)/8, $0x3f2a01a01a01a01a
+DATA constant11<>+48(SB)/8, $0x3f2a01a01a01a01a
+DATA constant11<>+56(SB)/8, $0x3f2a01a01a01a01a
+GLOBL constant11<>(SB), RODATA|NOPTR, $64
 
 DATA constant12<>+0(SB)/8, $0x3f56c16c16c16c17
 DATA constant12<>+8(SB)/8, $0x3f56c16c16c16c17
 DATA constant12<>+16(SB)/8, $0x3f56c16c16c16c17
 DATA constant12<>+24(SB)/8, $0x3f56c16c16c16c17
-GLOBL constant12<>(SB), RODATA|NOPTR, $32
+DATA constant12<>+32(SB)/8, $0x3f56c16c16c16c17
+DATA constant12<>+40(SB)/8, $0x3f56c16c16c16c17
+DATA constant12<>+48(SB)/8, $0x3f56c16c16c16c17
+DATA constant12<>+56(SB)/8, $0x3f56c16c16c16c17
+GLOBL constant12<>(SB), RODATA|NOPTR, $64
 
 DATA constant13<>+0(SB)/8, $0x3f81111111111111
 DATA constant13<>+8(SB)/8, $0x3f81111111111111
 DATA constant13<>+16(SB)/8, $0x3f81111111111111
 DATA constant13<>+24(SB)/8, $0x3f81111111111111
-GLOBL constant13<>(SB), RODATA|NOPTR, $32
+DATA constant13<>+32(SB)/8, $0x3f81111111111111
+DATA constant13<>+40(SB)/8, $0x3f81111111111111
+DATA constant13<>+48(SB)/8, $0x3f81111111111111
+DATA constant13<>+56(SB)/8, $0x3f81111111111111
+GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
 DATA constant14<>+0(SB)/8, $0x3fa5555555555555
 DATA constant14<>+8(SB)/8, $0x3fa5555555555555
 DATA constant14<>+16(SB)/8, $0x3fa5555555555555
 DATA constant14<>+24(SB)/8, $0x3fa5555555555555
-GLOBL constant14<>(SB), RODATA|NOPTR, $32
+DATA constant14<>+32(SB)/8, $0x3fa5555555555555
+DATA constant14<>+40(SB)/8, $0x3fa5555555555555
+DATA constant14<>+48(SB)/8, $0x3fa5555555555555
+DATA constant14<>+56(SB)/8, $0x3fa5555555555555
+GLOBL constant14<>(SB), RODATA|NOPTR, $64
 
 DATA constant15<>+0(SB)/8, $0x3fc5555555555555
 DATA constant15<>+8(SB)/8, $0x3fc5555555555555
 DATA constant15<>+16(SB)/8, $0x3fc5555555555555
 DATA constant15<>+24(SB)/8, $0x3fc5555555555555
-GLOBL constant15<>(SB), RODATA|NOPTR, $32
+DATA constant15<>+32(SB)/8, $0x3fc5555555555555
+DATA constant15<>+40(SB)/8, $0x3fc5555555555555
+DATA constant15<>+48(SB)/8, $0x3fc5555555555555
+DATA constant15<>+56(SB)/8, $0x3fc5555555555555
+GLOBL constant15<>(SB), RODATA|NOPTR, $64
 
 DATA constant16<>+0(SB)/8, $0x3fe0000000000000
 DATA constant16<>+8(SB)/8, $0x3fe0000000000000
 DATA constant16<>+16(SB)/8, $0x3fe0000000000000
 DATA constant16<>+24(SB)/8, $0x3fe0000000000000
-GLOBL constant16<>(SB), RODATA|NOPTR, $32
+DATA constant16<>+32(SB)/8, $0x3fe0000000000000
+DATA constant16<>+40(SB)/8, $0x3fe0000000000000
+DATA constant16<>+48(SB)/8, $0x3fe0000000000000
+DATA constant16<>+56(SB)/8, $0x3fe0000000000000
+GLOBL constant16<>(SB), RODATA|NOPTR, $64
 
 // func decayAVX2(x *float64, scale float64, c0 float64, c1 float64, c2 float64, vectors int)
 // Requires: AVX, AVX2, FMA3, SSE2
@@ -322,33 +390,281 @@ vector:
 	VFMADD213PD  Y0, Y2, Y5
 	VFMADD231PD  Y1, Y6, Y5
 	VSUBPD       Y6, Y3, Y6
-	VMOVUPD      constant0<>+0(SB), Y9
-	VCMPPD       $0x05, constant1<>+0(SB), Y6, Y7
-	VFMADD231PD  constant2<>+0(SB), Y6, Y9
-	VSUBPD       constant0<>+0(SB), Y9, Y8
-	VPSLLQ       $0x34, Y9, Y9
-	VFNMADD231PD constant3<>+0(SB), Y8, Y6
-	VFNMADD231PD constant4<>+0(SB), Y8, Y6
-	VMULPD       Y5, Y9, Y9
-	VMOVUPD      constant5<>+0(SB), Y8
+	VMOVUPD      constant0<>+0(SB), Y8
+	VCMPPD       $0x05, constant1<>+0(SB), Y6, Y9
+	VFMADD231PD  constant2<>+0(SB), Y6, Y8
+	VSUBPD       constant0<>+0(SB), Y8, Y7
+	VPSLLQ       $0x34, Y8, Y8
+	VFNMADD231PD constant3<>+0(SB), Y7, Y6
+	VFNMADD231PD constant4<>+0(SB), Y7, Y6
+	VMULPD       Y5, Y8, Y8
+	VMOVUPD      constant5<>+0(SB), Y7
 	VMOVUPD      constant6<>+0(SB), Y10
 	VMULPD       Y6, Y6, Y5
-	VFMADD213PD  constant7<>+0(SB), Y5, Y8
+	VFMADD213PD  constant7<>+0(SB), Y5, Y7
 	VFMADD213PD  constant8<>+0(SB), Y5, Y10
-	VFMADD213PD  constant9<>+0(SB), Y5, Y8
+	VFMADD213PD  constant9<>+0(SB), Y5, Y7
 	VFMADD213PD  constant10<>+0(SB), Y5, Y10
-	VFMADD213PD  constant11<>+0(SB), Y5, Y8
+	VFMADD213PD  constant11<>+0(SB), Y5, Y7
 	VFMADD213PD  constant12<>+0(SB), Y5, Y10
-	VFMADD213PD  constant13<>+0(SB), Y5, Y8
+	VFMADD213PD  constant13<>+0(SB), Y5, Y7
 	VFMADD213PD  constant14<>+0(SB), Y5, Y10
-	VFMADD213PD  constant15<>+0(SB), Y5, Y8
+	VFMADD213PD  constant15<>+0(SB), Y5, Y7
 	VFMADD213PD  constant16<>+0(SB), Y5, Y10
-	VFMADD213PD  Y10, Y6, Y8
-	VFMADD213PD  Y6, Y5, Y8
-	VFMADD213PD  Y9, Y9, Y8
-	VANDPD       Y7, Y8, Y8
-	VMOVUPD      Y8, (AX)
+	VFMADD213PD  Y10, Y6, Y7
+	VFMADD213PD  Y6, Y5, Y7
+	VFMADD213PD  Y8, Y8, Y7
+	VANDPD       Y9, Y7, Y7
+	VMOVUPD      Y7, (AX)
 	ADDQ         $0x20, AX
+	DECQ         CX
+	JG           vector
+	VZEROUPPER
+	RET
+
+// func productAVX512(c *float64, cStride int, alpha float64, a *float64, aRow int, aCol int, b *float64, bStride int, depth int, tiles int)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·productAVX512(SB), NOSPLIT, $0-80
+	MOVQ         c+0(FP), AX
+	MOVQ         b+48(FP), CX
+	MOVQ         aCol+40(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         bStride+56(FP), BX
+	SHLQ         $0x03, BX
+	MOVSD        alpha+16(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         cStride+8(FP), DI
+	SHLQ         $0x03, DI
+	LEAQ         (DI)(DI*2), R8
+	MOVQ         aRow+32(FP), R9
+	SHLQ         $0x03, R9
+	LEAQ         (R9)(R9*2), R10
+	MOVQ         tiles+72(FP), R11
+
+tile:
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	MOVQ   a+24(FP), SI
+	MOVQ   CX, R12
+	MOVQ   depth+64(FP), R13
+
+depth:
+	VMOVUPD      (R12), Z9
+	VMOVUPD      64(R12), Z10
+	VBROADCASTSD (SI), Z11
+	VFMADD231PD  Z11, Z9, Z1
+	VFMADD231PD  Z11, Z10, Z2
+	VBROADCASTSD (SI)(R9*1), Z11
+	VFMADD231PD  Z11, Z9, Z3
+	VFMADD231PD  Z11, Z10, Z4
+	VBROADCASTSD (SI)(R9*2), Z11
+	VFMADD231PD  Z11, Z9, Z5
+	VFMADD231PD  Z11, Z10, Z6
+	VBROADCASTSD (SI)(R10*1), Z11
+	VFMADD231PD  Z11, Z9, Z7
+	VFMADD231PD  Z11, Z10, Z8
+	ADDQ         DX, SI
+	ADDQ         BX, R12
+	DECQ         R13
+	JG           depth
+	VFMADD213PD  (AX), Z0, Z1
+	VMOVUPD      Z1, (AX)
+	VFMADD213PD  64(AX), Z0, Z2
+	VMOVUPD      Z2, 64(AX)
+	VFMADD213PD  (AX)(DI*1), Z0, Z3
+	VMOVUPD      Z3, (AX)(DI*1)
+	VFMADD213PD  64(AX)(DI*1), Z0, Z4
+	VMOVUPD      Z4, 64(AX)(DI*1)
+	VFMADD213PD  (AX)(DI*2), Z0, Z5
+	VMOVUPD      Z5, (AX)(DI*2)
+	VFMADD213PD  64(AX)(DI*2), Z0, Z6
+	VMOVUPD      Z6, 64(AX)(DI*2)
+	VFMADD213PD  (AX)(R8*1), Z0, Z7
+	VMOVUPD      Z7, (AX)(R8*1)
+	VFMADD213PD  64(AX)(R8*1), Z0, Z8
+	VMOVUPD      Z8, 64(AX)(R8*1)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	DECQ         R11
+	JG           tile
+	VZEROUPPER
+	RET
+
+// func substituteAVX512(c *float64, cStride int, t *[4][4]float64, vectors int)
+// Requires: AVX, AVX512F
+TEXT ·substituteAVX512(SB), NOSPLIT, $0-32
+	MOVQ         c+0(FP), AX
+	MOVQ         t+16(FP), CX
+	MOVQ         cStride+8(FP), DX
+	SHLQ         $0x03, DX
+	LEAQ         (DX)(DX*2), BX
+	VBROADCASTSD (CX), Z0
+	VBROADCASTSD 32(CX), Z1
+	VBROADCASTSD 40(CX), Z2
+	VBROADCASTSD 64(CX), Z3
+	VBROADCASTSD 72(CX), Z4
+	VBROADCASTSD 80(CX), Z5
+	VBROADCASTSD 96(CX), Z6
+	VBROADCASTSD 104(CX), Z7
+	VBROADCASTSD 112(CX), Z8
+	VBROADCASTSD 120(CX), Z9
+	MOVQ         vectors+24(FP), CX
+
+vector:
+	VMOVUPD      (AX), Z10
+	VMULPD       Z0, Z10, Z10
+	VMOVUPD      Z10, (AX)
+	VMOVUPD      (AX)(DX*1), Z11
+	VFNMADD231PD Z1, Z10, Z11
+	VMULPD       Z2, Z11, Z11
+	VMOVUPD      Z11, (AX)(DX*1)
+	VMOVUPD      (AX)(DX*2), Z12
+	VFNMADD231PD Z3, Z10, Z12
+	VFNMADD231PD Z4, Z11, Z12
+	VMULPD       Z5, Z12, Z12
+	VMOVUPD      Z12, (AX)(DX*2)
+	VMOVUPD      (AX)(BX*1), Z13
+	VFNMADD231PD Z6, Z10, Z13
+	VFNMADD231PD Z7, Z11, Z13
+	VFNMADD231PD Z8, Z12, Z13
+	VMULPD       Z9, Z13, Z13
+	VMOVUPD      Z13, (AX)(BX*1)
+	ADDQ         $0x40, AX
+	DECQ         CX
+	JG           vector
+	VZEROUPPER
+	RET
+
+// func distancesAVX512(dst *float64, x *float64, points *float64, pointStride int, dimension int, tiles int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·distancesAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ points+16(FP), CX
+	MOVQ pointStride+24(FP), DX
+	SHLQ $0x03, DX
+	MOVQ tiles+40(FP), BX
+
+tile:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   x+8(FP), SI
+	MOVQ   CX, DI
+	MOVQ   dimension+32(FP), R8
+
+coordinate:
+	VBROADCASTSD (SI), Z2
+	VSUBPD       (DI), Z2, Z3
+	VFMADD231PD  Z3, Z3, Z0
+	VSUBPD       64(DI), Z2, Z2
+	VFMADD231PD  Z2, Z2, Z1
+	ADDQ         $0x08, SI
+	ADDQ         DX, DI
+	DECQ         R8
+	JG           coordinate
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	DECQ         BX
+	JG           tile
+	VZEROUPPER
+	RET
+
+// func expAVX512(x *float64, scale float64, vectors int)
+// Requires: AVX, AVX512F, SSE2
+TEXT ·expAVX512(SB), NOSPLIT, $0-24
+	MOVQ         x+0(FP), AX
+	MOVSD        scale+8(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         vectors+16(FP), CX
+
+vector:
+	VMULPD       (AX), Z0, Z1
+	VMOVUPD      constant0<>+0(SB), Z3
+	VCMPPD       $0x05, constant1<>+0(SB), Z1, K1
+	VFMADD231PD  constant2<>+0(SB), Z1, Z3
+	VSUBPD       constant0<>+0(SB), Z3, Z2
+	VPSLLQ       $0x34, Z3, Z3
+	VFNMADD231PD constant3<>+0(SB), Z2, Z1
+	VFNMADD231PD constant4<>+0(SB), Z2, Z1
+	VMOVUPD      constant5<>+0(SB), Z4
+	VMOVUPD      constant6<>+0(SB), Z5
+	VMULPD       Z1, Z1, Z2
+	VFMADD213PD  constant7<>+0(SB), Z2, Z4
+	VFMADD213PD  constant8<>+0(SB), Z2, Z5
+	VFMADD213PD  constant9<>+0(SB), Z2, Z4
+	VFMADD213PD  constant10<>+0(SB), Z2, Z5
+	VFMADD213PD  constant11<>+0(SB), Z2, Z4
+	VFMADD213PD  constant12<>+0(SB), Z2, Z5
+	VFMADD213PD  constant13<>+0(SB), Z2, Z4
+	VFMADD213PD  constant14<>+0(SB), Z2, Z5
+	VFMADD213PD  constant15<>+0(SB), Z2, Z4
+	VFMADD213PD  constant16<>+0(SB), Z2, Z5
+	VFMADD213PD  Z5, Z1, Z4
+	VFMADD213PD  Z1, Z2, Z4
+	VFMADD213PD  Z3, Z3, Z4
+	VMOVAPD.Z    Z4, K1, Z4
+	VMOVUPD      Z4, (AX)
+	ADDQ         $0x40, AX
+	DECQ         CX
+	JG           vector
+	VZEROUPPER
+	RET
+
+// func decayAVX512(x *float64, scale float64, c0 float64, c1 float64, c2 float64, vectors int)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·decayAVX512(SB), NOSPLIT, $0-48
+	MOVSD        c0+16(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVSD        c1+24(FP), X1
+	VBROADCASTSD X1, Z1
+	MOVSD        c2+32(FP), X2
+	VBROADCASTSD X2, Z2
+	VXORPD       Z3, Z3, Z3
+	MOVQ         x+0(FP), AX
+	MOVSD        scale+8(FP), X4
+	VBROADCASTSD X4, Z4
+	MOVQ         vectors+40(FP), CX
+
+vector:
+	VMULPD       (AX), Z4, Z5
+	VSQRTPD      Z5, Z6
+	VFMADD213PD  Z0, Z2, Z5
+	VFMADD231PD  Z1, Z6, Z5
+	VSUBPD       Z6, Z3, Z6
+	VMOVUPD      constant0<>+0(SB), Z8
+	VCMPPD       $0x05, constant1<>+0(SB), Z6, K1
+	VFMADD231PD  constant2<>+0(SB), Z6, Z8
+	VSUBPD       constant0<>+0(SB), Z8, Z7
+	VPSLLQ       $0x34, Z8, Z8
+	VFNMADD231PD constant3<>+0(SB), Z7, Z6
+	VFNMADD231PD constant4<>+0(SB), Z7, Z6
+	VMULPD       Z5, Z8, Z8
+	VMOVUPD      constant5<>+0(SB), Z7
+	VMOVUPD      constant6<>+0(SB), Z9
+	VMULPD       Z6, Z6, Z5
+	VFMADD213PD  constant7<>+0(SB), Z5, Z7
+	VFMADD213PD  constant8<>+0(SB), Z5, Z9
+	VFMADD213PD  constant9<>+0(SB), Z5, Z7
+	VFMADD213PD  constant10<>+0(SB), Z5, Z9
+	VFMADD213PD  constant11<>+0(SB), Z5, Z7
+	VFMADD213PD  constant12<>+0(SB), Z5, Z9
+	VFMADD213PD  constant13<>+0(SB), Z5, Z7
+	VFMADD213PD  constant14<>+0(SB), Z5, Z9
+	VFMADD213PD  constant15<>+0(SB), Z5, Z7
+	VFMADD213PD  constant16<>+0(SB), Z5, Z9
+	VFMADD213PD  Z9, Z6, Z7
+	VFMADD213PD  Z6, Z5, Z7
+	VFMADD213PD  Z8, Z8, Z7
+	VMOVAPD.Z    Z7, K1, Z7
+	VMOVUPD      Z7, (AX)
+	ADDQ         $0x40, AX
 	DECQ         CX
 	JG           vector
 	VZEROUPPER

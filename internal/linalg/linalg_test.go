@@ -14,12 +14,14 @@ import (
 
 var sizes = []int{1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 31, 64, 70}
 
-// onBothPaths runs test on the assembly, where there is any, and on gonum.
-func onBothPaths(t *testing.T, test func(t *testing.T, random *rand.Rand)) {
+// onEveryPath runs test on the assembly, where there is any, and on gonum.
+func onEveryPath(t *testing.T, test func(t *testing.T, random *rand.Rand)) {
 	t.Helper()
-	available := useAVX2
-	defer func() { useAVX2 = available }()
-	if available {
+	defer func(avx2, avx512 bool) { useAVX2, useAVX512 = avx2, avx512 }(useAVX2, useAVX512)
+	if useAVX512 {
+		t.Run("avx512", func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
+	}
+	if useAVX512 = false; useAVX2 {
 		t.Run("avx2", func(t *testing.T) { test(t, rand.New(rand.NewPCG(1, 2))) })
 	}
 	useAVX2 = false
@@ -57,7 +59,7 @@ func requireClose(t *testing.T, want mat.Matrix, got *Matrix) {
 }
 
 func TestProductsMatchGonum(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, random *rand.Rand) {
+	onEveryPath(t, func(t *testing.T, random *rand.Rand) {
 		for _, rows := range sizes {
 			depth, cols := 1+random.IntN(20), 1+random.IntN(70)
 			a, b, c := randomDense(random, rows, depth), randomDense(random, depth, cols), randomDense(random, rows, cols)
@@ -85,7 +87,7 @@ func TestProductsMatchGonum(t *testing.T) {
 }
 
 func TestCholeskyMatchesGonum(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, random *rand.Rand) {
+	onEveryPath(t, func(t *testing.T, random *rand.Rand) {
 		for _, n := range sizes {
 			a, b := randomDefinite(random, n), randomDense(random, n, 1+random.IntN(20))
 			var reference mat.Cholesky
@@ -113,7 +115,7 @@ func TestCholeskyMatchesGonum(t *testing.T) {
 }
 
 func TestAppendBuildsTheSameFactor(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, random *rand.Rand) {
+	onEveryPath(t, func(t *testing.T, random *rand.Rand) {
 		const n = 70
 		a, b := randomDefinite(random, n), randomDense(random, n, 3)
 		c := Cholesky{Matrix: *padded(a.SliceSym(0, 3))}
@@ -133,7 +135,7 @@ func TestAppendBuildsTheSameFactor(t *testing.T) {
 }
 
 func TestDependentRowsAreLeftOut(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, random *rand.Rand) {
+	onEveryPath(t, func(t *testing.T, random *rand.Rand) {
 		f := randomDense(random, 30, 10)
 		f.SetCol(2, mat.Col(nil, 1, f))
 		f.SetCol(7, make([]float64, 30))
@@ -152,7 +154,7 @@ func TestDependentRowsAreLeftOut(t *testing.T) {
 }
 
 func TestSquaredDistances(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, random *rand.Rand) {
+	onEveryPath(t, func(t *testing.T, random *rand.Rand) {
 		for _, n := range sizes {
 			points, x := randomDense(random, 3, n), []float64{1, -2, 0.5}
 			var m Matrix
@@ -167,7 +169,7 @@ func TestSquaredDistances(t *testing.T) {
 }
 
 func TestExpAndDecay(t *testing.T) {
-	onBothPaths(t, func(t *testing.T, random *rand.Rand) {
+	onEveryPath(t, func(t *testing.T, random *rand.Rand) {
 		x := make([]float64, 4003)
 		for i := range x {
 			x[i] = 700 * math.Pow(random.Float64(), 6)
@@ -188,6 +190,26 @@ func TestExpAndDecay(t *testing.T) {
 		assert.True(t, floats.Same(want, exps), exps)
 		assert.True(t, floats.Same(want, decays), decays)
 	})
+}
+
+func TestRegisterWidthChangesNoBit(t *testing.T) {
+	if !useAVX512 {
+		t.Skip("the processor has no AVX-512")
+	}
+	defer func() { useAVX512 = true }()
+	points := randomDense(rand.New(rand.NewPCG(1, 2)), 3, 53)
+	var inverses [2]Matrix
+	for i := range inverses {
+		useAVX512 = i == 0
+		var c Cholesky
+		c.Reset(53, 53)
+		for j := range 53 {
+			Decay(c.SquaredDistances(j, 0, mat.Col(nil, j, points), padded(points)), 5, 1, 1, 1.0/3)
+		}
+		c.Factorize(0)
+		c.Inverse(&inverses[i], new(Matrix))
+	}
+	assert.Equal(t, inverses[0], inverses[1])
 }
 
 func BenchmarkFactorize(b *testing.B) {

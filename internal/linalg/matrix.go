@@ -1,15 +1,15 @@
 // Package linalg is the dense linear algebra under Kriging: products, Cholesky
 // factors and correlation kernels on matrices of up to a few thousand rows.
 //
-// Everything is built on five small kernels. They run as AVX2/FMA assembly
-// where the processor has it, and on gonum elsewhere or with the noasm build
-// tag. The caller owns every destination, and nothing allocates once the
-// destinations have reached their size.
+// Everything is built on five small kernels. They run as AVX2/FMA or AVX-512
+// assembly, with identical results, where the processor has it, and on gonum
+// elsewhere or with the noasm build tag. The caller owns every destination, and
+// nothing allocates once the destinations have reached their size.
 package linalg
 
 import "slices"
 
-//go:generate go run -C avx2 . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg linalg
+//go:generate go run -C generator . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg linalg
 
 // The kernels work on panels of four rows, eight columns at a time.
 const (

@@ -1,4 +1,4 @@
-module github.com/sapeo-go/sapeo/internal/linalg/avx2
+module github.com/sapeo-go/sapeo/internal/linalg/generator
 
 go 1.26.0
 

@@ -1,5 +1,5 @@
-// Command avx2 writes the AVX2/FMA kernels of package linalg. It is a module of
-// its own so that users of sapeo do not depend on the generator.
+// Command generator writes the assembly kernels of package linalg. It is a module
+// of its own so that users of sapeo do not depend on the generator.
 package main
 
 import (
@@ -9,24 +9,41 @@ import (
 )
 
 const (
-	lanes      = 4 // float64 values in a register
-	vectorSize = 8 * lanes
-	tileRows   = 4
-	tileVecs   = 2 // registers across a tile
+	tileRows = 4
+	tileVecs = 2 // registers across a tile
+)
+
+// instructionSet is a width of register. Each lane goes through the same
+// operations at every width, so the results agree bit for bit.
+type instructionSet struct {
+	name     string
+	lanes    int // float64 values in a register
+	register func() reg.VecVirtual
+}
+
+func (s instructionSet) bytes() int { return 8 * s.lanes }
+
+var (
+	avx2   = instructionSet{"AVX2", 4, YMM}
+	avx512 = instructionSet{"AVX512", 8, ZMM}
+	// isa is the one being written.
+	isa instructionSet
 )
 
 func main() {
 	ConstraintExpr("!noasm")
-	product()
-	substitute()
-	distances()
-	exp()
-	decay()
+	for _, isa = range []instructionSet{avx2, avx512} {
+		product()
+		substitute()
+		distances()
+		exp()
+		decay()
+	}
 	Generate()
 }
 
 func declare(name, signature string) {
-	TEXT(name, NOSPLIT, signature)
+	TEXT(name+isa.name, NOSPLIT, signature)
 	Pragma("noescape")
 }
 
@@ -40,7 +57,7 @@ func stride(name string) reg.Register {
 }
 
 func broadcast(name string) reg.VecVirtual {
-	v := YMM()
+	v := isa.register()
 	Load(Param(name), v.AsX())
 	VBROADCASTSD(v.AsX(), v)
 	return v
@@ -55,7 +72,7 @@ func clone(r reg.Register) reg.Register {
 func zeros(n int) []reg.VecVirtual {
 	v := make([]reg.VecVirtual, n)
 	for i := range v {
-		v[i] = YMM()
+		v[i] = isa.register()
 		VXORPD(v[i], v[i], v[i])
 	}
 	return v
@@ -86,9 +103,9 @@ func finish() {
 	RET()
 }
 
-// product adds alpha·A·B to four rows of C, one 4×8 register tile at a time.
+// product adds alpha·A·B to four rows of C, one tile of registers at a time.
 func product() {
-	declare("productAVX2", "func(c *float64, cStride int, alpha float64, a *float64, aRow, aCol int, b *float64, bStride, depth, tiles int)")
+	declare("product", "func(c *float64, cStride int, alpha float64, a *float64, aRow, aCol int, b *float64, bStride, depth, tiles int)")
 	c, b, aCol, bStride := argument("c"), argument("b"), stride("aCol"), stride("bStride")
 	a, alpha := GP64(), broadcast("alpha")
 	cRows, aRows := fourRows(c, stride("cStride")), fourRows(a, stride("aRow"))
@@ -97,11 +114,11 @@ func product() {
 		Load(Param("a"), a)
 		bRow := clone(b)
 		repeat("depth", argument("depth"), func() {
-			left, right := YMM(), YMM()
+			left, right := isa.register(), isa.register()
 			VMOVUPD(Mem{Base: bRow}, left)
-			VMOVUPD(Mem{Base: bRow, Disp: vectorSize}, right)
+			VMOVUPD(Mem{Base: bRow, Disp: isa.bytes()}, right)
 			for i, row := range aRows {
-				factor := YMM()
+				factor := isa.register()
 				VBROADCASTSD(row, factor)
 				VFMADD231PD(factor, left, sums[i*tileVecs])
 				VFMADD231PD(factor, right, sums[i*tileVecs+1])
@@ -110,32 +127,32 @@ func product() {
 			ADDQ(bStride, bRow)
 		})
 		for i, sum := range sums {
-			cell := cRows[i/tileVecs].Offset(i % tileVecs * vectorSize)
+			cell := cRows[i/tileVecs].Offset(i % tileVecs * isa.bytes())
 			VFMADD213PD(cell, alpha, sum)
 			VMOVUPD(sum, cell)
 		}
-		ADDQ(U8(tileVecs*vectorSize), c)
-		ADDQ(U8(tileVecs*vectorSize), b)
+		ADDQ(U32(tileVecs*isa.bytes()), c)
+		ADDQ(U32(tileVecs*isa.bytes()), b)
 	})
 	finish()
 }
 
 // substitute solves four rows against a 4×4 triangle whose diagonal holds reciprocals.
 func substitute() {
-	declare("substituteAVX2", "func(c *float64, cStride int, t *[4][4]float64, vectors int)")
+	declare("substitute", "func(c *float64, cStride int, t *[4][4]float64, vectors int)")
 	c, t := argument("c"), argument("t")
 	rows := fourRows(c, stride("cStride"))
 	var triangle [tileRows][tileRows]reg.VecVirtual
 	for i := range tileRows {
 		for j := range i + 1 {
-			triangle[i][j] = YMM()
+			triangle[i][j] = isa.register()
 			VBROADCASTSD(Mem{Base: t, Disp: 8 * (i*tileRows + j)}, triangle[i][j])
 		}
 	}
 	repeat("vector", argument("vectors"), func() {
 		var x [tileRows]reg.VecVirtual
 		for i, row := range rows {
-			x[i] = YMM()
+			x[i] = isa.register()
 			VMOVUPD(row, x[i])
 			for j := range i {
 				VFNMADD231PD(triangle[i][j], x[j], x[i])
@@ -143,34 +160,34 @@ func substitute() {
 			VMULPD(triangle[i][i], x[i], x[i])
 			VMOVUPD(x[i], row)
 		}
-		ADDQ(U8(vectorSize), c)
+		ADDQ(U8(isa.bytes()), c)
 	})
 	finish()
 }
 
-// distances writes the squared distances from x to eight columns of points at a time.
+// distances writes the squared distances from x to the columns of points, a tile at a time.
 func distances() {
-	declare("distancesAVX2", "func(dst, x, points *float64, pointStride, dimension, tiles int)")
+	declare("distances", "func(dst, x, points *float64, pointStride, dimension, tiles int)")
 	dst, points, step := argument("dst"), argument("points"), stride("pointStride")
 	repeat("tile", argument("tiles"), func() {
 		sums := zeros(tileVecs)
 		x, row := argument("x"), clone(points)
 		repeat("coordinate", argument("dimension"), func() {
-			coordinate := YMM()
+			coordinate := isa.register()
 			VBROADCASTSD(Mem{Base: x}, coordinate)
 			for i, sum := range sums {
-				gap := YMM()
-				VSUBPD(Mem{Base: row, Disp: i * vectorSize}, coordinate, gap)
+				gap := isa.register()
+				VSUBPD(Mem{Base: row, Disp: i * isa.bytes()}, coordinate, gap)
 				VFMADD231PD(gap, gap, sum)
 			}
 			ADDQ(U8(8), x)
 			ADDQ(step, row)
 		})
 		for i, sum := range sums {
-			VMOVUPD(sum, Mem{Base: dst, Disp: i * vectorSize})
+			VMOVUPD(sum, Mem{Base: dst, Disp: i * isa.bytes()})
 		}
-		ADDQ(U8(tileVecs*vectorSize), dst)
-		ADDQ(U8(tileVecs*vectorSize), points)
+		ADDQ(U32(tileVecs*isa.bytes()), dst)
+		ADDQ(U32(tileVecs*isa.bytes()), points)
 	})
 	finish()
 }
