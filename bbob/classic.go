@@ -8,15 +8,16 @@ import (
 )
 
 // classics are the functions of the classic suite. An instance moves the
-// spheres; the others are the same in each, which then only repeats a run.
-var classics = []classic{
+// spheres and draws the data of the applications; ZDT and DTLZ are the same in
+// each, which then only repeats a run.
+var classics = append([]classic{
 	{"sphere", 1, func(id ID) (*problems.Classic, error) { return problems.Sphere(centre(id, 0), 1, 0) }},
 	{"bi-objective sphere", 2, func(id ID) (*problems.Classic, error) {
 		return problems.BiSphere(centre(id, 0), centre(id, secondSeed+1))
 	}},
 	zdt(1), zdt(2), zdt(3), zdt(4), zdt(6),
 	dtlz(1), dtlz(2), dtlz(3), dtlz(4), dtlz(5), dtlz(6), dtlz(7),
-}
+}, applications()...)
 
 type classic struct {
 	name       string
@@ -36,8 +37,18 @@ func dtlz(number int) classic {
 	return classic{fmt.Sprint("DTLZ", number), 3, func(id ID) (*problems.Classic, error) { return problems.DTLZ(number, 3, id.Dimension) }}
 }
 
+func applications() (list []classic) {
+	for a := range problems.Application(problems.Applications) {
+		list = append(list, classic{"applied: " + a.String(), 1, func(id ID) (*problems.Classic, error) {
+			return a.New(id.Dimension, uint64(id.Instance))
+		}})
+	}
+	return list
+}
+
 func (c classic) group() string {
-	return strings.ToLower(strings.ReplaceAll(strings.TrimRight(c.name, "1234567"), " ", "-"))
+	family, _, _ := strings.Cut(c.name, ":")
+	return strings.ToLower(strings.ReplaceAll(strings.TrimRight(family, "1234567"), " ", "-"))
 }
 
 func newClassic(id ID) (*Problem, error) {

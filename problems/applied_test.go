@@ -1,0 +1,29 @@
+package problems
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestApplicationsAreLeastAtTheirSolution(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for a := range Application(Applications) {
+		for _, n := range []int{2, 3, 5, 10} {
+			c, err := a.New(n, 7)
+			require.NoError(t, err)
+			require.NoError(t, c.space.Check(c.solution(nil)), a)
+			require.InDelta(t, 0, c.Front(1)[0][0], 1e-12, a)
+			for range 20 {
+				u := make([]float64, n)
+				for i := range u {
+					u[i] = rng.Float64()
+				}
+				require.Positive(t, c.Values(nil, c.space.Decode(nil, u))[0], a)
+			}
+		}
+	}
+	_, err := DecayFit.New(1, 1)
+	require.ErrorContains(t, err, "decay fit in 1 dimensions")
+}
