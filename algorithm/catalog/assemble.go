@@ -27,7 +27,7 @@ func (o *Options) assemble(name string) (sapeo.Config, error) {
 	if variant, ok := c.Variants.find(name); ok {
 		config = variant.New(o)
 	} else if part, ok := c.Hosts.find(name); ok {
-		config = sapeo.Config{Host: part.New(o), Budget: o.Budget}
+		config, o.host = sapeo.Config{Host: part.New(o), Budget: o.Budget}, part.Name
 	} else if _, ok := c.Algorithms.find(name); ok {
 		return config, errors.New("it does not run on the SAPEO loop")
 	} else {
@@ -147,7 +147,8 @@ func (o *Options) Host(one, several string) host.Factory {
 	if o.listing {
 		return nil
 	}
-	return o.catalog.Hosts.make(o, "host", cmp.Or(name, fallback))
+	o.host = cmp.Or(name, fallback)
+	return o.catalog.Hosts.make(o, "host", o.host)
 }
 
 // Chain returns the relations and the secondary criterion, if any, that the

@@ -11,6 +11,7 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -125,6 +126,45 @@ func (c *Catalog) Config(spec string, run Run) (config sapeo.Config, err error) 
 		return sapeo.Config{}, fmt.Errorf("algorithm %q: %w", spec, err)
 	}
 	return config, nil
+}
+
+// PlainHost returns the SPEC of the host that a valid spec runs on, with the
+// host's own options. For a variant whose host has no name it is the usual one.
+func (c *Catalog) PlainHost(spec string, run Run) string {
+	name, o, err := c.parse(spec, run)
+	if err == nil {
+		_, err = o.assemble(name)
+	}
+	if name, _ = o.lookup("host"); err != nil || o.host+name == "" {
+		return UsualHost(run.Task.Objectives)
+	}
+	name, o.declared = strings.ToLower(cmp.Or(name, o.host)), nil
+	c.Hosts.make(o, "host", name)
+	separator := ":"
+	for _, p := range o.given {
+		if o.isDeclared(p.key) {
+			name, separator = name+separator+p.key+"="+p.value, ","
+		}
+	}
+	return name
+}
+
+// UsualHost names the host of the published variants for a number of objectives.
+func UsualHost(objectives int) string {
+	if objectives == 1 {
+		return "cmaes"
+	}
+	return "smsemoa"
+}
+
+// Relation returns a relation by its name and options, as in "tau:tau=0.1".
+func (c *Catalog) Relation(spec string, run Run) (dominance.Relation, error) {
+	name, o, err := c.parse(spec, run)
+	if err != nil {
+		return nil, err
+	}
+	relation := c.Relations.make(o, "relation", name)
+	return relation, o.finish()
 }
 
 // Part is a named way to make a T.

@@ -134,7 +134,7 @@ func TestErrorsSayWhatIsValid(t *testing.T) {
 		"cmaes:chain=uf,kernel=cubic":          "valid: matern52",
 		"cmaes:chain=uf,model=constant":        "oracle",
 		"cmaes:model=kriging":                  "changes nothing",
-		"cmaes:chain=ucp,selection=certified":  "one relation",
+		"cmaes:chain=ucp,selection=tolerant":   "neither a chain",
 		"sapeo-uf:host=sapeo":                  `unknown host "sapeo"`,
 		"cmaes:proposer=preselect,by=x":        "unknown relation",
 		"sa-cma-p:candidates=101":              "1 to 100",
@@ -162,6 +162,16 @@ func TestHostDefaultsMatchTheLibrary(t *testing.T) {
 		want, err := algorithm.Run(t.Context(), problem, optimizer, algorithm.Settings{Budget: 600})
 		require.NoError(t, err)
 		require.Equal(t, want, run(t, h.name, h.objectives, 600))
+	}
+}
+
+func TestPlainHost(t *testing.T) {
+	problem, _ := spheres(2)
+	for spec, want := range map[string]string{
+		"es:chain=uf,mu=2,alpha=0.1,plus=1": "es:mu=2,plus=1", "sapeo-uf-ho:population=20": "smsemoa:population=20",
+		"sa-sms-p:host=nsga2": "nsga2", "sapeo": "smsemoa", "sapeo:host=es,mu=2": "es:mu=2",
+	} {
+		require.Equal(t, want, catalog.New().PlainHost(spec, catalog.Run{Task: problem.Task()}))
 	}
 }
 

@@ -31,6 +31,8 @@ type Options struct {
 	listing bool
 	// chain is that of the selection being made.
 	chain chain
+	// host is the name of the host that was made, if it has one.
+	host string
 }
 
 type pair struct{ key, value string }
@@ -45,10 +47,10 @@ func (c *Catalog) parse(spec string, run Run) (name string, o *Options, err erro
 		key, value, _ := strings.Cut(field, "=")
 		key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
 		if key == "" || value == "" {
-			return "", nil, fmt.Errorf("%q is not key=value; write name:key=value,key=value", field)
+			return "", o, fmt.Errorf("%q is not key=value; write name:key=value,key=value", field)
 		}
 		if o.has(key) {
-			return "", nil, fmt.Errorf("option %q is given twice", key)
+			return "", o, fmt.Errorf("option %q is given twice", key)
 		}
 		o.given = append(o.given, pair{key, value})
 	}

@@ -31,7 +31,7 @@ func Fixed[T any](part T) func(*Options) T { return func(*Options) T { return pa
 func (c *Catalog) addVariants() {
 	add := func(name, doc string, variant func(*Options, host.Factory) sapeo.Config) {
 		c.Variants.Add(name, doc, func(o *Options) sapeo.Config {
-			config := variant(o, o.Host("cmaes", "smsemoa"))
+			config := variant(o, o.Host(UsualHost(1), UsualHost(2)))
 			config.Budget = o.Budget
 			return config
 		})
@@ -175,11 +175,8 @@ func (c *Catalog) addSelections() {
 		relations, secondary := o.Chain()
 		return &dominance.Fronts{Chain: relations, Secondary: secondary}
 	})
-	c.Selections.Add("certified", "evaluate until one relation (u unless named) proves the selection", func(o *Options) dominance.Selection {
-		relations, secondary := o.Chain()
-		if secondary != nil || len(relations) > 2 || len(relations) == 2 && !isExact(relations[1]) {
-			o.Fail(errors.New("certified selection takes one relation, as in chain=u or chain=tau+f, and no secondary criterion"))
-		}
+	c.Selections.Add("certified", "evaluate until the chain's first relation (or u) proves the selection", func(o *Options) dominance.Selection {
+		relations, _ := o.Chain() // A proof leaves no tie for the rest of the chain.
 		if len(relations) == 0 {
 			return &dominance.Certified{}
 		}

@@ -39,11 +39,14 @@ type Trace struct {
 	Scales    []surrogate.Scale
 	// Epsilon is the threshold per objective, or nil.
 	Epsilon []float64
-	// Final is the pool as it was ranked. Order lists it from best to worst,
-	// and the first Survivors are selected.
-	Final     *dominance.Pool
-	Order     []int
-	Survivors int
+	// Final is the pool as it was ranked, on FinalScales. Order lists it from
+	// best to worst, and the first Survivors are selected.
+	Final       *dominance.Pool
+	FinalScales []surrogate.Scale
+	Order       []int
+	Survivors   int
+	// TieBreak is the host's criterion, or nil.
+	TieBreak dominance.Criterion
 }
 
 func (o *Optimizer) trace(pool *dominance.Pool, order []int, survivors int) Trace {
@@ -51,6 +54,7 @@ func (o *Optimizer) trace(pool *dominance.Pool, order []int, survivors int) Trac
 	t := Trace{
 		Generation: o.generations + 1, Evaluations: o.ledger.spent(), Parents: len(g.Parents),
 		Epsilon: slices.Clone(g.epsilon), Final: clonePool(pool), Order: slices.Clone(order), Survivors: survivors,
+		FinalScales: o.model.scales(), TieBreak: g.TieBreak,
 	}
 	if g.predicted != nil && len(g.predicted.Members) == len(g.members) {
 		t.Predicted, t.Scales = g.predicted, g.scales
