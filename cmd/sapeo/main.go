@@ -26,6 +26,7 @@ func commands() []*cobra.Command {
 		statusCommand(),
 		reportCommand(),
 		benchCommand(),
+		compareCommand(),
 		verifyCommand(),
 		evalCommand(),
 		algorithmsCommand(),

@@ -1,0 +1,121 @@
+package compare
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/sapeo-go/sapeo/problems/table"
+)
+
+// Write saves report.html with its figures, and three tables: relations.csv has
+// a row per setting and slice, pools.csv one per relation on identical pools,
+// and decay.csv one per fit of ε. Rates are shares, from 0 to 1.
+func (r *Results) Write(dir string) error {
+	if err := r.page().Write(filepath.Join(dir, "report.html")); err != nil {
+		return err
+	}
+	var relations, pools, decay sheet
+	for _, c := range r.Contests {
+		objectives := field{"objectives", strconv.Itoa(c.Objectives)}
+		for _, slice := range append([]Slice{{Rows: c.Rows}}, c.Slices...) {
+			dimension := "all"
+			if slice.Dimension > 0 {
+				dimension = strconv.Itoa(slice.Dimension)
+			}
+			for i, place := range ranks(slice.Rows) {
+				row := slice.Rows[i]
+				relations.add([]field{
+					{"setting", row.Setting}, objectives, {"dimension", dimension}, {"group", cmp.Or(slice.Group, "all")},
+					{"rank", strconv.Itoa(place)},
+				}, row.fields())
+			}
+		}
+		for _, t := range c.Pools {
+			pools.add([]field{{"relation", t.Relation}, number("level", cmp.Or(Number(t.Level), missing)), objectives}, t.PairRates.fields(),
+				[]field{number("saved", t.Saved), number("selection_errors", t.Errors)})
+		}
+		for _, d := range c.Decays {
+			decay.add([]field{{"setting", d.Setting}, objectives}, d.fields())
+		}
+	}
+	return errors.Join(relations.write(dir, "relations.csv"), pools.write(dir, "pools.csv"), decay.write(dir, "decay.csv"))
+}
+
+// field is a cell with its column's name, so that the two cannot drift apart.
+type field struct{ name, value string }
+
+type sheet [][]string
+
+func (s *sheet) add(parts ...[]field) {
+	var names, values []string
+	for _, part := range parts {
+		for _, f := range part {
+			names, values = append(names, f.name), append(values, f.value)
+		}
+	}
+	if len(*s) == 0 {
+		*s = sheet{names}
+	}
+	*s = append(*s, values)
+}
+
+func (s sheet) write(dir, name string) error {
+	if len(s) == 0 {
+		return nil
+	}
+	var text bytes.Buffer
+	if err := table.WriteCSV(&text, s); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, name), text.Bytes(), 0o666)
+}
+
+func number(name string, n Number) field {
+	if math.IsNaN(float64(n)) {
+		return field{name, ""}
+	}
+	return field{name, strconv.FormatFloat(float64(n), 'g', 6, 64)}
+}
+
+func (e Estimate) fields(name string) []field {
+	return []field{number(name, e.Value), number(name+"_low", e.Low), number(name+"_high", e.High)}
+}
+
+func (p PairRates) fields() []field {
+	return append(append([]field{number("ordered", p.Ordered)}, p.Wrong.fields("wrong")...),
+		number("expected_wrong", p.Expected), number("promised_wrong", p.Promised))
+}
+
+func (g *Gain) fields(rival, suffix string) []field {
+	if g == nil {
+		g = &Gain{Speedup: exactly(missing), P: missing}
+	}
+	return append(append([]field{{rival, g.Over}}, g.Speedup.fields("speedup"+suffix)...), number("p"+suffix, g.P))
+}
+
+func (row Row) fields() []field {
+	fields := []field{{"oracle", strconv.FormatBool(row.Oracle)}, {"runs", strconv.Itoa(row.Runs)}}
+	fields = append(fields, row.PairRates.fields()...)
+	fields = append(fields,
+		number("selection_errors", row.Errors), number("selection_bound", row.ErrorBound),
+		number("coverage", row.Coverage), number("nominal_coverage", row.Nominal),
+		number("by_threshold", row.ByThreshold), number("undecided", row.Undecided),
+		number("other", row.Other), number("saved", row.Saved), number("area", row.Area))
+	fields = append(fields, row.Reached.fields("reached")...)
+	fields = append(fields, row.Host.fields("host", "")...)
+	return append(fields, row.Reference.fields("reference", "_reference")...)
+}
+
+func (d Decay) fields() []field {
+	b := cmp.Or(d.Bounds, &DuelBounds{missing, missing, missing, missing, missing, missing})
+	return []field{
+		{"group", d.Group}, number("rate", d.Rate), number("explained", d.Explained),
+		number("accepted", b.Accepted), number("accepted_low", b.AcceptedLow), number("accepted_high", b.AcceptedHigh),
+		number("undecided", b.Undecided), number("undecided_high", b.UndecidedHigh), number("by_threshold", b.ByThreshold),
+	}
+}

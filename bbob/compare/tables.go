@@ -1,0 +1,270 @@
+package compare
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/internal/page"
+)
+
+// significance is the level at which a corrected test earns a star.
+const significance = 0.05
+
+// Print writes the main tables as text, each with a few lines on how to read it.
+func (r *Results) Print(w io.Writer) error {
+	var text strings.Builder
+	for _, c := range r.Contests {
+		fmt.Fprintf(&text, "%s\n", r.title(c))
+		for _, section := range []struct {
+			title string
+			table page.Table
+		}{
+			{"What each setting saves and gains", c.gainTable()},
+			{"What each setting risks", riskTable(c.Rows)},
+			{"The relations on identical pools", c.poolTable()},
+		} {
+			if len(section.table.Rows) == 0 {
+				continue
+			}
+			fmt.Fprintf(&text, "\n%s\n\n", strings.ToUpper(section.title))
+			if err := section.table.Print(&text); err != nil {
+				return err
+			}
+			fmt.Fprintf(&text, "\n%s\n", section.table.Caption)
+		}
+		for _, note := range c.notes() {
+			fmt.Fprintf(&text, "\n%s\n", note)
+		}
+		text.WriteString("\n")
+	}
+	_, err := io.WriteString(w, strings.TrimSuffix(text.String(), "\n"))
+	return err
+}
+
+func (c Contest) notes() (notes []string) {
+	if slices.ContainsFunc(c.Rows, func(row Row) bool { return row.Oracle }) {
+		notes = append(notes, "An [oracle] reads the true function free of charge. Its savings are not those of an optimiser.")
+	}
+	if slices.ContainsFunc(c.runs[c.Rows[0].Setting], func(r run) bool { return r.Hits == nil }) {
+		notes = append(notes, "Problems for which COCO has no reference hypervolume have no targets: they count in the audit alone.")
+	}
+	return notes
+}
+
+func (r *Results) title(c Contest) string {
+	objectives := "one objective"
+	if c.Objectives > 1 {
+		objectives = fmt.Sprint(c.Objectives, " objectives")
+	}
+	dimensions := strings.ReplaceAll(strings.Trim(fmt.Sprint(r.Problems.Dimensions), "[]"), " ", ", ")
+	return fmt.Sprintf("%s, %s, D = %s: %d runs a setting, of %d × D evaluations",
+		r.Problems.Suite, objectives, dimensions, c.Rows[0].Runs, r.Problems.Budget)
+}
+
+func (row Row) label() string {
+	if row.Oracle {
+		return row.Setting + " [oracle]"
+	}
+	return row.Setting
+}
+
+func (t Trial) label() string {
+	switch {
+	case t.Level == 0:
+		return t.Relation
+	case t.Relation == "u":
+		return fmt.Sprintf("u, alpha=%g", t.Level)
+	}
+	return fmt.Sprintf("tau=%g", t.Level)
+}
+
+func (c Contest) gainTable() page.Table {
+	t := page.Table{
+		Header: []string{"setting", "by threshold", "undecided", "saved", "targets", "speed-up", "95 % interval"},
+		Caption: `Of all offspring, some were evaluated because their interval was wider than the threshold ε, some
+because the relations left the selection undecided, and some were saved; the rest had no model yet.
+Targets is the share reached within the budget. Speed-up is how many times fewer evaluations than its
+plain host a setting needs; * marks a difference that a paired test confirms at 5 % (Holm-corrected).`,
+	}
+	for _, row := range c.Rows {
+		if row.Host == nil {
+			t.Add(row.label(), "", "", "", percent(row.Reached.Value), "", "")
+			continue
+		}
+		t.Add(row.label(), percent(row.ByThreshold), percent(row.Undecided), percent(row.Saved),
+			percent(row.Reached.Value), row.Host.starred(), row.Host.Speedup.interval(2))
+	}
+	return t
+}
+
+func riskTable(rows []Row) page.Table {
+	t := page.Table{
+		Header: []string{"setting", "pairs ordered", "wrong", "promised", "intervals held", "nominal", "selection errors", "bound"},
+		Caption: `Wrong is the share of the ordered pairs that true values reverse; theory promises at most the next
+figure, if the model is right. Where intervals held the truth less often than nominal, it is not, and
+a broken promise is the model's fault. Selection errors are wrong survivors per generation.`,
+	}
+	for _, row := range rows {
+		if row.Host != nil {
+			t.Add(row.label(), percent(row.Ordered), rare(row.Wrong.Value), rare(row.Promised),
+				percent(row.Coverage), percent(row.Nominal), fixed(row.Errors, 3), fixed(row.ErrorBound, 3))
+		}
+	}
+	return t
+}
+
+func (c Contest) poolTable() page.Table {
+	t := page.Table{
+		Header: []string{"relation", "pairs ordered", "wrong", "promised", "saved", "selection errors"},
+		Caption: "Every relation sees the same pools, those of " + c.Reference + `, so the search path plays no part.
+Saved and selection errors are for the relation followed by f, selecting by fronts.`,
+	}
+	for _, trial := range c.Pools {
+		t.Add(trial.label(), percent(trial.Ordered), rare(trial.Wrong.Value), rare(trial.Promised),
+			percent(trial.Saved), fixed(trial.Errors, 3))
+	}
+	return t
+}
+
+func percent(n Number) string { return page.Percent(float64(n)) }
+
+// rare formats a share that may be far below one percent.
+func rare(n Number) string {
+	if math.IsNaN(float64(n)) {
+		return page.Missing
+	}
+	return strings.Replace(percent(0), "0.0", fixed(100*n, 2), 1)
+}
+
+func fixed(n Number, decimals int) string {
+	if math.IsNaN(float64(n)) {
+		return page.Missing
+	}
+	return strconv.FormatFloat(float64(n), 'f', decimals, 64)
+}
+
+func (e Estimate) interval(decimals int) string {
+	if math.IsNaN(float64(e.Low + e.High)) {
+		return page.Missing
+	}
+	return fixed(e.Low, decimals) + "–" + fixed(e.High, decimals)
+}
+
+func (g *Gain) starred() string {
+	if g == nil {
+		return page.Missing
+	}
+	if g.P < significance {
+		return "*" + fixed(g.Speedup.Value, 2)
+	}
+	return fixed(g.Speedup.Value, 2)
+}
+
+// rankTable ranks the settings within each function group.
+func (c Contest) rankTable() page.Table {
+	t := page.Table{
+		Header: []string{"setting", "all"},
+		Caption: "The place of each setting by the area under its curve of targets reached, and in brackets its " +
+			"speed-up over its plain host. The best of each group is in bold.",
+	}
+	columns := [][]Row{c.Rows}
+	for _, slice := range c.Slices {
+		if slice.Group != "" && slice.Group != unimodal {
+			t.Header, columns = append(t.Header, shortGroup(slice.Group)), append(columns, slice.Rows)
+		}
+	}
+	for i, row := range c.Rows {
+		cells, winners := []string{row.label()}, []int{}
+		for column, rows := range columns {
+			place := ranks(rows)[i]
+			cell := strconv.Itoa(place)
+			switch {
+			case math.IsNaN(float64(rows[i].Area)):
+				cell, place = page.Missing, 0
+			case rows[i].Host != nil:
+				cell += " (" + rows[i].Host.starred() + ")"
+			}
+			if cells = append(cells, cell); place == 1 {
+				winners = append(winners, column+1)
+			}
+		}
+		t.Add(cells...)
+		for _, column := range winners {
+			t.Embolden(column)
+		}
+	}
+	return t
+}
+
+// shortGroup turns "1-separable_2-moderate" into "separable / moderate".
+func shortGroup(group string) string {
+	parts := strings.Split(group, "_")
+	for i, part := range parts {
+		parts[i] = strings.TrimLeft(part, "0123456789-")
+	}
+	return strings.Join(parts, " / ")
+}
+
+// dimensionTable gives the outcome with its tests, overall and per dimension.
+func (c Contest) dimensionTable() page.Table {
+	t := page.Table{
+		Header: []string{"setting", "D", "targets", "95 % interval", "over host", "95 % interval", "p", "over reference", "95 % interval", "p"},
+		Caption: "Speed-ups over the plain host and over the reference, " + c.Reference + ". Intervals are bootstrapped over " +
+			"the problems. p is that of a signed-rank test, problem by problem, with Holm's correction over the settings.",
+	}
+	add := func(label, dimension string, row Row) {
+		cells := []string{label, dimension, fixed(row.Reached.Value, 3), row.Reached.interval(3)}
+		for _, g := range []*Gain{row.Host, row.Reference} {
+			if g == nil {
+				cells = append(cells, "", "", "")
+			} else {
+				cells = append(cells, fixed(g.Speedup.Value, 2), g.Speedup.interval(2), pValue(g.P))
+			}
+		}
+		t.Add(cells...)
+	}
+	for i, row := range c.Rows {
+		add(row.label(), "all", row)
+		for _, slice := range c.Slices {
+			if slice.Dimension > 0 {
+				add("", strconv.Itoa(slice.Dimension), slice.Rows[i])
+			}
+		}
+	}
+	return t
+}
+
+func pValue(p Number) string {
+	if p < 0.001 {
+		return "<0.001"
+	}
+	return fixed(p, 3)
+}
+
+func (c Contest) decayTables() (fits, duels page.Table) {
+	fits = page.Table{
+		Header:  []string{"setting", "group", "factor per D generations", "variance explained"},
+		Caption: "The fit of a geometric decay to ε, of the first objective, with a starting value for each run.",
+	}
+	duels = page.Table{
+		Header: []string{"setting", "group", "accepted", "at least", "at most", "undecided", "at most", "by threshold"},
+		Caption: "Rates per generation of a (1+1) host, beside the bounds of the report's appendix B.3 at the fitted ε. The bounds " +
+			"are those of the sphere with the same gap to the optimum and success rate, and leave out evaluations by the threshold.",
+	}
+	for i, d := range c.Decays {
+		setting := d.Setting
+		if i > 0 && c.Decays[i-1].Setting == setting {
+			setting = ""
+		}
+		fits.Add(setting, shortGroup(d.Group), fixed(d.Rate, 3), percent(d.Explained))
+		if b := d.Bounds; b != nil {
+			duels.Add(setting, shortGroup(d.Group), percent(b.Accepted), percent(b.AcceptedLow), percent(b.AcceptedHigh),
+				percent(b.Undecided), percent(b.UndecidedHigh), percent(b.ByThreshold))
+		}
+	}
+	return fits, duels
+}
