@@ -13,7 +13,7 @@ type Chain struct {
 }
 
 // Chain returns the chain for errors drawn afresh in each generation, uniformly
-// from [−ε, ε]. It needs ε > 0.
+// from [−ε, ε]. It needs ε > 0. Its time grows with R/σ, to seconds at the limit.
 func (s Sphere) Chain() Chain {
 	e := s.Epsilon
 	if s.Validate() != nil || e == 0 {

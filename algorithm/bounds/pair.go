@@ -48,8 +48,9 @@ func IntervalRankingError(alpha, beta, rho, gap float64) float64 {
 // intervals (T6). The gap between the intervals is γ ≥ 0 times the half-width of
 // the upper one.
 func IndependentOrder(alpha, gamma float64) Interval {
-	if !(gamma >= 0) {
+	z := Z(alpha)
+	if !(gamma >= 0) || math.IsNaN(z) {
 		return Interval{math.NaN(), math.NaN()}
 	}
-	return Interval{NormalCDF(Z(alpha)), NormalCDF(Z(alpha) * math.Hypot(1, 1+gamma))}
+	return Interval{1 - alpha/2, NormalCDF(z * math.Hypot(1, 1+gamma))}
 }

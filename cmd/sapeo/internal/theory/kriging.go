@@ -43,10 +43,11 @@ var (
 	twoSphere = landscape{
 		"bi-sphere",
 		func(x []float64) []float64 {
-			return []float64{fromCenter(x[1:]) + math.Pow(x[0]-0.5+halfSegment, 2), fromCenter(x[1:]) + math.Pow(x[0]-0.5-halfSegment, 2)}
+			left, right, across := x[0]-0.5+halfSegment, x[0]-0.5-halfSegment, fromCenter(x[1:])
+			return []float64{left*left + across, right*right + across}
 		},
 		func(x []float64) float64 {
-			return math.Sqrt(fromCenter(x[1:]) + math.Pow(max(0, math.Abs(x[0]-0.5)-halfSegment), 2))
+			return math.Hypot(math.Sqrt(fromCenter(x[1:])), max(0, math.Abs(x[0]-0.5)-halfSegment))
 		},
 	}
 )

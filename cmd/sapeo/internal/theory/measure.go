@@ -41,10 +41,9 @@ func (s share) complement() share { return share{s.trials - s.hits, s.trials} }
 func (s share) limits(risk float64) bounds.Interval {
 	p := s.value()
 	edge := func(end float64) float64 {
-		_, outside := bisect(p, end, func(q float64) bool {
+		return bisect(p, end, func(q float64) bool {
 			return float64(s.trials)*(relativeEntropy(p, q)+relativeEntropy(1-p, 1-q)) > math.Log(2/risk)
 		})
-		return outside
 	}
 	return bounds.Interval{Lower: edge(0), Upper: edge(1)}
 }
@@ -102,9 +101,8 @@ func (g largestGap) limits(risk float64) bounds.Interval {
 	return around(g.distance, math.Sqrt(math.Log(2/risk)/(2*float64(g.n))))
 }
 
-// bisect returns two close points between which the condition, false at from and
-// true at to, changes.
-func bisect(from, to float64, condition func(float64) bool) (last, first float64) {
+// bisect returns the first point on the way at which the condition is true.
+func bisect(from, to float64, condition func(float64) bool) float64 {
 	for range 60 {
 		if middle := (from + to) / 2; condition(middle) {
 			to = middle
@@ -112,7 +110,7 @@ func bisect(from, to float64, condition func(float64) bool) (last, first float64
 			from = middle
 		}
 	}
-	return from, to
+	return to
 }
 
 // What a theory says about a number is an interval too.

@@ -40,10 +40,9 @@ func poolOf(mean []float64, covariance *mat.SymDense, alpha float64) *dominance.
 // leastGap finds the smallest μY − μX at which the relation calls X better.
 func (p pair) leastGap(relation dominance.Relation, alpha float64) float64 {
 	covariance := mat.NewSymDense(2, []float64{1, p.rho * p.beta, p.rho * p.beta, p.beta * p.beta})
-	_, gap := bisect(-100, 100*(1+p.beta), func(gap float64) bool {
+	return bisect(-100, 100*(1+p.beta), func(gap float64) bool {
 		return relation.Better(poolOf([]float64{0, gap}, covariance, alpha), 0, 1)
 	})
-	return gap
 }
 
 // wrongOrders counts the draws with X > Y, for each gap μY − μX.

@@ -150,7 +150,8 @@ func contains(r pal.Rectangles, truth [][]float64) bool {
 func usedBeta(before, now pal.Snapshot) float64 {
 	for i, up := range now.Up {
 		if before.Up == nil || up < before.Up[i] {
-			return math.Pow((up-now.Mean[i])/now.Deviation[i], 2)
+			reach := (up - now.Mean[i]) / now.Deviation[i]
+			return reach * reach
 		}
 	}
 	return math.NaN()

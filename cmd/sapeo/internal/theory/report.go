@@ -26,7 +26,7 @@ func (n Number) MarshalJSON() ([]byte, error) {
 	return json.Marshal(float64(n))
 }
 
-func (n Number) short() string   { return page.Number(float64(n) + 0) }
+func (n Number) short() string   { return page.Number(float64(n)) }
 func (n Number) percent() string { return page.Percent(float64(n)) }
 
 func (n Number) fixed() string {
@@ -58,7 +58,7 @@ func (c Check) cells() []string {
 	if c.Kind == control {
 		subject, verdict = "control, "+subject, map[string]string{fails: "fails, as it must", holds: "NOT REFUTED"}[verdict]
 	} else if verdict == fails {
-		verdict = "FAILS"
+		verdict = map[string]string{test: "FAILS", effect: "NOT SHOWN"}[c.Kind]
 	}
 	if c.Cases > 1 {
 		where += fmt.Sprintf(" (of %d)", c.Cases)
@@ -84,7 +84,7 @@ func (r *Results) summary() string {
 }
 
 func (r *Results) method() string {
-	return fmt.Sprintf("Sampling noise contradicts a true claim with probability at most %s; the uncertainties are confidence limits at that level.", page.Number(r.Risk))
+	return fmt.Sprintf("Sampling noise contradicts a true claim with probability below about %s; the uncertainties are confidence limits at that level.", page.Number(r.Risk))
 }
 
 // Print writes every claim with its checks, the Kriging study, and a summary.

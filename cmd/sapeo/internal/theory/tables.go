@@ -109,7 +109,10 @@ var (
 )
 
 func toleranceTradeOff(l *lab) error {
-	const samples = 80
+	samples := 80
+	if l.Table != nil {
+		samples = 240 // real tables show the effect less clearly than the example
+	}
 	shares := []float64{0.01, 0.04, 0.08, 0.16, 0.3}
 	last := len(shares) - 1
 	where := func(from, to int) string { return fmt.Sprintf("ε=%v%% to %v%%", 100*shares[from], 100*shares[to]) }
