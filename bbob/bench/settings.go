@@ -24,7 +24,7 @@ type Settings struct {
 	// Suite is bbob if empty.
 	Suite bbob.Suite `json:"suite"`
 	// Functions are all of the suite if empty, Dimensions 2 and 5, and
-	// Instances 1 to 3.
+	// Instances 1 to 5.
 	Functions  []int `json:"functions"`
 	Dimensions []int `json:"dimensions"`
 	Instances  []int `json:"instances"`
@@ -48,7 +48,7 @@ func (s Settings) withDefaults() Settings {
 	for i := range all {
 		all[i] = i + 1
 	}
-	s.Functions, s.Dimensions, s.Instances = setOr(s.Functions, all...), setOr(s.Dimensions, 2, 5), setOr(s.Instances, 1, 2, 3)
+	s.Functions, s.Dimensions, s.Instances = setOr(s.Functions, all...), setOr(s.Dimensions, 2, 5), setOr(s.Instances, 1, 2, 3, 4, 5)
 	s.Algorithms = withFolders(s.Algorithms)
 	return s
 }

@@ -32,7 +32,7 @@ continues. A folder made with other settings is refused.`,
 		Args: cobra.NoArgs,
 	}
 	specs := cmd.Flags().StringArray("algorithm", nil, "an algorithm's `SPEC`: name or name:key=value,... (repeatable)")
-	c := campaignFlags(cmd, bench.Settings{Suite: bbob.Single, Dimensions: []int{2, 5}, Instances: []int{1, 2, 3}, Budget: bench.DefaultBudget})
+	c := campaignFlags(cmd, bench.Settings{Suite: bbob.Single, Dimensions: []int{2, 5}, Instances: []int{1, 2, 3, 4, 5}, Budget: bench.DefaultBudget})
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		settings, err := c.settings()

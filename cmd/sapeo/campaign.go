@@ -15,6 +15,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/bench"
+	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
 )
 
 // campaign holds the flags that bench and compare share, and runs what they describe.
@@ -23,6 +24,7 @@ type campaign struct {
 	chosen                           bench.Settings
 	functions, dimensions, instances []string
 	jobs                             int
+	cluster                          *coordination
 	// out is the result folder. If the flag is absent, run chooses one.
 	out string
 }
@@ -40,8 +42,9 @@ func campaignFlags(cmd *cobra.Command, defaults bench.Settings) *campaign {
 	flags.IntVar(&c.chosen.Budget, "budget", defaults.Budget, "evaluations for a run, times its dimension")
 	flags.Uint64Var(&c.chosen.Seed, "seed", 1, "seed of the runs")
 	flags.Float64Var(&c.chosen.Bound, "bound", bbob.Bound, "search the box [-bound, bound]^D; COCO allows 100 with two objectives")
-	flags.IntVar(&c.jobs, "jobs", 0, "runs under way at once (default one per processor)")
+	flags.IntVar(&c.jobs, "jobs", 0, "runs under way at once (default one per processor, or all that workers take)")
 	flags.StringVar(&c.out, "out", "", "`folder` for the results (default one named after the settings)")
+	c.cluster = coordinationFlags(cmd)
 	return c
 }
 
@@ -97,7 +100,18 @@ func (c *campaign) run(b *bench.Benchmark) ([]bench.Record, error) {
 		started = true
 		bar.set(done, total)
 	}
+	var coordinator *cluster.Coordinator
+	if c.cluster.enabled() {
+		var err error
+		if coordinator, err = c.cluster.benchmark(c.cmd, b, c.out, bar, &options); err != nil {
+			return nil, err
+		}
+		defer coordinator.Close()
+	}
 	records, err := b.Run(c.cmd.Context(), c.out, options)
+	if coordinator != nil && len(records) == len(b.Jobs()) {
+		err = errors.Join(err, coordinator.Finish())
+	}
 	switch {
 	case errors.Is(err, bench.ErrFolder):
 		return nil, usage(err)

@@ -30,6 +30,7 @@ func commands() []*cobra.Command {
 		verifyCommand(),
 		evalCommand(),
 		algorithmsCommand(),
+		workerCommand(),
 	}
 }
 

@@ -30,7 +30,8 @@ func printJSON(w io.Writer, result any) error {
 type progress struct {
 	display *mpb.Progress
 	bar     *mpb.Bar
-	note    atomic.Value // string
+	// The strings beside the bar.
+	note, workers atomic.Value
 }
 
 // newProgress starts a bar that counts units, such as "runs". Call close
@@ -38,6 +39,7 @@ type progress struct {
 func newProgress(units string) *progress {
 	p := new(progress)
 	p.note.Store("")
+	p.workers.Store("")
 	if !term.IsTerminal(int(os.Stderr.Fd())) {
 		return p
 	}
@@ -46,7 +48,7 @@ func newProgress(units string) *progress {
 		mpb.PrependDecorators(decor.CountersNoUnit("%d/%d "+units)),
 		mpb.AppendDecorators(
 			decor.Elapsed(decor.ET_STYLE_GO),
-			decor.Any(func(decor.Statistics) string { return fmt.Sprint("  ", p.note.Load()) }),
+			decor.Any(func(decor.Statistics) string { return fmt.Sprint("  ", p.note.Load(), p.workers.Load()) }),
 		))
 	return p
 }
@@ -60,6 +62,13 @@ func (p *progress) set(done, total int) {
 
 // setNote shows a few words beside the bar, such as the best value so far.
 func (p *progress) setNote(note string) { p.note.Store(note) }
+
+// setWorkers shows who is working: beside the bar, or without one as a line.
+func (p *progress) setWorkers(note string) {
+	if p.workers.Store("  " + note); p.bar == nil {
+		p.printf("%s", note)
+	}
+}
 
 // printf writes a line to standard error, above the bar if there is one.
 func (p *progress) printf(format string, args ...any) {

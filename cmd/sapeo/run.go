@@ -16,6 +16,7 @@ type runFlags struct {
 	budget, workers    int
 	check, retryFailed bool
 	asJSON             *bool
+	cluster            *coordination
 }
 
 func runCommand() *cobra.Command {
@@ -29,7 +30,8 @@ Each result is saved in a journal beside the study file. After Ctrl-C, a crash o
 a raised budget, the same command goes on where it was.`,
 		Example: `  sapeo run study.toml --check    # try one evaluation, and record nothing
   sapeo run study.toml
-  sapeo run study.toml --budget 400 --workers 8 --json`,
+  sapeo run study.toml --budget 400 --workers 8 --json
+  sapeo run study.toml --workers 200 --listen 0.0.0.0:4222    # on a cluster`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	var flags runFlags
@@ -37,6 +39,8 @@ a raised budget, the same command goes on where it was.`,
 	cmd.Flags().IntVar(&flags.workers, "workers", 0, "evaluations at once, instead of the study's workers")
 	cmd.Flags().BoolVar(&flags.check, "check", false, "try one evaluation, explain what went wrong, and record nothing")
 	cmd.Flags().BoolVar(&flags.retryFailed, "retry-failed", false, "first evaluate the failed points again, after mending the program")
+	flags.cluster = coordinationFlags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("check", "listen", "nats")
 	flags.asJSON = jsonFlag(cmd)
 	cmd.RunE = withDefinition(func(cmd *cobra.Command, definition *study.Definition, _ []string) error {
 		if cmd.Flags().Changed("budget") {
@@ -67,17 +71,22 @@ func runStudy(cmd *cobra.Command, definition *study.Definition, flags runFlags) 
 		return err
 	}
 	defer s.Close()
-	return driveStudy(cmd, s, simulator, flags)
+	bar := newProgress("evaluations")
+	defer bar.close()
+	drive := func(evaluator problems.Problem) error { return driveStudy(cmd, s, evaluator, bar, flags) }
+	if flags.cluster.enabled() {
+		return flags.cluster.study(cmd, s, bar, drive)
+	}
+	return drive(simulator)
 }
 
 // driveStudy runs an open study on whatever evaluates it, and prints the outcome.
-func driveStudy(cmd *cobra.Command, s *study.Study, evaluator problems.Problem, flags runFlags) error {
+func driveStudy(cmd *cobra.Command, s *study.Study, evaluator problems.Problem, bar *progress, flags runFlags) error {
 	if flags.retryFailed {
 		if _, err := s.RetryFailed(); err != nil {
 			return err
 		}
 	}
-	bar := newProgress("evaluations")
 	show := func() {
 		bar.set(len(s.Evaluations), s.Definition.Budget)
 		bar.setNote(bestSoFar(s.History))

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/bbob/bench"
+	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/program"
+)
+
+const (
+	defaultPatience = 10 * time.Minute
+	// queuedRuns is how many runs of a benchmark are offered to workers at once.
+	queuedRuns = 10_000
+)
+
+// work is what a coordinator tells its workers, enough for them to see
+// whether they would give the same results.
+type work struct {
+	// Command is the coordinator's: run, bench or compare.
+	Command     string `json:"command"`
+	Fingerprint string `json:"fingerprint"`
+	// Program is a hash of a study's command, which thus never travels.
+	Program string `json:"program,omitempty"`
+	// Settings and Version describe a benchmark.
+	Settings bench.Settings `json:"settings,omitzero"`
+	Version  string         `json:"version,omitempty"`
+}
+
+// evaluationJob is a point of a study. Its ID tells repeats of a noisy point apart.
+type evaluationJob struct {
+	ID int       `json:"id"`
+	X  []float64 `json:"x"`
+}
+
+// coordination holds the flags that hand a command's work to workers.
+type coordination struct{ config cluster.Config }
+
+func coordinationFlags(cmd *cobra.Command) *coordination {
+	c := new(coordination)
+	flags := cmd.Flags()
+	flags.StringVar(&c.config.Endpoint.Address, "listen", "", "leave the work to 'sapeo worker', which joins at this `address`: :4222 for this machine, 0.0.0.0:4222 for others")
+	flags.StringVar(&c.config.Endpoint.URL, "nats", "", "as --listen, but through the existing NATS server at this `URL`")
+	flags.DurationVar(&c.config.AckWait, "ack-wait", 10*time.Second, "silence after which a worker's job goes to another")
+	flags.DurationVar(&c.config.Patience, "patience", defaultPatience, "how long the server of --nats may be out of reach")
+	cmd.MarkFlagsMutuallyExclusive("listen", "nats")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		switch {
+		case !flags.Changed("listen") && !flags.Changed("nats"):
+			return nil
+		case c.config.AckWait < 100*time.Millisecond || c.config.Patience <= 0:
+			return usagef("--ack-wait must be at least 100ms, and --patience positive")
+		}
+		return usage(c.config.Endpoint.Validate())
+	}
+	return c
+}
+
+func (c *coordination) enabled() bool { return c.config.Endpoint != cluster.Endpoint{} }
+
+// start prints the command that joins the coordinator, ending with workerArgs.
+func (c *coordination) start(cmd *cobra.Command, bar *progress, workerArgs ...string) (*cluster.Coordinator, error) {
+	coordinator, err := cluster.Start(cmd.Context(), c.config)
+	if err != nil {
+		return nil, setupAsUsage(err)
+	}
+	words := []string{"sapeo", "worker", "--join", coordinator.Endpoint().Address}
+	if c.config.Endpoint.URL != "" {
+		words = []string{"sapeo", "worker", "--nats", c.config.Endpoint.URL}
+	}
+	words = append(append(words, "--secret", coordinator.SecretPath()), workerArgs...)
+	bar.printf("Waiting for workers. Start any number with:\n\n%s\n", shellLine(words...))
+	return coordinator, nil
+}
+
+func setupAsUsage(err error) error {
+	if errors.As(err, new(cluster.SetupError)) {
+		return usage(err)
+	}
+	return err
+}
+
+// benchmark makes options send the runs to workers.
+func (c *coordination) benchmark(cmd *cobra.Command, b *bench.Benchmark, dir string, bar *progress, options *bench.Options) (*cluster.Coordinator, error) {
+	c.config.Dir, c.config.Owner = filepath.Join(dir, ".cluster"), b.Fingerprint()
+	c.config.Work = work{Command: cmd.Name(), Fingerprint: b.Fingerprint(), Settings: b.Settings(), Version: version()}
+	c.config.Roster = func(workers, slots int) { bar.setWorkers(describeRoster(workers, slots)) }
+	coordinator, err := c.start(cmd, bar)
+	if options.Jobs == 0 {
+		options.Jobs = queuedRuns
+	}
+	options.Execute = func(ctx context.Context, job bench.Job) (result bench.Result, err error) {
+		if err = coordinator.Do(ctx, job, &result); errors.As(err, new(cluster.Failure)) {
+			return b.Failed(job, err), nil
+		}
+		return result, err
+	}
+	return coordinator, err
+}
+
+// study drives an open study, whose evaluations workers make.
+func (c *coordination) study(cmd *cobra.Command, s *study.Study, bar *progress, drive func(problems.Problem) error) error {
+	description, err := studyWork(s.Definition)
+	if err != nil {
+		return err
+	}
+	c.config.Dir, c.config.Owner, c.config.Work = s.Definition.StatePath(".cluster"), s.Identity(), description
+	c.config.Roster = func(workers, slots int) {
+		note := describeRoster(workers, slots)
+		if slots > s.Definition.Workers {
+			note += fmt.Sprintf(" (the study uses %d at once; --workers raises that)", s.Definition.Workers)
+		}
+		bar.setWorkers(note)
+	}
+	path, err := filepath.Abs(s.Definition.Path)
+	if err != nil {
+		return err
+	}
+	coordinator, err := c.start(cmd, bar, path)
+	if err != nil {
+		return err
+	}
+	defer coordinator.Close()
+
+	// A fault of the cluster ends the run, and leaves its points pending.
+	interrupted := cmd.Context()
+	ctx, abort := context.WithCancelCause(interrupted)
+	defer abort(nil)
+	cmd.SetContext(ctx)
+	err = drive(problems.New(s.Task(), func(ctx context.Context, x []float64) (outcome problems.Outcome, err error) {
+		if err = coordinator.Do(ctx, evaluationJob{program.ID(ctx), x}, &outcome); err != nil && ctx.Err() == nil && !errors.As(err, new(cluster.Failure)) {
+			abort(err)
+		}
+		return outcome, err
+	}))
+	switch {
+	case ctx.Err() != nil && interrupted.Err() == nil:
+		return context.Cause(ctx)
+	case err == nil || errors.Is(err, study.ErrAllFailed):
+		return errors.Join(err, coordinator.Finish())
+	}
+	return err
+}
+
+func describeRoster(workers, slots int) string {
+	return fmt.Sprintf("workers: %d, slots: %d", workers, slots)
+}

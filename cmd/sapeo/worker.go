@@ -1,0 +1,172 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapeo-go/sapeo/algorithm/catalog"
+	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/bbob/bench"
+	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
+	"github.com/sapeo-go/sapeo/problems/program"
+)
+
+const maxWorkerSlots = 4096
+
+type workerFlags struct {
+	endpoint   cluster.Endpoint
+	secret     string
+	slots      int
+	patience   time.Duration
+	ownCommand bool
+}
+
+func workerCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "worker [STUDY]",
+		Short: "Evaluate for a study or benchmark that was started with --listen or --nats",
+		Long: `Join a coordinator, and run its jobs until the work has ended. The coordinator
+prints the exact command. On another machine, copy the secret's file there, and
+for a study its folder.
+
+A worker runs only the command in its own copy of the study file. It may join or
+leave at any time; the jobs that it leaves go to another.`,
+		Example: `  sapeo worker --join head:4222 --secret study.cluster/secret --slots 8 study.toml
+  sapeo worker --nats nats://queue:4222 --secret results/.cluster/secret`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	var f workerFlags
+	flags := cmd.Flags()
+	flags.StringVar(&f.endpoint.Address, "join", "", "the `address` of a coordinator started with --listen")
+	flags.StringVar(&f.endpoint.URL, "nats", "", "the `URL` of the server of a coordinator started with --nats")
+	flags.StringVar(&f.secret, "secret", "", "the `file` that holds the coordinator's secret")
+	flags.IntVar(&f.slots, "slots", 0, "jobs at once (default one per processor, and at most the study's workers)")
+	flags.DurationVar(&f.patience, "patience", defaultPatience, "how long to stay idle without a coordinator")
+	flags.BoolVar(&f.ownCommand, "own-command", false, "accept that this copy of the study has another command than the coordinator's")
+	cmd.MarkFlagsOneRequired("join", "nats")
+	cmd.MarkFlagsMutuallyExclusive("join", "nats")
+	cobra.CheckErr(cmd.MarkFlagRequired("secret"))
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if f.slots < 0 || f.slots > maxWorkerSlots || f.slots == 0 && flags.Changed("slots") || f.patience <= 0 {
+			return usagef("--slots must be 1-%d, and --patience positive", maxWorkerSlots)
+		}
+		switch err := runWorker(cmd, f, args); {
+		case errors.Is(err, cluster.ErrEnded):
+			fmt.Fprintln(cmd.ErrOrStderr(), "The work has ended.")
+		case errors.Is(err, context.Cause(cmd.Context())):
+			fmt.Fprintln(cmd.ErrOrStderr(), "Left; unfinished jobs go to other workers.")
+		default:
+			return setupAsUsage(err)
+		}
+		return nil
+	}
+	return cmd
+}
+
+func runWorker(cmd *cobra.Command, f workerFlags, args []string) error {
+	secret, err := cluster.ReadSecret(f.secret)
+	if err != nil {
+		return usage(err)
+	}
+	say := func(message string) { fmt.Fprintln(cmd.ErrOrStderr(), message) }
+	worker, err := cluster.Join(cmd.Context(), f.endpoint, secret, f.patience, say)
+	if err != nil {
+		return err
+	}
+	defer worker.Close()
+	var offered work
+	if err := json.Unmarshal(worker.Work(), &offered); err != nil {
+		return err
+	}
+	serve := func(slots int, handler cluster.Handler) error {
+		slots = cmp.Or(f.slots, slots)
+		say(fmt.Sprintf("Joined sapeo %s at %v; slots: %d.", offered.Command, f.endpoint, slots))
+		return worker.Serve(cmd.Context(), slots, handler)
+	}
+	if offered.Command == "run" {
+		return withDefinition(func(_ *cobra.Command, definition *study.Definition, _ []string) error {
+			return serveStudy(offered, definition, f.ownCommand, serve)
+		})(cmd, args)
+	}
+	if len(args) > 0 {
+		return usagef("refused: the coordinator runs a benchmark, not the study %s", args[0])
+	}
+	return serveBenchmark(offered, serve)
+}
+
+func studyWork(definition *study.Definition) (work, error) {
+	fingerprint, err := definition.Fingerprint()
+	command := sha256.Sum256(fmt.Appendf(nil, "%q", definition.Command))
+	return work{Command: "run", Fingerprint: fingerprint, Program: fmt.Sprintf("%x", command)}, err
+}
+
+func serveStudy(offered work, definition *study.Definition, ownCommand bool, serve func(int, cluster.Handler) error) error {
+	switch own, err := studyWork(definition); {
+	case err != nil:
+		return err
+	case own.Fingerprint != offered.Fingerprint:
+		return usagef("refused: %s is a different study: its variables or outputs are not the coordinator's", definition.Path)
+	case own.Program != offered.Program && !ownCommand:
+		return usagef("refused: %s has a different command than the coordinator's study; if both measure the same, add --own-command", definition.Path)
+	}
+	simulator, err := definition.Program()
+	if err != nil {
+		return err
+	}
+	defer simulator.Close()
+	return serve(min(runtime.GOMAXPROCS(0), max(definition.Workers, 1)), func(ctx context.Context, text json.RawMessage) (any, error) {
+		var job evaluationJob
+		if err := cmp.Or(json.Unmarshal(text, &job), simulator.Task().Space.Check(job.X)); err != nil {
+			return nil, cluster.Failure(err.Error())
+		}
+		outcome, err := simulator.Evaluate(program.WithID(ctx, job.ID), job.X)
+		if err != nil && !errors.Is(err, program.ErrCannotStart) {
+			err = cluster.Failure(err.Error())
+		}
+		return outcome, err
+	})
+}
+
+func serveBenchmark(offered work, serve func(int, cluster.Handler) error) error {
+	if offered.Version != version() {
+		return usagef("refused: the coordinator is sapeo %s and this worker %s; a benchmark needs the same version throughout", offered.Version, version())
+	}
+	benchmark, err := rebuild(offered)
+	if err != nil {
+		return usagef("refused: this worker cannot run the coordinator's benchmark: %w", err)
+	}
+	if benchmark.Fingerprint() != offered.Fingerprint {
+		return usagef("refused: this worker reads the benchmark's settings differently; install the coordinator's build")
+	}
+	return serve(runtime.GOMAXPROCS(0), func(ctx context.Context, text json.RawMessage) (any, error) {
+		var job bench.Job
+		if err := json.Unmarshal(text, &job); err != nil {
+			return nil, cluster.Failure(err.Error())
+		}
+		result, err := benchmark.Execute(ctx, job)
+		if err != nil {
+			return nil, cluster.Failure(err.Error())
+		}
+		return result, nil
+	})
+}
+
+// rebuild makes the coordinator's benchmark from its settings, in which each
+// algorithm's name is its SPEC.
+func rebuild(offered work) (*bench.Benchmark, error) {
+	settings := offered.Settings
+	var specs []string
+	for _, a := range settings.Algorithms {
+		specs = append(specs, a.Name)
+	}
+	settings.Algorithms = bench.FromCatalog(catalog.New(), specs...)
+	return bench.New(settings)
+}
