@@ -255,7 +255,7 @@ func TestClusterRefusesAnotherVersionForABenchmark(t *testing.T) {
 func TestClusterBenchmarkEqualsLocal(t *testing.T) {
 	s := newSite(t)
 	cpuSeconds := regexp.MustCompile(`,\d+\.\d{6},`)
-	for i, command := range []string{"bench", "bench --suite bbob-biobj"} {
+	for i, command := range []string{"bench", "bench --suite bbob-biobj", "compare --chain uf --chain up"} {
 		line := fmt.Sprintf("sapeo %s --functions 1,7 --dimensions 2 --instances 1-2 --budget 15 --out %d", command, i)
 		coordinator := s.spawn(line + "remote --listen :0")
 		join := coordinator.workerCommand()

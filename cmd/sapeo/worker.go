@@ -15,6 +15,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/bbob/bench"
+	"github.com/sapeo-go/sapeo/bbob/compare"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
 	"github.com/sapeo-go/sapeo/problems/program"
 )
@@ -166,6 +167,13 @@ func rebuild(offered work) (*bench.Benchmark, error) {
 	var specs []string
 	for _, a := range settings.Algorithms {
 		specs = append(specs, a.Name)
+	}
+	if offered.Command == "compare" {
+		comparison, err := compare.New(compare.Settings{Problems: settings, Specs: specs})
+		if err != nil {
+			return nil, err
+		}
+		return comparison.Benchmark(), nil
 	}
 	settings.Algorithms = bench.FromCatalog(catalog.New(), specs...)
 	return bench.New(settings)
