@@ -187,6 +187,8 @@ type Result struct {
 	Stop algorithm.Reason
 	// Measured lists the rows paid for, failed ones included, in the order told.
 	Measured []int
+	// Failed lists the rows that are out of the table.
+	Failed []int
 	// Pareto lists the rows returned. Only the rules that classify rectangles
 	// may return rows that were not measured.
 	Pareto []int
@@ -207,6 +209,11 @@ func (s *Search) Result() (Result, error) {
 	}
 	l := s.ledger
 	result := Result{Stop: s.strategy.stop(), Measured: slices.Clone(l.spent), Pareto: s.strategy.answer(), Epsilon: l.tolerances(), Range: l.spans()}
+	for row, failed := range l.failed {
+		if failed {
+			result.Failed = append(result.Failed, row)
+		}
+	}
 	s.strategy.promise(&result)
 	return result, nil
 }

@@ -24,6 +24,7 @@ func commands() []*cobra.Command {
 		askCommand(),
 		tellCommand(),
 		statusCommand(),
+		palCommand(),
 		reportCommand(),
 		benchCommand(),
 		compareCommand(),

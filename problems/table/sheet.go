@@ -31,6 +31,9 @@ const (
 // headRows is how many rows are examined to find the header and the separator.
 const headRows = 100
 
+// ErrEmpty is the error for a file without a single filled cell.
+var ErrEmpty = errors.New("the table is empty")
+
 var (
 	errTooLong  = fmt.Errorf("the table has more than %d rows, which is the limit", MaxRows)
 	errTooLarge = fmt.Errorf("the table is larger than %d MB, which is the limit", MaxBytes>>20)
@@ -86,7 +89,7 @@ func collect(records iter.Seq2[Record, error], format Format, text *strings.Buil
 	}
 	s.text = text.String()
 	if s.Len() == 0 {
-		return nil, errors.New("the table is empty")
+		return nil, ErrEmpty
 	}
 	if err := s.splitHeader(format); err != nil {
 		return nil, err

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/xlsx"
+	"github.com/sapeo-go/sapeo/problems/table"
+)
+
+// readSheet reads a CSV file, or the first sheet of a workbook.
+func readSheet(path string, format table.Format) (*table.Sheet, error) {
+	sheet, _, err := readNamedSheet(path, "", format)
+	return sheet, err
+}
+
+// readNamedSheet also returns the name of the sheet, which a CSV file does not have.
+func readNamedSheet(path, name string, format table.Format) (sheet *table.Sheet, found string, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, "", err
+	}
+	defer file.Close()
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case extension == ".xlsx", extension == ".xlsm":
+		sheet, found, err = xlsx.Read(file, name, format)
+	case extension == ".xls", extension == ".ods", extension == ".numbers":
+		err = fmt.Errorf("%s files are not read; save the table as xlsx or CSV", extension)
+	case name != "":
+		err = fmt.Errorf("only a workbook has a sheet %q", name)
+	default:
+		sheet, err = table.ReadCSV(file, format)
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("%s: %w", path, err)
+	}
+	return sheet, found, nil
+}
+
+// parseEpsilon reads entries such as "5%" for all objectives and "mass=0.5" or
+// "mass=2%" for one. An objective that no entry covers gets 5 %.
+func parseEpsilon(entries []string, t *table.Table) ([]pal.Tolerance, error) {
+	common, own := pal.Tolerance{Share: 0.05}, map[int]pal.Tolerance{}
+	for _, entry := range entries {
+		split := strings.LastIndex(entry, "=")
+		number, isShare := strings.CutSuffix(strings.TrimSpace(entry[split+1:]), "%")
+		size, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
+		if err != nil || !(size >= 0) || isShare && size > 100 {
+			return nil, fmt.Errorf("--epsilon %q: give a share of the range such as 5%%, or one objective's tolerance such as %s=0.5", entry, t.Objectives[0].Name)
+		}
+		tolerance := pal.Tolerance{Absolute: size}
+		if isShare {
+			tolerance = pal.Tolerance{Share: size / 100}
+		}
+		if split < 0 {
+			if !isShare && size > 0 {
+				return nil, fmt.Errorf("--epsilon %s is ambiguous: write %[1]s%% for a share of each range, or %s=%[1]s for an objective's own units", number, t.Objectives[0].Name)
+			}
+			common = tolerance
+			continue
+		}
+		column, err := t.Sheet.Column(entry[:split])
+		if err != nil || !slices.ContainsFunc(t.Objectives, func(o table.Objective) bool { return o.Column == column }) {
+			return nil, fmt.Errorf("--epsilon %q: %q is not an objective", entry, entry[:split])
+		}
+		own[column] = tolerance
+	}
+	tolerances := slices.Repeat([]pal.Tolerance{common}, len(t.Objectives))
+	for j, o := range t.Objectives {
+		if tolerance, given := own[o.Column]; given {
+			tolerances[j] = tolerance
+		}
+	}
+	return tolerances, nil
+}
