@@ -77,12 +77,7 @@ func verifyTable(cmd *cobra.Command, path string, format table.Format, roles tab
 		}
 		return nil, nil
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	sheet, err := table.ReadCSV(file, format)
+	sheet, err := readSheet(path, format)
 	if err != nil {
 		return nil, err
 	}
