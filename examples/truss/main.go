@@ -18,7 +18,8 @@ const (
 	span      = 20.0 // m
 	deckLoad  = 6e3  // N/m
 	gravity   = 9.81 // m/s²
-	jointCost = 60.0
+	jointCost = 25.0
+	deckCost  = 12.0 // per m of deck and m between its supports
 )
 
 // material holds moduli in Pa, a density in kg/m³ and a price per kg.
@@ -102,7 +103,8 @@ func (d design) analyse() (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	r := result{Cost: jointCost * float64(2*d.Bays+1), Deflection: -1000 * mat.Min(u), Yield: math.Inf(1), Buckling: math.Inf(1)}
+	r := result{Deflection: -1000 * mat.Min(u), Yield: math.Inf(1), Buckling: math.Inf(1)}
+	r.Cost = jointCost*float64(2*d.Bays+1) + deckCost*span*span/float64(d.Bays)
 	for _, t := range tubes {
 		stress := 0.0
 		for a, i := range t.unknowns {
