@@ -32,10 +32,10 @@ const toldForm = `write it as in {"id": 1, "outputs": {"name": 2.5}}, with "vari
 // ReadMeasurements reads JSON objects, one after another or in a list, or else a
 // CSV table as Measurements does. An object has "id" or "variables", and "outputs"
 // or "error".
-func (h *History) ReadMeasurements(r io.Reader) ([]Measurement, error) {
+func (d *Definition) ReadMeasurements(r io.Reader) ([]Measurement, error) {
 	data, err := io.ReadAll(io.LimitReader(decoded(r), table.MaxBytes+1))
 	if err != nil {
-		return nil, err
+		return nil, InputError{err}
 	}
 	switch start := bytes.TrimSpace(data); {
 	case len(data) > table.MaxBytes:
@@ -43,16 +43,20 @@ func (h *History) ReadMeasurements(r io.Reader) ([]Measurement, error) {
 	case len(start) == 0:
 		return nil, inputErrorf("there is nothing to tell; %s", toldForm)
 	case start[0] == '{' || start[0] == '[':
-		return h.readJSON(program.QuoteSpecials(start))
+		return d.readJSON(program.QuoteSpecials(start))
 	}
 	sheet, err := table.ReadCSV(bytes.NewReader(data), table.Format{})
 	if err != nil {
 		return nil, InputError{err}
 	}
-	return h.Measurements(sheet)
+	return d.Measurements(sheet)
 }
 
-func (h *History) readJSON(data []byte) ([]Measurement, error) {
+func (d *Definition) readJSON(data []byte) ([]Measurement, error) {
+	h, err := newHistory(d)
+	if err != nil {
+		return nil, err
+	}
 	var objects []json.RawMessage
 	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
 		var value json.RawMessage

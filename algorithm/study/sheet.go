@@ -18,7 +18,15 @@ import (
 // Measurements reads a table with a column for each variable and output. Other
 // columns are left out, and so are rows whose outputs are all blank. An output that
 // says "failed" or NaN makes a failure, whose cause a column "error" may give.
-func (h *History) Measurements(sheet *table.Sheet) ([]Measurement, error) {
+func (d *Definition) Measurements(sheet *table.Sheet) ([]Measurement, error) {
+	h, err := newHistory(d)
+	if err != nil {
+		return nil, err
+	}
+	return h.readRows(sheet)
+}
+
+func (h *History) readRows(sheet *table.Sheet) ([]Measurement, error) {
 	values, err := h.variableColumns(sheet)
 	if err != nil {
 		return nil, InputError{err}
@@ -99,9 +107,9 @@ func outputColumn(sheet *table.Sheet, column int) ([]float64, error) {
 // categories spelt as the study spells them.
 func (h *History) variableColumns(sheet *table.Sheet) (map[string][]string, error) {
 	values := map[string][]string{}
+	designs, isTable := h.domain.(*rows)
 	for i, name := range h.names {
 		column, err := sheet.Column(name)
-		isTable := h.Definition.Table.Path != ""
 		if err != nil && isTable {
 			continue
 		}
@@ -109,7 +117,7 @@ func (h *History) variableColumns(sheet *table.Sheet) (map[string][]string, erro
 			return nil, err
 		}
 		var categories []string
-		numeric := isTable && h.domain.(*rows).isNumeric(name)
+		numeric := isTable && designs.isNumeric(name)
 		if !isTable {
 			v := h.Definition.Variables[i]
 			categories, numeric = v.Values, v.Kind != problems.Categorical || v.Ordered

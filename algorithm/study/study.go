@@ -7,7 +7,8 @@
 //
 // Each result is synced to the journal before the optimiser hears of it. Resuming
 // replays the journal, so that a broken run goes on exactly as an unbroken one.
-// Where the replay diverges, a new optimiser is told all results as a warm start.
+// Where the replay diverges or would be very long, a new optimiser is told all
+// results as a warm start.
 package study
 
 import (
@@ -22,6 +23,10 @@ import (
 	"github.com/sapeo-go/sapeo/archive/journal"
 	"github.com/sapeo-go/sapeo/problems/program"
 )
+
+// maxReplay is the most requests that are replayed. The time for a replay grows
+// faster than its length, while a warm start is nearly free.
+const maxReplay = 5000
 
 // Study is a history that is open for writing. It is not safe for concurrent use.
 type Study struct {
@@ -151,8 +156,13 @@ func (s *Study) resume() error {
 		if err != nil {
 			return err
 		}
-		reason := "only the set of results matters"
-		if needsReplay || !slices.ContainsFunc(s.steps, func(s step) bool { return s.ask }) {
+		var reason string
+		switch asks := len(s.steps) - (len(s.Evaluations) - s.warm); {
+		case asks > maxReplay:
+			reason = "the replay would be long"
+		case asks > 0 && !needsReplay:
+			reason = "only the set of results matters"
+		default:
 			if reason, err = s.replay(optimizer); err != nil {
 				return err
 			}

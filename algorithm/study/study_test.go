@@ -148,6 +148,19 @@ func TestDivergedReplayBecomesAWarmStart(t *testing.T) {
 	assert.Equal(t, []string{"the replay diverged"}, restarts(t, d), "the warm start itself is replayed")
 }
 
+func TestLongStudyResumesByAWarmStart(t *testing.T) {
+	d := define(t, t.TempDir(), plane, "80", "9000\nalgorithm = 'random'")
+	s := open(t, d)
+	var records []journal.Record
+	for id := 1; id <= maxReplay+1; id++ {
+		e := Evaluation{ID: id, Variables: s.domain.inputs([]float64{1 / float64(id), 0}), Outputs: []float64{1}}
+		records = append(records, newRecord(journal.Ask, id, e.Variables), s.resultRecord(e))
+	}
+	require.NoError(t, errors.Join(s.record(records...), s.Close()))
+	assert.Equal(t, maxReplay+2, ask(t, d).ID)
+	assert.Equal(t, []string{"the replay would be long"}, restarts(t, d))
+}
+
 func TestEditsThatWouldMisreadResultsAreRefused(t *testing.T) {
 	folder := t.TempDir()
 	d := define(t, folder, beam, "20", "6", `, "--width", "{width}"`, "")

@@ -26,7 +26,7 @@ func tell(t *testing.T, d *Definition, format string, args ...any) (int, error) 
 	t.Helper()
 	s := open(t, d)
 	defer s.Close()
-	measurements, err := s.ReadMeasurements(strings.NewReader(fmt.Sprintf(format, args...)))
+	measurements, err := d.ReadMeasurements(strings.NewReader(fmt.Sprintf(format, args...)))
 	if err != nil {
 		return 0, err
 	}
@@ -173,7 +173,7 @@ func FuzzReadMeasurements(f *testing.F) {
 	h, err := newHistory(define(f, "", beam))
 	require.NoError(f, err)
 	f.Fuzz(func(t *testing.T, text string) {
-		measurements, err := h.ReadMeasurements(strings.NewReader(text))
+		measurements, err := h.Definition.ReadMeasurements(strings.NewReader(text))
 		if err != nil {
 			require.ErrorAs(t, err, new(InputError))
 		}

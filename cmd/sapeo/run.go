@@ -141,6 +141,9 @@ func checkStudy(cmd *cobra.Command, definition *study.Definition, asJSON bool) e
 		return err
 	}
 	defer simulator.Close()
+	if definition.Persistent {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Waiting for one line of output, which a persistent program must flush.")
+	}
 	e, err := study.Check(cmd.Context(), definition, simulator)
 	if err != nil {
 		return err

@@ -70,24 +70,20 @@ fault, none is recorded. One that the study already holds is skipped.`,
 }
 
 func readMeasurements(definition *study.Definition, source string) ([]study.Measurement, error) {
-	h, err := study.Read(definition)
-	if err != nil {
-		return nil, err
-	}
 	switch {
 	case source == "-" && term.IsTerminal(int(os.Stdin.Fd())):
 		return nil, usagef("give the results as a file, an argument or on standard input; see \"sapeo tell --help\"")
 	case source == "-":
-		return h.ReadMeasurements(os.Stdin)
+		return definition.ReadMeasurements(os.Stdin)
 	case strings.HasPrefix(source, "{") || strings.HasPrefix(source, "["):
-		return h.ReadMeasurements(strings.NewReader(source))
+		return definition.ReadMeasurements(strings.NewReader(source))
 	}
 	file, err := os.Open(source)
 	if err != nil {
 		return nil, usage(err)
 	}
 	defer file.Close()
-	measurements, err := h.ReadMeasurements(file)
+	measurements, err := definition.ReadMeasurements(file)
 	if err != nil {
 		return nil, usagef("%s: %w", source, err)
 	}

@@ -40,6 +40,10 @@ func (w *worker) evaluate(ctx context.Context, arguments []string, input []byte)
 func (w *worker) start(arguments []string, emit func([]byte)) (*process, error) {
 	cmd := exec.Command(arguments[0], arguments[1:]...)
 	cmd.Dir = w.config.Folder
+	if w.config.Persistent {
+		// Python would hold back its answers, and the run would hang.
+		cmd.Env = append(cmd.Environ(), "PYTHONUNBUFFERED=1")
+	}
 	p, err := startProcess(cmd, &w.guard, emit)
 	if errors.Is(err, exec.ErrNotFound) {
 		err = fmt.Errorf("%w (write ./name for a program in the starting folder, and each argument as a string of its own)", err)
