@@ -51,6 +51,7 @@ func (o *Options) replaceParts(config *sapeo.Config) {
 			v, ok := parseFinite(text)
 			return v, ok || strings.EqualFold(text, "off")
 		})
+	config.MaxIdle = o.Count("idle", cmp.Or(config.MaxIdle, 50), "the generations without an evaluation after which one is forced")
 
 	needsModel := usesPredictions(config.Selection) || config.Schedule != nil || len(config.Proposers) > 0 || config.Validation != 0
 	name, given := o.read("model", defaultModel, "the surrogate model")

@@ -2,6 +2,7 @@ package catalog_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
 
@@ -76,6 +77,30 @@ func TestEveryHostRunsWithEveryKindOfPart(t *testing.T) {
 			"proposer=preselect,by=o,candidates=3",
 		} {
 			run(t, fmt.Sprintf("%s:%s,%s", h.name, h.options, parts), h.objectives, 35)
+		}
+	}
+}
+
+// Half of the box fails, one variable is an integer, and results overtake each other.
+func TestEveryHostCopesWithAHardProblem(t *testing.T) {
+	for _, h := range hosts {
+		_, truth := spheres(h.objectives)
+		space := problems.Space{{Min: -5, Max: 5}, {Kind: problems.Integer, Min: -5, Max: 5}}
+		problem := problems.New(problems.Task{Space: space, Objectives: h.objectives, Constraints: 1},
+			func(_ context.Context, x []float64) (problems.Outcome, error) {
+				if x[0] < 0.1 {
+					return problems.Outcome{}, errors.New("crashed")
+				}
+				return problems.Outcome{Objectives: truth(x), Constraints: []float64{-x[1]}}, nil
+			})
+		for _, parts := range []string{"", "chain=uc,secondary=hc,idle=3", "selection=certified,idle=3", "proposer=preselect,candidates=3"} {
+			spec := fmt.Sprintf("%s:%s,%s", h.name, h.options, parts)
+			optimizer, err := catalog.New().Build(spec, catalog.Run{Task: problem.Task(), Budget: 60})
+			require.NoError(t, err)
+			result, err := algorithm.Run(t.Context(), problem, optimizer, algorithm.Settings{Budget: 60, Workers: 4})
+			require.NoError(t, err, spec)
+			require.Len(t, result.Trials, 60, spec)
+			require.NotEmpty(t, result.Best(), spec)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/cmaes"
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/es"
+	"github.com/sapeo-go/sapeo/algorithm/frontier"
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/algorithm/nsga2"
 	"github.com/sapeo-go/sapeo/algorithm/oneplusone"
@@ -78,6 +79,9 @@ func (c *Catalog) addHosts() {
 		return smsemoa.Config(genetic(o)).New
 	})
 	c.Hosts.Add("nsga2", "NSGA-II: ties go by crowding distance", func(o *Options) host.Factory { return genetic(o).New })
+	c.Hosts.Add("frontier", "varies the whole non-dominated set; made for proposer=hypervolume", func(o *Options) host.Factory {
+		return frontier.Config{Step: o.Positive("step", 0, "the largest step, as a share of the box")}.New
+	})
 	c.Hosts.Add("oneplusone", "the (1+1)-EA with the one-fifth rule and restarts; one objective", func(o *Options) host.Factory {
 		return oneplusone.Config{
 			Step:  o.Positive("step", oneplusone.DefaultStep, stepDoc),
@@ -107,6 +111,13 @@ func genetic(o *Options) nsga2.Config {
 func (c *Catalog) addModels() {
 	c.Models.Add("kriging", "one local Kriging model per pool, with a joint covariance", func(o *Options) surrogate.Model {
 		return adjustLocal(o, &kriging.Local{Trend: kriging.Quadratic, Warp: true})
+	})
+	c.Models.Add("adaptive", "local Kriging that learns a metric for each output", func(o *Options) surrogate.Model {
+		return &kriging.Adaptive{
+			Neighbours: o.Count("neighbours", 0, "the size of the local sample; auto grows with D"),
+			Isotropic:  !o.Bool("metric", true, "learn the metric"),
+			Unwarped:   !o.Bool("warp", true, "learn a power of each output"),
+		}
 	})
 	c.Models.Add("ordinary", "the published Kriging: a model per point, so no joint covariance", func(o *Options) surrogate.Model {
 		return &kriging.Ordinary{
@@ -223,6 +234,9 @@ func (c *Catalog) addProposers() {
 		p := sapeo.Preselection{Candidates: candidates(o)}
 		p.Relation = o.catalog.Relations.make(o, "relation", o.String("by", "p", "the relation that ranks them"))
 		return p
+	})
+	c.Proposers.Add("hypervolume", "the point of largest expected hypervolume gain", func(o *Options) sapeo.Proposer {
+		return &sapeo.HypervolumeGain{Optimism: o.Positive("optimism", 0, "the factor on the model's deviations")}
 	})
 }
 
