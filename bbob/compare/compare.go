@@ -22,7 +22,6 @@ import (
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/bench"
 	"github.com/sapeo-go/sapeo/problems"
-	"github.com/sapeo-go/sapeo/surrogate"
 )
 
 // MaxSettings is the most settings that one comparison may have.
@@ -159,7 +158,8 @@ func (c *Comparison) newContest(objectives int, specs []string) (contest, error)
 		}
 		e := entrant{spec: specs[i], plain: specs[i]}
 		if config.Model != nil {
-			_, e.oracle = config.Model.(*surrogate.Constant)
+			_, refused := c.parts.Config(e.spec, catalog.Run{Task: run.Task})
+			e.oracle = refused != nil // It cannot do without the truth.
 			if e.plain = c.parts.PlainHost(e.spec, run); !slices.Contains(specs, e.plain) {
 				specs = append(specs, e.plain)
 			}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"math"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -36,8 +35,8 @@ func (r *Results) Write(dir string) error {
 			}
 		}
 		for _, t := range c.Pools {
-			pools.add([]field{{"relation", t.Relation}, number("level", cmp.Or(Number(t.Level), missing)), objectives}, t.PairRates.fields(),
-				[]field{number("saved", t.Saved), number("selection_errors", t.Errors)})
+			pools.add([]field{{"relation", t.Relation}, number("level", cmp.Or(Number(t.Level), missing)), objectives}, t.fields(),
+				[]field{number("evaluations", t.Evaluations), number("selection_errors", t.Errors)})
 		}
 		for _, d := range c.Decays {
 			decay.add([]field{{"setting", d.Setting}, objectives}, d.fields())
@@ -76,7 +75,7 @@ func (s sheet) write(dir, name string) error {
 }
 
 func number(name string, n Number) field {
-	if math.IsNaN(float64(n)) {
+	if !n.finite() {
 		return field{name, ""}
 	}
 	return field{name, strconv.FormatFloat(float64(n), 'g', 6, 64)}

@@ -12,9 +12,11 @@ type Number float64
 
 var missing = Number(math.NaN())
 
+func (n Number) finite() bool { return math.Abs(float64(n)) <= math.MaxFloat64 }
+
 // MarshalJSON implements [json.Marshaler].
 func (n Number) MarshalJSON() ([]byte, error) {
-	if n-n != 0 {
+	if !n.finite() {
 		return []byte("null"), nil
 	}
 	return json.Marshal(float64(n))
@@ -32,7 +34,7 @@ func exactly(n Number) Estimate { return Estimate{n, missing, missing} }
 
 func estimate[Unit any](units []Unit, statistic func([]Unit) float64) Estimate {
 	e := exactly(Number(statistic(units)))
-	if len(units) > 1 && e.Value-e.Value == 0 {
+	if len(units) > 1 && e.Value.finite() {
 		low, high := stats.Bootstrap(units, statistic)
 		e.Low, e.High = Number(low), Number(high)
 	}

@@ -150,7 +150,7 @@ func (r run) area() float64 {
 
 // correct applies Holm's correction to the gains that have a test.
 func correct(gains []*Gain) {
-	gains = slices.DeleteFunc(gains, func(g *Gain) bool { return g == nil || math.IsNaN(float64(g.P)) })
+	gains = slices.DeleteFunc(gains, func(g *Gain) bool { return g == nil || !g.P.finite() })
 	p := make([]float64, len(gains))
 	for i, g := range gains {
 		p[i] = float64(g.P)

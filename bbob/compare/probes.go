@@ -18,9 +18,8 @@ type probe struct {
 	Level   float64 `json:"level"`
 	Promise float64 `json:"promise"`
 	Pairs   Pairs   `json:"pairs"`
-	// Open counts the unmeasured members, Evaluations those that the relation
-	// followed by f asks for, and Errors the selection errors that remain.
-	Open        int `json:"open"`
+	// Evaluations are those that the relation followed by f asks for, and
+	// Errors the selection errors that remain.
 	Evaluations int `json:"evaluations"`
 	Errors      int `json:"errors"`
 
@@ -71,11 +70,6 @@ func (p *probe) observe(t sapeo.Trace, a *Audit) {
 	pool := &dominance.Pool{Members: slices.Clone(t.Predicted.Members), Cov: t.Predicted.Cov, Z: p.z}
 	p.Promise = promise(pool, p.fronts.Chain[:1])
 	p.Pairs.add(countPairs(pool, p.fronts.Chain[:1], a.values))
-	for _, m := range pool.Members {
-		if !m.Measured {
-			p.Open++
-		}
-	}
 	for {
 		decision := p.fronts.Select(pool, t.Survivors, t.TieBreak)
 		if len(decision.Evaluate) == 0 {

@@ -1,5 +1,7 @@
 package compare
 
+//go:generate go run picture.go
+
 import (
 	"cmp"
 	"fmt"
@@ -142,15 +144,15 @@ func (c Contest) poolFigure(name string) page.Figure {
 	}
 	return page.Figure{
 		Name: name, Columns: 2, Aspect: 0.8,
-		Caption: "The relations on identical pools, u and tau at five levels each. At equal risk the higher curve is the better relation.",
+		Caption: "The relations on identical pools, u and tau at five levels each. At equal risk, the better relation orders more and evaluates less.",
 		Panels: []page.Panel{
 			{
 				X: page.Axis{Label: "ordered pairs that are wrong, %", Log: true}, Y: page.Axis{Label: "pairs ordered, %"},
 				Series: curves(func(t Trial) (x, y Number) { return 100 * t.Wrong.Value, 100 * t.Ordered }),
 			},
 			{
-				X: page.Axis{Label: "selection errors per pool"}, Y: page.Axis{Label: "evaluations saved, %"},
-				Series: curves(func(t Trial) (x, y Number) { return t.Errors, 100 * t.Saved }),
+				X: page.Axis{Label: "selection errors per pool"}, Y: page.Axis{Label: "evaluations per pool"},
+				Series: curves(func(t Trial) (x, y Number) { return t.Errors, t.Evaluations }),
 			},
 		},
 	}

@@ -91,10 +91,9 @@ type Trial struct {
 	// Level is α for u and τ for tau.
 	Level float64 `json:"level,omitempty"`
 	PairRates
-	// Saved is the share of unmeasured members that the relation, followed by
-	// f, left unevaluated, and Errors the selection errors per pool.
-	Saved  Number `json:"saved"`
-	Errors Number `json:"selection_errors"`
+	// Evaluations and selection Errors are per pool, for the relation followed by f.
+	Evaluations Number `json:"evaluations"`
+	Errors      Number `json:"selection_errors"`
 }
 
 type run struct {
@@ -258,9 +257,9 @@ func trials(runs []run) []Trial {
 		probed := slices.DeleteFunc(slices.Clone(runs), func(r run) bool { return probeOf(r) == nil })
 		trials = append(trials, Trial{
 			Relation: first.Relation, Level: first.Level,
-			PairRates: pairRates(probed, func(r run) (Pairs, float64) { return probeOf(r).Pairs, probeOf(r).Promise }),
-			Saved:     Number(meanOf(probed, func(r run) float64 { return 1 - share(probeOf(r).Evaluations, probeOf(r).Open) })),
-			Errors:    Number(meanOf(probed, func(r run) float64 { return share(probeOf(r).Errors, r.Generations) })),
+			PairRates:   pairRates(probed, func(r run) (Pairs, float64) { return probeOf(r).Pairs, probeOf(r).Promise }),
+			Evaluations: Number(meanOf(probed, func(r run) float64 { return share(probeOf(r).Evaluations, r.Generations) })),
+			Errors:      Number(meanOf(probed, func(r run) float64 { return share(probeOf(r).Errors, r.Generations) })),
 		})
 	}
 	return trials

@@ -3,7 +3,6 @@ package compare
 import (
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -119,13 +118,13 @@ a broken promise is the model's fault. Selection errors are wrong survivors per 
 
 func (c Contest) poolTable() page.Table {
 	t := page.Table{
-		Header: []string{"relation", "pairs ordered", "wrong", "promised", "saved", "selection errors"},
+		Header: []string{"relation", "pairs ordered", "wrong", "promised", "evaluations", "selection errors"},
 		Caption: "Every relation sees the same pools, those of " + c.Reference + `, so the search path plays no part.
-Saved and selection errors are for the relation followed by f, selecting by fronts.`,
+Evaluations and selection errors are per pool, for the relation followed by f, selecting by fronts.`,
 	}
 	for _, trial := range c.Pools {
 		t.Add(trial.label(), percent(trial.Ordered), rare(trial.Wrong.Value), rare(trial.Promised),
-			percent(trial.Saved), fixed(trial.Errors, 3))
+			fixed(trial.Evaluations, 2), fixed(trial.Errors, 3))
 	}
 	return t
 }
@@ -134,21 +133,21 @@ func percent(n Number) string { return page.Percent(float64(n)) }
 
 // rare formats a share that may be far below one percent.
 func rare(n Number) string {
-	if math.IsNaN(float64(n)) {
+	if !n.finite() {
 		return page.Missing
 	}
-	return strings.Replace(percent(0), "0.0", fixed(100*n, 2), 1)
+	return fixed(100*n, 2) + "%"
 }
 
 func fixed(n Number, decimals int) string {
-	if math.IsNaN(float64(n)) {
+	if !n.finite() {
 		return page.Missing
 	}
 	return strconv.FormatFloat(float64(n), 'f', decimals, 64)
 }
 
 func (e Estimate) interval(decimals int) string {
-	if math.IsNaN(float64(e.Low + e.High)) {
+	if !(e.Low + e.High).finite() {
 		return page.Missing
 	}
 	return fixed(e.Low, decimals) + "–" + fixed(e.High, decimals)
@@ -183,7 +182,7 @@ func (c Contest) rankTable() page.Table {
 			place := ranks(rows)[i]
 			cell := strconv.Itoa(place)
 			switch {
-			case math.IsNaN(float64(rows[i].Area)):
+			case !rows[i].Area.finite():
 				cell, place = page.Missing, 0
 			case rows[i].Host != nil:
 				cell += " (" + rows[i].Host.starred() + ")"

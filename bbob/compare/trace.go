@@ -37,7 +37,7 @@ func (c *Comparison) WriteTraces(ctx context.Context, dir string, jobs int) erro
 	runs.SetLimit(cmp.Or(jobs, runtime.GOMAXPROCS(0)))
 	for _, job := range benchmark.Jobs() {
 		folder := benchmark.Settings().Algorithms[slices.Index(c.specs, job.Algorithm)].Folder
-		path := filepath.Join(dir, "traces", folder, job.ID.String()+".csv")
+		path := filepath.Join(dir, "traces", folder, fmt.Sprint(job.ID, ".csv"))
 		if _, err := os.Stat(path); err == nil {
 			continue
 		}
