@@ -15,10 +15,10 @@ import (
 // randomOrder measures rows in the seed's order and returns their Pareto set.
 type randomOrder struct{ *ledger }
 
-func (randomOrder) update() error          { return nil }
-func (randomOrder) describe(*Snapshot)     {}
-func (r randomOrder) choose() (int, error) { return r.randomRow(), nil }
-func (r randomOrder) answer() []int        { return r.front() }
+func (randomOrder) update() error            { return nil }
+func (randomOrder) describe(*Snapshot) error { return nil }
+func (r randomOrder) choose() (int, error)   { return r.randomRow(), nil }
+func (r randomOrder) answer() []int          { return r.front() }
 
 func (r randomOrder) stop() algorithm.Reason {
 	if len(r.spent) >= r.rows && len(r.unmeasured()) == 0 {
@@ -27,12 +27,13 @@ func (r randomOrder) stop() algorithm.Reason {
 	return ""
 }
 
-func (r randomOrder) promise(result *Result) {
+func (r randomOrder) promise(result *Result) error {
 	if result.Stop == algorithm.Exhausted {
 		result.Claim = make([]float64, r.objectives)
 	} else {
 		result.Caveat = "no guarantee: this baseline does not judge the rows that it has not measured"
 	}
+	return nil
 }
 
 // parEGO measures, after its random start, the row of greatest expected
@@ -53,23 +54,23 @@ func (p *parEGO) choose() (int, error) {
 		return p.randomRow(), nil
 	}
 	costs := p.scalarize(measured)
-	resetHyperparameters(&p.model, p.inputs.dim)
-	if err := p.model.Fit(p.inputs.points(nil, measured), costs); err != nil {
+	t := tuning(p.inputs.dim)
+	if err := startFit(&p.model, t, p.inputs.points(nil, measured), costs); err != nil {
 		return -1, err
 	}
-	if err := p.model.Tune(tuning(p.inputs.dim)); err != nil {
+	if err := p.model.Tune(t); err != nil {
 		return -1, err
 	}
 	mean, deviation := make([]float64, len(candidates)), make([]float64, len(candidates))
 	p.inputs.inChunks(candidates, func(from int, x [][]float64) {
 		p.model.Predict(0, x, mean[from:from+len(x)], deviation[from:from+len(x)])
 	})
-	least := slices.Min(costs)
+	lowest := slices.Min(costs)
 	return p.best(candidates, func(i int) float64 {
 		if deviation[i] == 0 {
-			return max(least-mean[i], 0)
+			return max(lowest-mean[i], 0)
 		}
-		v := (least - mean[i]) / deviation[i]
+		v := (lowest - mean[i]) / deviation[i]
 		return deviation[i] * (v*bounds.NormalCDF(v) + bounds.NormalPDF(v))
 	}), nil
 }

@@ -1,54 +1,75 @@
 package pal
 
-import "slices"
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // shortlistRows is how many rows compete to be measured next.
 const shortlistRows = 256
 
-// choose returns the row that is expected to add the most hypervolume to what
-// the front already covers within ε.
+// choose returns the row that is expected to add the most hypervolume to what the
+// front already covers within ε, and in the endgame the row likeliest to escape it.
 func (c *coverage) choose() (int, error) {
-	if len(c.models) == 0 || c.risk < c.Delta && !c.mayClaim() {
+	risk := c.survey.risk
+	if len(c.models) == 0 || c.isSpotCheck() {
 		return c.randomRow(), nil
 	}
 	if c.shortlist = slices.DeleteFunc(c.shortlist, func(row int) bool { return c.isPending[row] }); len(c.shortlist) < shortlistRows/2 {
 		c.shortlist = c.riskiest()
 	}
+	if len(c.shortlist) == 0 {
+		return c.randomRow(), nil
+	}
 	if err := c.believe(); err != nil {
 		return -1, err
 	}
-	contest := forecasts{rows: c.shortlist}
-	c.predict(&contest)
-	region := newRegion(c.models, slices.Concat(c.points, c.expected), c.epsilon)
-	return c.best(c.shortlist, func(i int) float64 { return region.gain(contest.at(i)) }), nil
+	epsilon, closing := slices.Clone(c.epsilon), risk < endgame && risk >= c.Delta
+	if risk < c.Delta { // asked to go on, it refines the front
+		floats.Scale(0.2, epsilon)
+	}
+	var contest assessment
+	c.predict(&contest, c.shortlist, !closing)
+	region := newRegion(c.models, slices.Concat(c.points, c.expected), epsilon)
+	return c.best(c.shortlist, func(i int) float64 {
+		if closing {
+			return region.chance(contest.at(i), 0)
+		}
+		return region.gain(contest.at(i))
+	}), nil
+}
+
+// isSpotCheck reports whether to measure a random row, as a test of the models
+// where they are sure: while only the count of rows stands in the way of a claim,
+// and at every fifth row of the endgame, until a fifth of the table is known.
+func (c *coverage) isSpotCheck() bool {
+	if c.survey.risk < c.Delta {
+		return !c.mayClaim()
+	}
+	n := len(c.known) + len(c.pending)
+	return c.survey.risk < endgame && n%5 == 0 && 5*n < c.rows
 }
 
 // riskiest draws a shortlist of free rows, each with a chance in proportion to its risk.
 func (c *coverage) riskiest() []int {
-	var free []int
-	keys := make([]float64, len(c.chances))
-	for i, row := range c.candidates.rows {
-		if !c.isPending[row] {
-			free, keys[i] = append(free, i), float64(c.lot(row, len(c.known)))/(c.chances[i]+1e-30)
+	rows, order := c.survey.rows, 2*len(c.known)+1
+	shortlist := lowestRows(rows, shortlistRows, func(i int) float64 {
+		if c.isPending[rows[i]] {
+			return math.Inf(1)
 		}
-	}
-	if len(free) > shortlistRows {
-		partition(free, shortlistRows, func(i int) float64 { return keys[i] })
-		free = free[:shortlistRows]
-	}
-	for k, i := range free {
-		free[k] = c.candidates.rows[i]
-	}
-	slices.Sort(free)
-	return free
+		return float64(c.lot(rows[i], order)) / (c.survey.chances[i] + 1e-30)
+	})
+	return slices.DeleteFunc(shortlist, func(row int) bool { return c.isPending[row] })
 }
 
 // believe takes the pending rows to turn out as predicted, which steers the
 // next choice away from them.
 func (c *coverage) believe() error {
 	for len(c.expected) < min(len(c.pending), shortlistRows) {
-		f := forecasts{rows: c.pending[len(c.expected):][:1]}
-		c.predict(&f)
+		var f assessment
+		c.predict(&f, c.pending[len(c.expected):][:1], false)
 		x, point := c.inputs.points(nil, f.rows)[0], make([]float64, f.m)
 		for k, m := range c.models {
 			point[k] = m.warp.invert(f.center[k])

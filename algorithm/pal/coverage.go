@@ -9,47 +9,83 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm"
 )
 
-// startRows is how many random rows are measured before there is a model.
-const startRows = 5
+const (
+	// startRows is how many random rows are measured before there is a model.
+	startRows = 5
+	// claimRows is how many rows must be measured before anything is claimed.
+	claimRows = 20
+	// constantRows is how many must agree for an objective to count as constant:
+	// by the rule of three, under 5 % of the table can then differ.
+	constantRows = 60
+	// endgame is the risk below which a search is near its end.
+	endgame = 3
+)
 
 // coverage is the default rule. For each unmeasured row it takes the chance
-// that the measured front does not cover it within ε. The sum of those chances
-// bounds the risk that the answer is wrong.
+// that the measured front does not cover it within ε. The sum of those chances,
+// the risk, bounds the chance that the answer is wrong.
 type coverage struct {
 	*ledger
 	all      []model
 	models   []*model // of the objectives that vary; empty before the start is over
 	modelled []int    // their objectives
 	pareto   []int
+	left     []int // the unmeasured rows
 
-	points  [][]float64 // the front, and epsilon, in shares of the modelled ranges
+	// The front and ε, in shares of the modelled ranges.
+	points  [][]float64
 	epsilon []float64
 
-	candidates forecasts
-	chances    []float64
-	risk       float64
-
+	// The survey is of all unmeasured rows, or of enough to show that the end is far.
+	survey    assessment
 	shortlist []int
 	expected  [][]float64 // the predictions of the pending rows that the models take for measured
 }
 
-// forecasts holds the forecasts of some rows, one after another.
-type forecasts struct {
+// An assessment holds the forecasts of some rows, one after another, and their risk.
+type assessment struct {
 	rows          []int
 	m             int
 	center, scale []float64
+	chances       []float64
+	risk          float64
 }
 
-func (f *forecasts) at(i int) forecast {
-	return forecast{f.center[i*f.m : (i+1)*f.m], f.scale[i*f.m : (i+1)*f.m]}
+func (a *assessment) at(i int) forecast {
+	return forecast{a.center[i*a.m : (i+1)*a.m], a.scale[i*a.m : (i+1)*a.m]}
 }
 
 func newCoverage(l *ledger) *coverage { return &coverage{ledger: l, all: make([]model, l.objectives)} }
 
 func (c *coverage) update() error {
-	c.models, c.modelled, c.shortlist, c.expected = nil, nil, nil, nil
-	c.pareto, c.candidates.rows, c.risk = c.front(), c.unmeasured(), math.Inf(1)
-	if len(c.candidates.rows) == 0 || len(c.measured()) < startRows {
+	c.pareto, c.left, c.shortlist, c.survey.risk = c.front(), c.unmeasured(), nil, math.Inf(1)
+	if err := c.fit(); err != nil || len(c.models) == 0 {
+		return err
+	}
+	c.points, c.epsilon = make([][]float64, len(c.pareto)), nil
+	for k, m := range c.models {
+		j := c.modelled[k]
+		c.epsilon = append(c.epsilon, quantize(min(c.Epsilon[j].over(m.span)/m.span, 1e6)))
+		for i, row := range c.pareto {
+			c.points[i] = append(c.points[i], m.share(c.value(row)[j]))
+		}
+	}
+	// A prediction costs n² for n measured rows. While the risk is high, many rows
+	// are worth measuring, and the best of a sample will do.
+	n := len(c.known)
+	if size := max(600, 1e8/n/n); n > 100 && 2*size < len(c.left) {
+		if c.assess(&c.survey, c.sample(c.left, size, 2*n)); c.survey.risk >= endgame {
+			return nil
+		}
+	}
+	c.assess(&c.survey, c.left)
+	return nil
+}
+
+// fit models what is measured, and forgets what was only believed.
+func (c *coverage) fit() error {
+	c.models, c.modelled, c.expected = nil, nil, nil
+	if len(c.left) == 0 || len(c.measured()) < startRows {
 		return nil
 	}
 	for j := range c.all {
@@ -60,44 +96,36 @@ func (c *coverage) update() error {
 			c.models, c.modelled = append(c.models, &c.all[j]), append(c.modelled, j)
 		}
 	}
-	if len(c.models) == 0 {
-		return nil
-	}
-	c.points, c.epsilon = make([][]float64, len(c.pareto)), nil
-	for k, m := range c.models {
-		j := c.modelled[k]
-		c.epsilon = append(c.epsilon, quantize(c.Epsilon[j].over(m.span)/m.span))
-		for i, row := range c.pareto {
-			c.points[i] = append(c.points[i], m.share(c.value(row)[j]))
-		}
-	}
-	c.predict(&c.candidates)
-	region := newRegion(c.models, c.points, c.epsilon)
-	c.chances = c.chances[:0]
-	for i := range c.candidates.rows {
-		c.chances = append(c.chances, region.chance(c.candidates.at(i), c.negligible()))
-	}
-	c.risk = floats.Sum(c.chances)
 	return nil
 }
 
-// negligible is a chance that, for all rows together, is small beside δ.
-func (c *coverage) negligible() float64 { return c.Delta / 20 / float64(len(c.candidates.rows)) }
+func (c *coverage) assess(a *assessment, rows []int) {
+	c.predict(a, rows, false)
+	region := newRegion(c.models, c.points, c.epsilon)
+	a.chances = slices.Grow(a.chances[:0], len(rows))
+	for i := range rows {
+		a.chances = append(a.chances, region.chance(a.at(i), c.negligible()))
+	}
+	a.risk = floats.Sum(a.chances)
+}
 
-// predict fills in the forecasts of f.rows. Values that are known stay exact.
-func (c *coverage) predict(f *forecasts) {
-	f.m = len(c.models)
-	size := len(f.rows) * f.m
-	f.center, f.scale = slices.Grow(f.center[:0], size)[:size], slices.Grow(f.scale[:0], size)[:size]
-	center, scale := make([]float64, min(len(f.rows), chunkRows)), make([]float64, min(len(f.rows), chunkRows))
-	c.inputs.inChunks(f.rows, func(from int, x [][]float64) {
+// negligible is a chance that, for all rows together, is small beside δ.
+func (c *coverage) negligible() float64 { return c.Delta / 20 / float64(len(c.left)) }
+
+// predict sets the forecasts of the rows. Values that are known stay exact.
+func (c *coverage) predict(a *assessment, rows []int, bold bool) {
+	a.rows, a.m = rows, len(c.models)
+	size := len(rows) * a.m
+	a.center, a.scale = slices.Grow(a.center[:0], size)[:size], slices.Grow(a.scale[:0], size)[:size]
+	center, scale := make([]float64, min(len(rows), chunkRows)), make([]float64, min(len(rows), chunkRows))
+	c.inputs.inChunks(rows, func(from int, x [][]float64) {
 		for k, m := range c.models {
-			m.predict(x, center[:len(x)], scale[:len(x)])
-			for i, row := range f.rows[from : from+len(x)] {
+			m.predict(x, center[:len(x)], scale[:len(x)], bold)
+			for i, row := range rows[from : from+len(x)] {
 				if value := c.value(row)[c.modelled[k]]; !math.IsNaN(value) {
 					center[i], scale[i] = m.warp.apply(m.share(value)), exact
 				}
-				f.center[(from+i)*f.m+k], f.scale[(from+i)*f.m+k] = center[i], max(scale[i], exact)
+				a.center[(from+i)*a.m+k], a.scale[(from+i)*a.m+k] = center[i], max(scale[i], exact)
 			}
 		}
 	})
@@ -105,22 +133,20 @@ func (c *coverage) predict(f *forecasts) {
 
 func (c *coverage) stop() algorithm.Reason {
 	switch {
-	case len(c.candidates.rows) == 0 && len(c.pareto) == 0:
+	case len(c.left) == 0 && len(c.pareto) == 0:
 		return algorithm.Exhausted
-	case len(c.candidates.rows) == 0, c.risk < c.Delta && c.mayClaim():
+	case len(c.left) == 0, c.survey.risk < c.Delta && c.mayClaim():
 		return algorithm.Converged
 	}
 	return ""
 }
 
 // mayClaim reports whether enough rows are measured to trust the models at all.
-// An objective that has not varied yet is taken for constant only when, by the
-// rule of three, under 5 % of the rows can differ.
 func (c *coverage) mayClaim() bool {
 	if len(c.models) < c.objectives {
-		return len(c.models) > 0 && len(c.measured()) >= 60
+		return len(c.models) > 0 && len(c.measured()) >= constantRows
 	}
-	return len(c.measured()) >= 12
+	return len(c.measured()) >= claimRows
 }
 
 func (c *coverage) answer() []int { return slices.Clone(c.pareto) }

@@ -67,10 +67,7 @@ func (l *ledger) knownRows(keep func(row int) bool) (rows []int) {
 // column returns the rows that have a value of objective j, and those values.
 func (l *ledger) column(j int) (rows []int, values []float64) {
 	rows = l.knownRows(func(row int) bool { return !math.IsNaN(l.value(row)[j]) })
-	for _, row := range rows {
-		values = append(values, l.value(row)[j])
-	}
-	return rows, values
+	return rows, l.valuesOf(rows, j)
 }
 
 // unmeasured returns the rows that still lack a value, pending ones included.
@@ -87,11 +84,20 @@ func (l *ledger) unmeasured() []int {
 // front returns the Pareto set of the measured rows.
 func (l *ledger) front() []int { return nonDominated(l.measured(), l.value) }
 
+// valuesOf returns objective j of the rows.
+func (l *ledger) valuesOf(rows []int, j int) []float64 {
+	values := make([]float64, len(rows))
+	for i, row := range rows {
+		values[i] = l.value(row)[j]
+	}
+	return values
+}
+
 // spans returns the range of each objective over what is known.
 func (l *ledger) spans() []float64 {
 	spans := make([]float64, l.objectives)
 	for j := range spans {
-		if _, values := l.column(j); values != nil {
+		if _, values := l.column(j); len(values) > 0 {
 			spans[j] = slices.Max(values) - slices.Min(values)
 		}
 	}
@@ -107,12 +113,43 @@ func (l *ledger) tolerances() []float64 {
 	return tolerances
 }
 
+// The random orders of the rows. Positive ones are drawn anew for each step.
+const (
+	startOrder  = 0
+	tuningOrder = -1
+)
+
 // lot is a row's place in one of the random orders that the seed fixes.
 func (l *ledger) lot(row, order int) uint64 {
 	var source rand.PCG
 	source.Seed(l.Seed, uint64(row)+uint64(order)<<32)
 	source.Uint64() // the first draws of neighbouring seeds are related
 	return source.Uint64()
+}
+
+// sample returns, in table order, the size rows that come first in a random
+// order. One more row seldom changes it.
+func (l *ledger) sample(rows []int, size, order int) []int {
+	if len(rows) <= size {
+		return rows
+	}
+	return lowestRows(rows, size, func(i int) float64 { return float64(l.lot(rows[i], order)) })
+}
+
+// lowestRows returns, in table order, the size rows of least key.
+func lowestRows(rows []int, size int, key func(i int) float64) []int {
+	chosen, keys := count(len(rows)), make([]float64, len(rows))
+	for i := range keys {
+		keys[i] = key(i)
+	}
+	size = min(size, len(rows))
+	partition(chosen, size, func(i int) float64 { return keys[i] })
+	chosen = slices.Clone(chosen[:size])
+	for k, i := range chosen {
+		chosen[k] = rows[i]
+	}
+	slices.Sort(chosen)
+	return chosen
 }
 
 // best returns the row of greatest score among those not pending, or −1.
@@ -123,7 +160,7 @@ func (l *ledger) best(rows []int, score func(i int) float64) int {
 		if l.isPending[row] {
 			continue
 		}
-		if s := score(i); best < 0 || s > highest || s == highest && l.lot(row, 0) < l.lot(best, 0) {
+		if s := score(i); best < 0 || s > highest || s == highest && l.lot(row, startOrder) < l.lot(best, startOrder) {
 			best, highest = row, s
 		}
 	}

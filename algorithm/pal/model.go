@@ -19,15 +19,13 @@ const (
 // best value so far. After a warp, the value is Student-t around a Kriging mean.
 type model struct {
 	origin, span float64 // a span of 0 means that there is no model
-	warp         warp
-	tail         student
-	process      kriging.Process
-	scale        float64 // turns the process's deviation into the scale of the t law
-	noise        float64
-
-	rows                []int
-	warped              []float64
-	residual, deviation []float64 // leave-one-out
+	// step is the least gap between values that repeat, as counts and rounded figures do.
+	step    float64
+	warp    warp
+	rows    []int
+	warped  []float64
+	process kriging.Process
+	calibration
 
 	// tuner depends on a sample of the rows alone, and is kept while that stays the same.
 	tuner       kriging.Process
@@ -35,17 +33,21 @@ type model struct {
 	tunedValues []float64
 }
 
-func resetHyperparameters(p *kriging.Process, dim int) {
-	p.Lengths, p.Nugget = slices.Repeat([]float64{tuning(dim).Length.Median}, dim), 0.01
-}
-
-// tuning holds weak priors. Distances grow with √dim, so the lengths do too.
+// tuning holds the priors of the hyperparameters. Distances grow with √dim, so
+// the lengths do too.
 func tuning(dim int) kriging.Tuning {
+	length := math.Sqrt(float64(dim))
 	return kriging.Tuning{
-		Length: kriging.Prior{Median: 0.7 * math.Sqrt(float64(dim)), Spread: 1, Min: 0.03, Max: 300},
-		Nugget: kriging.Prior{Median: 1e-3, Spread: 2.5, Min: 1e-8, Max: 10},
+		Length: kriging.Prior{Median: 0.7 * length, Spread: 1, Min: 0.03, Max: 100 * length},
+		Nugget: kriging.Prior{Median: 5e-3, Spread: 1.5, Min: 1e-8, Max: 10},
 		Steps:  15,
 	}
+}
+
+// startFit fits p at the priors' medians, so that its past leaves no trace.
+func startFit(p *kriging.Process, t kriging.Tuning, x [][]float64, y []float64) error {
+	p.Lengths, p.Nugget = slices.Repeat([]float64{t.Length.Median}, len(x[0])), t.Nugget.Median
+	return p.Fit(x, y)
 }
 
 // shares maps values onto [0, 1].
@@ -60,26 +62,6 @@ func shares(values []float64) (u []float64, origin, span float64) {
 
 func (m *model) share(value float64) float64 { return quantize((value - m.origin) / m.span) }
 
-// sample returns up to size of the rows, in table order. It takes the first in
-// an order that the seed fixes, so one more row seldom changes it.
-func (l *ledger) sample(rows []int, size int) []int {
-	if len(rows) <= size {
-		return rows
-	}
-	rows = slices.Clone(rows)
-	partition(rows, size, func(row int) float64 { return float64(l.lot(row, -1)) })
-	slices.Sort(rows[:size])
-	return rows[:size]
-}
-
-func (l *ledger) valuesOf(rows []int, j int) []float64 {
-	values := make([]float64, len(rows))
-	for i, row := range rows {
-		values[i] = l.value(row)[j]
-	}
-	return values
-}
-
 // fit models objective j from all rows that have a value of it.
 func (m *model) fit(l *ledger, j int) error {
 	rows, values := l.column(j)
@@ -89,25 +71,39 @@ func (m *model) fit(l *ledger, j int) error {
 	if m.span == 0 {
 		return nil
 	}
-	if err := m.tune(l, l.sample(rows, tuningRows), j); err != nil {
+	if err := m.tune(l, l.sample(rows, tuningRows, tuningOrder), j); err != nil {
 		return err
 	}
-	m.rows = l.sample(rows, modelRows)
+	m.rows = l.sample(rows, modelRows, tuningOrder)
 	u := l.valuesOf(m.rows, j)
 	for i, v := range u {
 		u[i] = m.share(v)
 	}
-	p := &m.process
+	p, x := &m.process, l.inputs.points(nil, m.rows)
 	p.Lengths, p.Nugget, p.Variance = m.tuner.Lengths, m.tuner.Nugget, 0
-	err := p.Fit(l.inputs.points(nil, m.rows), u)
+	err := p.Fit(x, u)
 	if err == nil {
 		m.warp, m.warped, err = chooseWarp(p, u)
 	}
 	if err != nil {
 		return err
 	}
-	m.calibrate()
-	return nil
+	p.Variance = math.Pow(p.SignalDeviation(0), 2) // rows that are only believed must not lower it
+	m.step = leastStep(u)
+	return m.calibration.fit(l, p, m.rows, x)
+}
+
+// leastStep returns the least gap between distinct values, or 0 if none repeats.
+func leastStep(values []float64) float64 {
+	distinct := slices.Compact(slices.Sorted(slices.Values(values)))
+	if len(distinct) == len(values) {
+		return 0
+	}
+	step := 1.0
+	for i, v := range distinct[1:] {
+		step = min(step, v-distinct[i])
+	}
+	return step
 }
 
 // tune fits the hyperparameters and the warp in turn, always from the same start.
@@ -116,15 +112,15 @@ func (m *model) tune(l *ledger, rows []int, j int) error {
 	if slices.Equal(rows, m.tunedRows) && slices.Equal(u, m.tunedValues) {
 		return nil
 	}
-	resetHyperparameters(&m.tuner, l.inputs.dim)
-	if err := m.tuner.Fit(l.inputs.points(nil, rows), u); err != nil {
+	t := tuning(l.inputs.dim)
+	if err := startFit(&m.tuner, t, l.inputs.points(nil, rows), u); err != nil {
 		return err
 	}
 	var last warp
 	for range 2 {
 		w, _, err := chooseWarp(&m.tuner, u)
 		if err == nil && w != last {
-			err = m.tuner.Tune(tuning(l.inputs.dim))
+			err = m.tuner.Tune(t)
 		}
 		if err != nil {
 			return err
@@ -146,8 +142,7 @@ func chooseWarp(p *kriging.Process, u []float64) (warp, []float64, error) {
 			scores[k] += math.Log(w.slope(v))
 		}
 		// The extremes lie at the ends by construction, so they are no evidence of crowding there.
-		mean := w.apply(1) - w.apply(0)
-		scores[k] -= math.Log(mean) + math.Log(w.slope(0)/mean) + math.Log(w.slope(1)/mean)
+		scores[k] -= math.Log(w.slope(0) * w.slope(1) / (w.top - w.bottom))
 	}
 	if err := p.SetOutputs(outputs...); err != nil {
 		return warp{}, nil, err
@@ -161,26 +156,29 @@ func chooseWarp(p *kriging.Process, u []float64) (warp, []float64, error) {
 	return warps[best], outputs[best], p.SetOutputs(outputs[best])
 }
 
-// calibrate sets the scale and the tails from the leave-one-out errors.
-func (m *model) calibrate() {
-	n := len(m.rows)
-	m.residual, m.deviation = make([]float64, n), make([]float64, n)
-	m.process.LeaveOneOut(0, m.residual, m.deviation)
-	m.process.Variance = math.Pow(m.process.SignalDeviation(0), 2)
-	m.noise = m.process.NoiseDeviation(0)
-	squares := 0.0
-	for i, r := range m.residual {
-		squares += r * r / (m.deviation[i] * m.deviation[i])
-	}
-	m.tail = 4
-	m.scale = math.Sqrt(max(1, squares/float64(n)))
-}
-
-// predict sets the centre and the scale of the warped value at each point.
-func (m *model) predict(x [][]float64, center, scale []float64) {
+// predict sets the centre and the scale of the warped value at each point. A row's
+// value is what measuring it gives, so noise and rounding are part of the scale.
+// Only a bold prediction trusts that errors stay small where they have been.
+func (m *model) predict(x [][]float64, center, scale []float64, bold bool) {
 	m.process.Predict(0, x, center, scale)
+	noise := m.process.NoiseDeviation(0)
 	for i, s := range scale {
-		scale[i] = m.scale * math.Sqrt(s*s+m.noise*m.noise)
+		variance := s*s + noise*noise
+		if m.step > 1e-3 {
+			step := m.step * m.warp.slope(m.warp.invert(center[i]))
+			variance += step * step / 12
+		}
+		scale[i] = m.inflation * math.Sqrt(variance)
+	}
+	if m.localUnit == 0 {
+		return
+	}
+	factors := make([]float64, len(x))
+	m.factors(x, factors)
+	for i, factor := range factors {
+		if bold || factor > 1 {
+			scale[i] *= factor
+		}
 	}
 }
 

@@ -236,17 +236,18 @@ func (p *published) caveat() string {
 	return ""
 }
 
-func (p *published) promise(result *Result) {
+func (p *published) promise(result *Result) error {
 	result.Caveat = p.caveat()
 	if result.Stop == algorithm.Converged {
 		result.Claim, result.Caveat = result.Epsilon, "the guarantee holds if the objectives are drawn from the given prior"
 	}
+	return nil
 }
 
-func (p *published) describe(s *Snapshot) {
+func (p *published) describe(s *Snapshot) error {
 	copy(s.Classes, p.classes)
 	if p.models == nil {
-		return
+		return nil
 	}
 	copy(s.Lo, p.Lo)
 	copy(s.Up, p.Up)
@@ -255,4 +256,5 @@ func (p *published) describe(s *Snapshot) {
 	for _, row := range rowsOf(p.classes, Undecided, Accepted) {
 		s.Width = max(s.Width, p.Width(row))
 	}
+	return nil
 }

@@ -8,8 +8,8 @@ import (
 const (
 	// maxBoxes bounds the work per row when there are many objectives.
 	maxBoxes = 2000
-	// reference bounds the volume that a row can gain, a little beyond the worst value.
-	reference = 1.1
+	// worst is the reference point of the hypervolume, a little beyond the measured range.
+	worst = 1.1
 	// exact is the scale of a value that was measured.
 	exact = 1e-13
 )
@@ -158,7 +158,7 @@ func (r *region) gain(f forecast) float64 {
 		for k := 1; k < len(below); k++ {
 			level, warped := r.levels[j][k], r.warped[j][k]
 			if k == len(below)-1 {
-				level, warped = reference, m.warp.apply(reference)
+				level, warped = worst, m.warp.apply(worst)
 			}
 			slope := m.warp.slope(level)
 			if level > median+1e-3 {

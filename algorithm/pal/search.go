@@ -29,9 +29,9 @@ type strategy interface {
 	// answer returns the rows now taken for the Pareto set, in table order.
 	answer() []int
 	// promise fills in what the answer is worth.
-	promise(*Result)
+	promise(*Result) error
 	// describe fills in what is believed of each row.
-	describe(*Snapshot)
+	describe(*Snapshot) error
 }
 
 // A Search chooses the rows of a table to measure. It is not safe for concurrent use.
@@ -214,8 +214,8 @@ func (s *Search) Result() (Result, error) {
 			result.Failed = append(result.Failed, row)
 		}
 	}
-	s.strategy.promise(&result)
-	return result, nil
+	err := s.strategy.promise(&result)
+	return result, err
 }
 
 // A Snapshot is what a search believes of every row. The lists of numbers hold
@@ -268,11 +268,11 @@ func (s *Search) Snapshot() (Snapshot, error) {
 	for _, row := range l.front() {
 		snapshot.Classes[row] = Accepted
 	}
-	s.strategy.describe(&snapshot)
+	err := s.strategy.describe(&snapshot)
 	for row, failed := range l.failed {
 		if failed {
 			snapshot.Classes[row] = Failed
 		}
 	}
-	return snapshot, nil
+	return snapshot, err
 }

@@ -1,0 +1,95 @@
+package pal
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/sapeo-go/sapeo/surrogate/kriging"
+)
+
+// localRows is the number of rows from which errors are modelled place by place.
+const localRows = 60
+
+// A calibration turns the deviations of a Kriging model into the scale of a t
+// law that fits its leave-one-out errors. Real tables have jumps, outliers and
+// noisy corners, which the model's own normal law would rule out.
+type calibration struct {
+	residual, deviation []float64 // leave-one-out
+	tail                student
+	inflation           float64
+
+	// local predicts the square root of the size of a standardised error, which
+	// is nearly normal. It is in use if localUnit is not 0.
+	local     kriging.Process
+	localUnit float64
+}
+
+// fit examines the errors of p, which is fitted to the given rows at the points x.
+func (c *calibration) fit(l *ledger, p *kriging.Process, rows []int, x [][]float64) error {
+	n := len(rows)
+	c.residual, c.deviation = make([]float64, n), make([]float64, n)
+	p.LeaveOneOut(0, c.residual, c.deviation)
+	errors := make([]float64, n)
+	for i, r := range c.residual {
+		if c.deviation[i] > 0 {
+			errors[i] = r / c.deviation[i]
+		}
+	}
+	variance := stat.MomentAbout(2, errors, 0, nil)
+	c.inflation, c.localUnit = math.Sqrt(max(1, variance)), 0
+	switch kurtosis := stat.MomentAbout(4, errors, 0, nil) / (variance * variance); {
+	case kurtosis > 7.5:
+		c.tail = 2
+	case kurtosis > 5:
+		c.tail = 3
+	default:
+		c.tail = 4
+	}
+	if n < localRows {
+		return nil
+	}
+	return c.fitLocal(l, rows, x, errors)
+}
+
+func (c *calibration) fitLocal(l *ledger, rows []int, x [][]float64, errors []float64) error {
+	roots := make([]float64, len(errors))
+	for i, e := range errors {
+		roots[i] = math.Sqrt(math.Abs(e))
+	}
+	sample := l.sample(rows, tuningRows, tuningOrder)
+	sampled := make([]float64, len(sample))
+	for k, row := range sample {
+		i, _ := slices.BinarySearch(rows, row)
+		sampled[k] = roots[i]
+	}
+	t := tuning(l.inputs.dim)
+	t.Nugget, t.Steps = kriging.Prior{Median: 2, Spread: 1, Min: 0.3, Max: 100}, 8 // one error says little
+	if err := startFit(&c.local, t, l.inputs.points(nil, sample), sampled); err != nil {
+		return err
+	}
+	if err := c.local.Tune(t); err != nil {
+		return err
+	}
+	if err := c.local.Fit(x, roots); err != nil {
+		return err
+	}
+	c.localUnit = 1
+	factors := roots
+	c.factors(x, factors)
+	for i, e := range errors {
+		factors[i] = e / factors[i]
+	}
+	c.localUnit = math.Sqrt(stat.MomentAbout(2, factors, 0, nil))
+	return nil
+}
+
+// factors sets how much larger than on average the errors are at each point.
+func (c *calibration) factors(x [][]float64, factors []float64) {
+	c.local.Predict(0, x, factors, nil)
+	for i, root := range factors {
+		root = max(root, 0.3)
+		factors[i] = c.localUnit * root * root
+	}
+}
