@@ -33,6 +33,7 @@ type ledger struct {
 	size     float64 // of the space, as far as it can be told apart
 	measured archive.Archive
 	failures int
+	hazards  hazards
 	// known maps a point of the space to its entry. It is empty under noise.
 	known map[string]int
 	// pending holds, per trial under way, the members that await it.

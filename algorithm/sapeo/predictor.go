@@ -75,17 +75,24 @@ func (p *predictor) fit() {
 // believePending conditions on each pending trial at its predicted mean. That
 // leaves the means as they are, and removes the uncertainty near the trial.
 func (p *predictor) believePending() {
-	const most = 64 // the latest; more would cost time and dilute the sample
 	pending := p.ledger.pending
-	for p.believed = max(p.believed, len(pending)-most); p.believed < len(pending); p.believed++ {
-		point := pending[p.believed][0].point
-		p.posterior.Predict(&p.prediction, [][]float64{point}, surrogate.Means)
-		outputs := make([]float64, len(p.prediction.Mean))
-		for k, mean := range p.prediction.Mean {
-			outputs[k] = p.posterior.Scale(k).Invert(mean[0])
-		}
-		_ = p.posterior.Condition(point, outputs)
+	for p.believed = max(p.believed, len(pending)-mostBelieved); p.believed < len(pending); p.believed++ {
+		believe(p.posterior, &p.prediction, pending[p.believed][0].point)
 	}
+}
+
+// mostBelieved counts the latest pending trials; more would cost time and dilute the sample.
+const mostBelieved = 64
+
+// believe conditions posterior on its own prediction at point, and returns that in the outputs' units.
+func believe(posterior surrogate.Posterior, prediction *surrogate.Prediction, point []float64) []float64 {
+	posterior.Predict(prediction, [][]float64{point}, surrogate.Means)
+	outputs := make([]float64, len(prediction.Mean))
+	for k, mean := range prediction.Mean {
+		outputs[k] = posterior.Scale(k).Invert(mean[0])
+	}
+	_ = posterior.Condition(point, outputs)
+	return outputs
 }
 
 func (p *predictor) scale(output int) surrogate.Scale {
@@ -137,7 +144,7 @@ func (p *predictor) describe(members []*member, detail surrogate.Detail) *domina
 }
 
 func (p *predictor) fillMeasured(dst *dominance.Member, m *member) {
-	dst.Violation = m.Violation
+	dst.Violation = p.ledger.violation(m)
 	for k, y := range m.Objectives {
 		dst.Value[k], dst.Mean[k] = y, y
 		if !math.IsInf(y, 1) {
@@ -159,8 +166,8 @@ func (p *predictor) fillPredicted(dst *dominance.Member, j int, detail surrogate
 			dst.SD[k] = p.prediction.SD[k][j]
 		}
 	}
-	if p.ledger.doomed(p.points[j]) {
-		dst.Violation = math.MaxFloat64
+	if depth := p.ledger.depth(p.points[j]); depth > 0 {
+		dst.Violation = failureViolation(depth)
 	}
 }
 
