@@ -119,6 +119,9 @@ func (c *Catalog) addModels() {
 			Unwarped:   !o.Bool("warp", true, "learn a power of each output"),
 		}
 	})
+	c.Models.Add("anisotropic", "local Kriging that learns one length per input for each output", func(o *Options) surrogate.Model {
+		return &kriging.Anisotropic{Neighbours: o.Count("neighbours", 0, "the size of the local sample; auto grows with D")}
+	})
 	c.Models.Add("ordinary", "the published Kriging: a model per point, so no joint covariance", func(o *Options) surrogate.Model {
 		return &kriging.Ordinary{
 			Kernel:     kernel(o, kriging.SquaredExponential),
@@ -234,6 +237,12 @@ func (c *Catalog) addProposers() {
 		p := sapeo.Preselection{Candidates: candidates(o)}
 		p.Relation = o.catalog.Relations.make(o, "relation", o.String("by", "p", "the relation that ranks them"))
 		return p
+	})
+	c.Proposers.Add("refine", "the model's constrained optimum near the best point (one objective)", func(*Options) sapeo.Proposer {
+		return &sapeo.Refinement{}
+	})
+	c.Proposers.Add("explore", "the largest expected improvement away from the best point (one objective)", func(*Options) sapeo.Proposer {
+		return &sapeo.Exploration{}
 	})
 	c.Proposers.Add("hypervolume", "the point of largest expected hypervolume gain", func(o *Options) sapeo.Proposer {
 		return &sapeo.HypervolumeGain{Optimism: o.Positive("optimism", 0, "the factor on the model's deviations")}

@@ -17,6 +17,9 @@ func Default(task problems.Task) Config {
 	if task.Objectives > 1 {
 		return defaultMulti()
 	}
+	if task.Constraints > 0 || len(discretesOf(task.Space)) > 0 {
+		return defaultConstrained(task)
+	}
 	return defaultSingle(task)
 }
 

@@ -52,6 +52,39 @@ func (s *Source) Add(x, outputs []float64) error {
 
 // Select sets X and Y to the k successful measurements nearest to x, or to all if there are fewer.
 func (s *Source) Select(x []float64, k int) {
+	s.search(x, k)
+	s.publish(k)
+}
+
+// SelectSpaced is Select without the measurements that lie within spacing of
+// one that is nearer to x. It looks no farther than the nearest 8k.
+func (s *Source) SelectSpaced(x []float64, k int, spacing float64) {
+	if spacing == 0 {
+		s.Select(x, k)
+		return
+	}
+	s.search(x, 8*k)
+	spaced := s.selected[:0]
+	for _, entry := range s.selected {
+		crowds := func(other archive.Entry) bool { return within(entry.X, other.X, spacing) }
+		if len(spaced) < k && !slices.ContainsFunc(spaced, crowds) {
+			spaced = append(spaced, entry)
+		}
+	}
+	s.selected = spaced
+	s.publish(k)
+}
+
+func within(a, b []float64, distance float64) bool {
+	room := distance * distance
+	for i := 0; i < len(a) && room > 0; i++ {
+		room -= (a[i] - b[i]) * (a[i] - b[i])
+	}
+	return room > 0
+}
+
+// search selects at least the k nearest, if there are so many, in order.
+func (s *Source) search(x []float64, k int) {
 	s.selected = s.selected[:0]
 	for ask := k + s.measured.Len() - s.size; len(s.selected) < k; ask *= 2 {
 		s.indices, s.selected = s.measured.Nearest(s.indices, x, ask, nil), s.selected[:0]
@@ -70,6 +103,10 @@ func (s *Source) Select(x []float64, k int) {
 			return cmp.Compare(floats.Distance(a.X, x, 2), floats.Distance(b.X, x, 2))
 		})
 	}
+}
+
+// publish sets X and Y to the first k of the selected.
+func (s *Source) publish(k int) {
 	s.X = s.X[:0]
 	for output := range s.Y {
 		s.Y[output] = s.Y[output][:0]
