@@ -37,7 +37,7 @@ dist:
 	rm -rf dist
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=sapeo-$(VERSION)-$$os-$$arch; \
-		GOOS=$$os GOARCH=$$arch CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o dist/$$name/ ./cmd/sapeo; \
+		GOOS=$$os GOARCH=$$arch CGO_ENABLED=0 go build -buildvcs=true -trimpath -ldflags '-s -w' -o dist/$$name/ ./cmd/sapeo; \
 		git archive HEAD LICENSE README.md docs examples | tar -x -C dist/$$name; \
 		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); \
 		else tar -czf dist/$$name.tar.gz -C dist $$name; fi; \
