@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/internal/page"
@@ -17,22 +17,10 @@ const leastChecked, mostChecked = 8, 150
 
 // predictions checks a Kriging model of each output by leaving one point out.
 func (r report) predictions() []page.Block {
-	var usable []int
-	for i, e := range r.Evaluations {
-		if e.X != nil && !e.Failed() {
-			usable = append(usable, i)
-		}
-	}
-	if len(usable) < leastChecked || r.space.Width() == 0 {
+	points, outputs := r.spreadSample()
+	if len(points) < leastChecked {
 		return []page.Block{page.Text("There are too few results to check a model.")}
 	}
-	points := make([][]float64, min(len(usable), mostChecked))
-	outputs := make([][]float64, len(points))
-	for j := range points {
-		i := usable[j*len(usable)/len(points)]
-		points[j], outputs[j] = r.space.Encode(nil, r.places[i]), r.Evaluations[i].Outputs
-	}
-
 	table := page.Table{Header: []string{"output", "pairs in the right order", "inside the 95 % interval"}}
 	figure := page.Figure{Name: "predictions", Caption: "Predicted against measured values. A perfect model puts every point on the line."}
 	names := r.Definition.OutputNames()
@@ -52,12 +40,33 @@ func (r report) predictions() []page.Block {
 			},
 		})
 	}
-	blocks := []page.Block{page.Text(fmt.Sprintf("Each of %d results is predicted from the others by a Kriging model fitted for this page. "+
+	blocks := []page.Block{page.Text(fmt.Sprintf("Each of %d well-spread results is predicted from the others by a Kriging model fitted for this page. "+
 		"It is of the kind that guides the search, but covers the whole space. A model that orders half of the pairs rightly knows nothing.", len(points))), table}
 	if len(figure.Panels) > 0 {
 		blocks = append(blocks, figure)
 	}
 	return blocks
+}
+
+// spreadSample picks results that lie far apart, in the unit cube. The cluster that
+// a converged search leaves would otherwise decide the check.
+func (r report) spreadSample() (points, outputs [][]float64) {
+	const leastGap = 1e-3
+	var all, values [][]float64
+	for i, e := range r.Evaluations {
+		if e.X != nil && !e.Failed() {
+			all, values = append(all, r.space.Encode(nil, r.places[i])), append(values, e.Outputs)
+		}
+	}
+	gaps := slices.Repeat([]float64{math.Inf(1)}, len(all))
+	for len(all) > 0 && len(points) < mostChecked && slices.Max(gaps) > leastGap {
+		farthest := floats.MaxIdx(gaps)
+		points, outputs = append(points, all[farthest]), append(outputs, values[farthest])
+		for i := range gaps {
+			gaps[i] = min(gaps[i], floats.Distance(all[i], all[farthest], 2))
+		}
+	}
+	return points, outputs
 }
 
 type validation struct {
@@ -91,6 +100,22 @@ func crossValidate(points, outputs [][]float64, output int, log bool) (v validat
 			v.covered += 1 / float64(n)
 		}
 	}
-	v.ordered = (1 + stat.Kendall(v.measured, v.predicted, nil)) / 2
+	v.ordered = rightlyOrdered(v.measured, v.predicted)
 	return v, true
+}
+
+// rightlyOrdered is the share of the pairs of unequal measurements that the
+// predictions put in the same order.
+func rightlyOrdered(measured, predicted []float64) float64 {
+	var right, pairs float64
+	for i := range measured {
+		for j := range measured {
+			if measured[i] < measured[j] {
+				if pairs++; predicted[i] < predicted[j] {
+					right++
+				}
+			}
+		}
+	}
+	return right / pairs
 }
