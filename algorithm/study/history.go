@@ -81,7 +81,8 @@ type History struct {
 	steps []step
 }
 
-// step is a request for x, or else the next result.
+// step is a request for x, or else the next result, which answers the request for x
+// if there was one.
 type step struct {
 	ask bool
 	x   []float64
@@ -177,8 +178,8 @@ func (h *History) apply(record journal.Record) {
 		h.asked = append(slices.DeleteFunc(h.asked, isRecord), e)
 		h.steps = append(h.steps, step{ask: true, x: e.X})
 	case journal.Result:
+		h.steps = append(h.steps, step{x: h.requested(record.ID)})
 		h.asked = slices.DeleteFunc(h.asked, isRecord)
-		h.steps = append(h.steps, step{})
 		h.addResult(h.evaluation(record), record.Outputs)
 	case journal.Retry:
 		if i := slices.IndexFunc(h.Evaluations, isRecord); i >= 0 {
@@ -187,6 +188,14 @@ func (h *History) apply(record journal.Record) {
 	case journal.Stop:
 		h.stop = record
 	}
+}
+
+// requested returns the point that the current optimiser awaits under id, or nil.
+func (h *History) requested(id int) []float64 {
+	if i := slices.IndexFunc(h.asked, func(e Evaluation) bool { return e.ID == id && e.expected }); i >= 0 {
+		return h.asked[i].X
+	}
+	return nil
 }
 
 func (h *History) evaluation(record journal.Record) Evaluation {

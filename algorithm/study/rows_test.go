@@ -71,7 +71,7 @@ func TestResultsFollowTheirDesignsThroughEditsOfTheTable(t *testing.T) {
 	require.NoError(t, err)
 	line, err := read(t, d).Evaluations[0].Variables.MarshalJSON()
 	require.NoError(t, err)
-	assert.Equal(t, `{"row": 13, "name": "D012", "cores": 1, "cache": 2.5, "celsius": 20}`, string(line))
+	assert.JSONEq(t, `{"row": 13, "name": "D012", "cores": 1, "cache": 2.5, "celsius": 20}`, string(line))
 
 	slices.Reverse(lines)
 	writeDesigns(t, designHeader, lines[1:], folder)

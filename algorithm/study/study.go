@@ -111,7 +111,7 @@ func (s *Study) record(records ...journal.Record) error {
 	for _, record := range records {
 		s.apply(record)
 		if record.Kind == journal.Result && s.optimizer != nil {
-			err = s.tell(s.optimizer, s.Evaluations[len(s.Evaluations)-1])
+			err = s.tell(s.optimizer, s.Evaluations[len(s.Evaluations)-1], s.steps[len(s.steps)-1].x)
 		}
 		if record.Kind == journal.Restart || err != nil {
 			s.optimizer = nil
@@ -120,9 +120,13 @@ func (s *Study) record(records ...journal.Record) error {
 	return err
 }
 
-func (h *History) tell(optimizer algorithm.Optimizer, e Evaluation) error {
+// tell passes a result on. One that was measured at rounded settings stands for the
+// point requested, as if the program had done the rounding.
+func (h *History) tell(optimizer algorithm.Optimizer, e Evaluation, requested []float64) error {
 	trial := h.Trial(e)
-	if e.X == nil {
+	if requested != nil {
+		trial.X = requested
+	} else if e.X == nil {
 		trial.X = h.nearby(e)
 	}
 	if trial.X == nil || e.Retried {
@@ -181,7 +185,7 @@ func (h *History) replay(optimizer algorithm.Optimizer) (obstacle string, err er
 	told := 0
 	for _, step := range slices.Concat(make([]step, h.warm), h.steps) {
 		if !step.ask {
-			if err := h.tell(optimizer, h.Evaluations[told]); err != nil {
+			if err := h.tell(optimizer, h.Evaluations[told], step.x); err != nil {
 				return "", err
 			}
 			told++

@@ -60,10 +60,6 @@ func (s *Study) Tell(measurements ...Measurement) (recorded int, err error) {
 	if recorded = len(b.records); recorded == 0 {
 		return 0, nil
 	}
-	if b.moved {
-		// The optimiser would wait for ever for the point that it asked for.
-		b.records = slices.Insert(b.records, 0, restart("a result was measured beside the point asked for"))
-	}
 	return recorded, s.record(b.records...)
 }
 
@@ -75,7 +71,6 @@ type batch struct {
 	byID    map[int]Evaluation
 	nextID  int
 	records []journal.Record
-	moved   bool
 }
 
 // resultKey is equal for results that agree in the digits that a spreadsheet keeps.
@@ -123,8 +118,6 @@ func (b *batch) add(m Measurement) error {
 		b.pending = slices.Delete(b.pending, answered, answered+1)
 		if e.ID = asked.ID; m.X == nil || b.distance(m.X, asked.X) <= sameDistance {
 			e.Variables = asked.Variables
-		} else {
-			b.moved = true
 		}
 	default:
 		e.ID = b.nextID

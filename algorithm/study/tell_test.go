@@ -89,6 +89,7 @@ func TestRoundedSettingsAreRecordedAsMeasured(t *testing.T) {
 	assert.Equal(t, []float64{1.2, 0}, h.Evaluations[0].X)
 	assert.Empty(t, h.Pending())
 	assert.NotNil(t, ask(t, d).X)
+	assert.Empty(t, restarts(t, d), "the search keeps what it has learnt")
 }
 
 func TestOneBadResultRecordsNothing(t *testing.T) {

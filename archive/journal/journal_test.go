@@ -36,7 +36,7 @@ func written(t testing.TB, records ...Record) (path string, data []byte) {
 func TestEveryCutKeepsTheWholeRecords(t *testing.T) {
 	records := []Record{result(1), result(2)}
 	path, data := written(t, records...)
-	for cut := range len(data) {
+	for cut := range data {
 		require.NoError(t, os.WriteFile(path, data[:cut], 0o600))
 		// A record that lacks only its newline is whole.
 		whole := max(bytes.Count(data[:cut+1], []byte("\n"))-1, 0)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/archive/journal"
+	"github.com/sapeo-go/sapeo/problems/table"
 	"github.com/sapeo-go/sapeo/studyreport"
 )
 
@@ -21,10 +22,19 @@ func studyPath(args []string) string {
 	return args[0]
 }
 
+// loadStudy reads a study file, whose table may be a workbook.
+func loadStudy(path string) (*study.Definition, error) {
+	definition, err := study.Load(path)
+	if err == nil {
+		definition.Table.Read = func(path string) (*table.Sheet, error) { return readSheet(path, table.Format{}) }
+	}
+	return definition, err
+}
+
 // withDefinition makes a command's action of one that needs the study file.
 func withDefinition(action func(*cobra.Command, *study.Definition, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		definition, err := study.Load(studyPath(args))
+		definition, err := loadStudy(studyPath(args))
 		if err == nil {
 			err = action(cmd, definition, args[min(len(args), 1):])
 		}

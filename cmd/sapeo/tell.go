@@ -4,12 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/problems/table"
 	"github.com/sapeo-go/sapeo/studyreport"
 )
 
@@ -77,6 +80,12 @@ func readMeasurements(definition *study.Definition, source string) ([]study.Meas
 		return definition.ReadMeasurements(os.Stdin)
 	case strings.HasPrefix(source, "{") || strings.HasPrefix(source, "["):
 		return definition.ReadMeasurements(strings.NewReader(source))
+	case slices.Contains([]string{".xlsx", ".xlsm", ".xls", ".ods"}, strings.ToLower(filepath.Ext(source))):
+		sheet, err := readSheet(source, table.Format{})
+		if err != nil {
+			return nil, usage(err)
+		}
+		return definition.Measurements(sheet)
 	}
 	file, err := os.Open(source)
 	if err != nil {
