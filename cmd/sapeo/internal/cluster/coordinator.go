@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -51,8 +52,9 @@ type Coordinator struct {
 	// submitting keeps a burst of jobs from outwaiting the request timeout.
 	submitting *semaphore.Weighted
 	// ctx ends with the reason why no result can be expected any more.
-	ctx     context.Context
-	cleanup []func()
+	ctx       context.Context
+	cleanup   []func()
+	finishing atomic.Bool
 
 	// An earlier coordinator may have left jobs queued or finished.
 	queued, finished map[string]bool
@@ -237,10 +239,15 @@ func (c *Coordinator) receive(msg jetstream.Msg) {
 
 func (c *Coordinator) greet(msg *nats.Msg) {
 	var m member
-	if c.open(presence, msg.Subject, msg.Data, &m) == nil {
-		c.roster.see(m)
-		_ = msg.Respond(nil) // The worker asks again.
+	if c.open(presence, msg.Subject, msg.Data, &m) != nil {
+		return
 	}
+	c.roster.see(m)
+	var reply []byte
+	if c.finishing.Load() {
+		reply = []byte("ended")
+	}
+	_ = msg.Respond(reply) // The worker asks again.
 }
 
 // watch returns once it is clear that results will not come.
@@ -265,6 +272,7 @@ func (c *Coordinator) Finish() error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), 10*time.Second)
 	defer cancel()
 	c.roster.mute()
+	c.finishing.Store(true)
 	_ = os.WriteFile(c.secret.endedPath(), nil, 0o600) // Only a courtesy.
 	if err := acrossOutages(ctx, func() error { return c.deleteStreams(ctx) }); err != nil {
 		return fmt.Errorf("removing the streams sapeo_%s_* from %v: %w", c.name, c.endpoint, err)

@@ -14,80 +14,65 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// settling is the pause after an outage before new jobs are taken. It lets all
-// workers hand in what they finished meanwhile, so that none is done again.
-const settling = time.Second
+// pullWait is how long one request for a job stays with the server.
+const pullWait = 9 * time.Second
 
-// pullWait bounds how long a request for a job, which a restart of the server
-// loses unnoticed, keeps a slot idle.
-const pullWait = 3 * time.Second
-
-func (w *Worker) startPulling(ctx context.Context, group *errgroup.Group, kind string, pullers int) error {
+// pullFrom takes one job at a time, and only with a slot free. The server's
+// work per job grows with the requests that wait, so the slots share one.
+func (w *Worker) pullFrom(ctx context.Context, group *errgroup.Group, kind string) error {
 	var queue jetstream.Consumer
-	err := acrossOutages(ctx, func() (err error) {
+	if err := acrossOutages(ctx, func() (err error) {
 		queue, err = w.js.Consumer(ctx, w.jobStream(), w.consumer(kind))
 		return err
-	})
-	if err != nil {
-		return w.explain(ctx, err)
+	}); err != nil {
+		// If the streams have just been removed, watch knows why.
+		w.beatNow()
+		pause(ctx, w.manifest.AckWait)
+		return err
 	}
-	for range pullers {
-		group.Go(func() error {
-			for ctx.Err() == nil {
-				if err := w.pull(ctx, queue, kind); err != nil {
-					return w.explain(ctx, err)
-				}
-			}
-			return nil
-		})
+	for w.slots.Acquire(ctx, 1) == nil {
+		w.slots.Release(1) // The other queue may use it meanwhile.
+		msg := w.next(ctx, queue)
+		if msg == nil {
+			continue
+		}
+		if _, inHand := w.held.LoadOrStore(msg.Subject(), msg); inHand {
+			continue // Acknowledging the first delivery answers this one too.
+		}
+		if err := w.slots.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		work := func() error {
+			defer w.slots.Release(1)
+			defer w.held.Delete(msg.Subject())
+			return w.process(ctx, msg, kind)
+		}
+		if kind == jobs {
+			group.Go(work)
+		} else if err := work(); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// explain leaves it to watch to say why the streams are gone.
-func (w *Worker) explain(ctx context.Context, err error) error {
-	if errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrConsumerNotFound) {
-		w.beatNow()
-		if !pause(ctx, w.manifest.AckWait) {
-			return nil
-		}
-	}
-	return err
-}
-
-// pull takes at most one job and sees it through. An ordinary job is only
-// asked for with a slot free. Suspects are too rare to keep one free for them.
-func (w *Worker) pull(ctx context.Context, queue jetstream.Consumer, kind string) error {
-	if kind == jobs {
-		if err := w.slots.Acquire(ctx, 1); err != nil {
-			return err
-		}
-		defer w.slots.Release(1)
-	}
-	pause(ctx, time.Until(*w.settled.Load()))
-	waiting, cancel := context.WithTimeout(ctx, pullWait)
-	defer cancel()
-	msg, err := queue.Next(jetstream.FetchContext(waiting))
-	if err != nil {
-		if errors.Is(err, jetstream.ErrConsumerDeleted) || errors.Is(err, nats.ErrNoResponders) {
-			w.beatNow()
-		}
-		if !errors.Is(err, nats.ErrTimeout) {
-			pause(ctx, retryPause)
-		}
+// next returns a job, or nil if none came.
+func (w *Worker) next(ctx context.Context, queue jetstream.Consumer) jetstream.Msg {
+	current := w.spell.Load()
+	if !pause(ctx, time.Until(current.settled)) {
 		return nil
 	}
-	if _, inHand := w.held.LoadOrStore(msg.Subject(), msg); inHand {
-		return nil // Acknowledging the first delivery answers this one too.
+	waiting, cancel := context.WithTimeout(ctx, pullWait)
+	defer cancel()
+	defer context.AfterFunc(current.ctx, cancel)()
+	msg, err := queue.Next(jetstream.FetchContext(waiting))
+	if errors.Is(err, jetstream.ErrConsumerDeleted) || errors.Is(err, nats.ErrNoResponders) {
+		w.beatNow()
 	}
-	defer w.held.Delete(msg.Subject())
-	if kind == suspects {
-		if err := w.slots.Acquire(ctx, 1); err != nil {
-			return err
-		}
-		defer w.slots.Release(1)
+	if err != nil && !errors.Is(err, nats.ErrTimeout) {
+		pause(ctx, retryPause)
 	}
-	return w.process(ctx, msg, kind)
+	return msg
 }
 
 // process ignores a lost acknowledgement, which only brings the job back.

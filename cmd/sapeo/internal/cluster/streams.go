@@ -8,8 +8,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// maxSlots bounds the requests for a job that may wait at once.
-const maxSlots = 100_000
+// maxWorkers bounds the requests for a job that may wait at once.
+const maxWorkers = 100_000
 
 // createStreams keeps those of an earlier coordinator if it did the same work.
 func (l link) createStreams(ctx context.Context, m manifest) (jobStream, resultStream jetstream.Stream, err error) {
@@ -30,7 +30,7 @@ func (l link) createStreams(ctx context.Context, m manifest) (jobStream, resultS
 	for _, kind := range []string{jobs, suspects} {
 		if _, err := jobStream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
 			Durable: l.consumer(kind), FilterSubject: l.subject(kind, "*"),
-			AckWait: m.AckWait, MaxAckPending: -1, MaxWaiting: maxSlots,
+			AckWait: m.AckWait, MaxAckPending: -1, MaxWaiting: maxWorkers,
 		}); err != nil {
 			return nil, nil, err
 		}
@@ -41,7 +41,7 @@ func (l link) createStreams(ctx context.Context, m manifest) (jobStream, resultS
 		return nil, nil, err
 	}
 	resultStream, err = l.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
-		Name: l.resultStream(), Subjects: []string{l.subject(results, "*")},
+		Name: l.resultStream(), Subjects: []string{l.subject(results, "*")}, AllowDirect: true,
 		Metadata: map[string]string{"manifest": base64.StdEncoding.EncodeToString(sealed)},
 	})
 	return jobStream, resultStream, err

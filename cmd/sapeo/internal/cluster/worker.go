@@ -39,16 +39,32 @@ type Worker struct {
 	// those that are still being worked on.
 	held    sync.Map
 	running atomic.Int32
-	settled atomic.Pointer[time.Time]
+	spell   atomic.Pointer[spell]
 	// wake brings the next heartbeat forward.
 	wake chan struct{}
+}
+
+// spell is one stretch of connection. A request for a job is lost with it.
+type spell struct {
+	ctx     context.Context
+	end     context.CancelFunc
+	settled time.Time
+}
+
+// settling is the pause after an outage before new jobs are taken. It lets all
+// workers hand in what they finished meanwhile, so that none is done again.
+const settling = time.Second
+
+func newSpell(settling time.Duration) *spell {
+	ctx, end := context.WithCancel(context.Background())
+	return &spell{ctx, end, time.Now().Add(settling)}
 }
 
 // Join connects to a coordinator, and waits as long as patience for one that is
 // not there. Notify is told of outages.
 func Join(ctx context.Context, endpoint Endpoint, secret *Secret, patience time.Duration, notify func(message string)) (*Worker, error) {
 	w := &Worker{patience: patience, notify: notify, wake: make(chan struct{}, 1)}
-	w.settled.Store(new(time.Time))
+	w.spell.Store(newSpell(0))
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no coordinator answered at %v for %v", endpoint, patience))
 	defer cancel()
 	waiting := sync.OnceFunc(func() { notify(fmt.Sprintf("Waiting up to %v for a coordinator at %v.", patience, endpoint)) })
@@ -104,10 +120,8 @@ func (w *Worker) Serve(ctx context.Context, slots int, handler Handler) error {
 		if err := w.sendUnsent(serving); err != nil {
 			return err
 		}
-		for kind, pullers := range map[string]int{jobs: slots, suspects: 1} {
-			group.Go(func() error { return w.startPulling(serving, group, kind, pullers) })
-		}
-		return nil
+		group.Go(func() error { return w.pullFrom(serving, group, suspects) })
+		return w.pullFrom(serving, group, jobs)
 	})
 	err := group.Wait()
 	return cmp.Or(context.Cause(ctx), err)
@@ -116,7 +130,7 @@ func (w *Worker) Serve(ctx context.Context, slots int, handler Handler) error {
 func (w *Worker) heartbeat() time.Duration { return w.manifest.AckWait / 4 }
 
 func (w *Worker) reconnected(*nats.Conn) {
-	w.settled.Store(new(time.Now().Add(settling)))
+	w.spell.Swap(newSpell(settling)).end()
 	w.beatNow()
 }
 
@@ -141,6 +155,7 @@ func (w *Worker) tellInProgress() {
 	})
 }
 
+// announce returns nil if a coordinator still has work for this worker.
 func (w *Worker) announce(ctx context.Context, self member) error {
 	sealed, err := w.seal(presence, "all", self)
 	if err != nil {
@@ -148,7 +163,10 @@ func (w *Worker) announce(ctx context.Context, self member) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	_, err = w.js.Conn().RequestWithContext(ctx, w.subject(presence, "all"), sealed)
+	reply, err := w.js.Conn().RequestWithContext(ctx, w.subject(presence, "all"), sealed)
+	if err == nil && len(reply.Data) > 0 {
+		return errNoWork
+	}
 	return err
 }
 
@@ -156,28 +174,36 @@ func (w *Worker) announce(ctx context.Context, self member) error {
 // idle and without a coordinator for all its patience.
 func (w *Worker) watch(ctx context.Context, self member) error {
 	endedBefore := w.secret.ended() // This is then a copy of an old folder.
-	for needed, present := time.Now(), true; ; {
-		switch m, _, err := w.readManifest(ctx); {
-		case errors.Is(err, errNoWork), err != nil && !endedBefore && w.secret.ended():
-			return ErrEnded
-		case err == nil && w.editionOf(m) != w.edition:
-			return SetupError{errors.New("the coordinator has started again with other settings; start this worker again too")}
-		}
+	for needed, present, woken := time.Now(), true, false; ; {
 		answered := w.announce(ctx, self) == nil
-		if answered || w.running.Load() > 0 {
+		if woken || !answered {
+			switch m, _, err := w.readManifest(ctx); {
+			case errors.Is(err, errNoWork), err != nil && !endedBefore && w.secret.ended():
+				return ErrEnded
+			case err == nil && w.editionOf(m) != w.edition:
+				return SetupError{errors.New("the coordinator has started again with other settings; start this worker again too")}
+			}
+		}
+		switch {
+		case ctx.Err() != nil:
+		case answered && !present:
+			w.notify("The coordinator is back.")
+		case present && !answered:
+			w.notify("The coordinator does not answer; jobs under way go on.")
+		}
+		if present = answered; answered || w.running.Load() > 0 {
 			needed = time.Now()
 		}
-		if answered != present && ctx.Err() == nil {
-			w.notify(map[bool]string{true: "The coordinator is back.", false: "The coordinator does not answer; jobs under way go on."}[answered])
-		}
-		if present = answered; time.Since(needed) > w.patience {
+		if time.Since(needed) > w.patience {
 			return fmt.Errorf("the coordinator has not answered for %v", w.patience)
 		}
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-w.wake:
+			woken = true
 		case <-time.After(w.heartbeat()):
+			woken = false
 		}
 	}
 }
