@@ -1,6 +1,7 @@
 package pal
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -22,6 +23,9 @@ type ledger struct {
 	complete  []bool
 	pending   []int
 	isPending []bool
+
+	contenders []int // measured rows that include the Pareto set
+	queue      []int // the unmeasured rows that come first in the start order
 }
 
 type reading struct {
@@ -34,6 +38,7 @@ func (l *ledger) value(row int) []float64 { return l.values[row*l.objectives : (
 func (l *ledger) record(row int, values []float64) {
 	isKnown := func() bool { return slices.ContainsFunc(l.value(row), func(v float64) bool { return !math.IsNaN(v) }) }
 	wasKnown := isKnown()
+	l.retract(row)
 	for j, v := range values {
 		if !math.IsNaN(v) {
 			l.value(row)[j] = v
@@ -45,7 +50,20 @@ func (l *ledger) record(row int, values []float64) {
 	if !floats.HasNaN(l.value(row)) {
 		l.complete[row], l.failed[row] = true, false
 		l.history = append(l.history, reading{row, slices.Clone(l.value(row))})
-		l.spent = append(l.spent, row)
+		l.spent, l.contenders = append(l.spent, row), append(l.contenders, row)
+	}
+}
+
+func (l *ledger) fail(row int) {
+	l.retract(row)
+	l.failed[row], l.spent = true, append(l.spent, row)
+}
+
+// retract withdraws a row's measurement, and with it its defeat of other rows.
+func (l *ledger) retract(row int) {
+	if l.complete[row] {
+		l.complete[row] = false
+		l.contenders = l.measured()
 	}
 }
 
@@ -82,7 +100,10 @@ func (l *ledger) unmeasured() []int {
 }
 
 // front returns the Pareto set of the measured rows.
-func (l *ledger) front() []int { return nonDominated(l.measured(), l.value) }
+func (l *ledger) front() []int {
+	l.contenders = nonDominated(l.contenders, l.value)
+	return slices.Sorted(slices.Values(l.contenders))
+}
 
 // valuesOf returns objective j of the rows.
 func (l *ledger) valuesOf(rows []int, j int) []float64 {
@@ -168,4 +189,14 @@ func (l *ledger) best(rows []int, score func(i int) float64) int {
 }
 
 // randomRow returns the first free row of the seed's random order, or −1.
-func (l *ledger) randomRow() int { return l.best(l.unmeasured(), func(int) float64 { return 0 }) }
+func (l *ledger) randomRow() int {
+	isFree := func(row int) bool { return !l.isPending[row] && !l.complete[row] && !l.failed[row] }
+	if !slices.ContainsFunc(l.queue, isFree) {
+		l.queue = l.sample(l.unmeasured(), 2*len(l.pending)+1024, startOrder)
+		slices.SortFunc(l.queue, func(a, b int) int { return cmp.Compare(l.lot(a, startOrder), l.lot(b, startOrder)) })
+	}
+	if i := slices.IndexFunc(l.queue, isFree); i >= 0 {
+		return l.queue[i]
+	}
+	return -1
+}

@@ -164,8 +164,7 @@ func (s *Search) tell(row int, values []float64, failed bool) {
 	l := s.ledger
 	s.stale = true
 	if failed || slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v) >= sentinel }) {
-		l.failed[row], l.complete[row] = true, false
-		l.spent = append(l.spent, row)
+		l.fail(row)
 		return
 	}
 	l.record(row, values)

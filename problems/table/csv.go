@@ -39,8 +39,27 @@ func ReadCSV(r io.Reader, format Format) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	sheet.separator = separator
+	if sheet.separator = separator; separator == ',' {
+		err = sheet.checkCommas()
+	}
+	if err != nil {
+		return nil, err
+	}
 	return sheet, nil
+}
+
+// checkCommas finds a row with a comma too many. A number typed as 1,25 would
+// otherwise spill unnoticed into the blank cell beside it.
+func (s *Sheet) checkCommas() error {
+	counts := s.cellCounts[len(s.cellCounts)-s.Len():]
+	head := slices.Sorted(slices.Values(counts[:min(len(counts), headRows)]))
+	usual := max(head[(len(head)-1)/2], int32(len(s.Names)))
+	for row, count := range counts {
+		if count > usual {
+			return fmt.Errorf("row %d (line %d) has %d cells but the others have %d; quote cells that contain a comma", row+1, s.Line(row), count, usual)
+		}
+	}
+	return nil
 }
 
 func records(data []byte, separator rune) iter.Seq2[Record, error] {

@@ -61,10 +61,11 @@ type Sheet struct {
 	marks     marks // the decimal marks seen; left empty if no cell has a comma
 
 	// All cells share one string, which keeps a million rows cheap to collect.
-	text  string
-	ends  []uint32 // cell i is text[ends[i]:ends[i+1]]
-	first []uint32 // row r has the cells first[r] up to first[r+1]
-	lines []int32
+	text       string
+	ends       []uint32 // cell i is text[ends[i]:ends[i+1]]
+	first      []uint32 // row r has the cells first[r] up to first[r+1]
+	lines      []int32
+	cellCounts []int32 // of each row as written, blank cells included
 }
 
 // NewSheet collects the rows of a file that another package decodes, such as a
@@ -119,7 +120,7 @@ func (s *Sheet) add(record Record, text *strings.Builder) {
 		s.ends = append(s.ends, uint32(text.Len()))
 	}
 	s.first = append(s.first, uint32(len(s.ends)-1))
-	s.lines = append(s.lines, int32(record.Line))
+	s.lines, s.cellCounts = append(s.lines, int32(record.Line)), append(s.cellCounts, int32(len(record.Cells)))
 }
 
 // Len returns the number of data rows.

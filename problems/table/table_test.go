@@ -107,6 +107,7 @@ func TestAmbiguityIsNamed(t *testing.T) {
 		{"1.5", "wide", `row 2 (line 3), column "width"`},
 		{"1.5", "", `row 2 (line 3), column "width": the cell is blank`},
 		{"1.25", "1,25", `row 1 (line 2) has 6 cells`},
+		{"2.5,\n", "2,5,\n", `row 2 (line 3) has 6 cells`},
 		{"steel", "Steel", `"steel" is nearly the same as "Steel" in row 1`},
 		{"brass,2.5", "Total,2.5", `row of totals`},
 		{"brass", "br\xe4ss", `line 4 is not UTF-8`},
