@@ -2,7 +2,6 @@ package pal
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -51,27 +50,45 @@ func (c *coverage) promise(result *Result) error {
 	return err
 }
 
-// widening returns, to within a few percent above, the share of the ranges that
-// must be added to ε for the risk to fall below δ.
+// widening returns, to within a tenth above, the share of the ranges that must be
+// added to ε for the risk to fall below δ. A sample of the rows finds it cheaply,
+// and all rows have the last word.
 func (c *coverage) widening(whole *assessment) float64 {
-	low, high := 0.0, math.Inf(1)
-	for share := 0.125; share < 1e9 && high-low > 0.03*(low+slices.Min(c.epsilon))+1e-6; share = min(2*share, (low+high)/2) {
-		epsilon := slices.Clone(c.epsilon)
-		floats.AddConst(share, epsilon)
-		region := newRegion(c.models, c.points, epsilon)
-		risk := 0.0
-		for i := range c.left {
-			if risk += region.chance(whole.at(i), c.negligible()); risk >= c.Delta {
-				break
-			}
-		}
-		if risk < c.Delta {
-			high = share
-		} else {
-			low = share
+	riskiest := lowestRows(count(len(c.left)), chunkRows, func(i int) float64 { return -whole.chances[i] })
+	tooSmall := 1e-4
+	grow := func(factor float64, stride int) {
+		for tooSmall < 1e9 && c.riskAt(factor*tooSmall, whole, riskiest, stride) >= c.Delta {
+			tooSmall *= factor
 		}
 	}
-	return high
+	grow(2, 1+len(c.left)/chunkRows)
+	grow(1.05, 1+len(c.left)/chunkRows)
+	grow(1.1, 1)
+	return 1.1 * tooSmall
+}
+
+// riskAt estimates the risk when ε is widened by a share of the ranges, from the
+// riskiest rows and every stride-th of the others. It stops counting at δ.
+func (c *coverage) riskAt(share float64, whole *assessment, riskiest []int, stride int) (risk float64) {
+	epsilon := slices.Clone(c.epsilon)
+	floats.AddConst(share, epsilon)
+	region, negligible := newRegion(c.models, c.points, epsilon), c.negligible()
+	add := func(i int, weight float64) {
+		chance := whole.chances[i]
+		if chance > negligible {
+			chance = region.chance(whole.at(i), negligible)
+		}
+		risk += weight * chance
+	}
+	for k := 0; k < len(riskiest) && risk < c.Delta; k++ {
+		add(riskiest[k], 1)
+	}
+	for i := 0; i < len(c.left) && risk < c.Delta; i += stride {
+		if _, counted := slices.BinarySearch(riskiest, i); !counted {
+			add(i, float64(stride))
+		}
+	}
+	return risk
 }
 
 func (c *coverage) describe(s *Snapshot) error {
