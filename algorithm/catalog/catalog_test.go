@@ -148,7 +148,7 @@ func TestErrorsSayWhatIsValid(t *testing.T) {
 		"cmaes:step=0":                         "step must be a positive number",
 		"cmaes:step=NaN":                       "step must be a positive number",
 		"cmaes:step=2":                         "between 0 and 1",
-		"cmaes:mirrored=maybe":                 "true or false",
+		"cmaes:mixed=maybe":                    "true or false",
 		"es:mu=1.5":                            "whole number",
 		"es:mu=12":                             "more offspring than parents",
 		"cmaes:chain=ux":                       `unknown relation "ux"; valid: f, u, c, p, o, tau`,

@@ -12,22 +12,26 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
 )
 
 // Config holds the options. Its method New is a [host.Factory].
 type Config struct {
-	// Step is the first step size, as a share of the box. Zero means 0.2.
+	// Step is the first step size, as a share of the box. Zero means 0.2, which
+	// is also the least for a restart with a larger population.
 	Step float64
 	// Population is λ in the first run. Zero means 4 + ⌊3 ln n⌋.
 	Population int
 	// Growth multiplies the population at each restart. Zero means 2.
 	Growth float64
-	// Mirrored draws offspring in pairs of opposite steps.
-	Mirrored bool
+	// Mixed alternates the restarts of IPOP with quick descents from new places
+	// and with searches near the best point. It favours the kind that has done
+	// best, and gives up a run as soon as it cannot beat the others.
+	Mixed bool
 }
+
+const defaultStep = 0.2
 
 // maxPopulation keeps a generation affordable after many restarts.
 const maxPopulation = 2048
@@ -44,62 +48,45 @@ func (c Config) New(setup host.Setup) (host.Host, error) {
 	case c.Growth != 0 && !(c.Growth >= 1):
 		return nil, fmt.Errorf("the growth must be at least 1, not %v", c.Growth)
 	}
-	c.Step, c.Growth = cmp.Or(c.Step, 0.2), cmp.Or(c.Growth, 2)
+	c.Step, c.Growth = cmp.Or(c.Step, defaultStep), cmp.Or(c.Growth, 2)
 	c.Population = cmp.Or(c.Population, DefaultPopulation(setup.Dimension))
-	start := setup.Start
-	if start == nil {
-		start = slices.Repeat([]float64{0.5}, setup.Dimension)
-	}
-	s := &strategy{Config: c, setup: setup, population: float64(c.Population)}
-	s.begin(start)
-	return s, nil
+	return &strategy{
+		Config: c, setup: setup, population: float64(c.Population), began: setup.Measured.Len(),
+		kind: first, run: newDistribution(setup.Origin(), c.Step, c.Population),
+	}, nil
 }
 
 // DefaultPopulation is the usual λ in n dimensions (48).
 func DefaultPopulation(n int) int { return 4 + int(3*math.Log(float64(n))) }
 
-// strategy is a sequence of runs with growing populations.
+// strategy is a sequence of runs.
 type strategy struct {
 	Config
-	setup      host.Setup
+	setup host.Setup
+	// population is that of the next wide run.
 	population float64
+	history
 
+	// The run under way began when the archive had this many entries.
+	began    int
+	kind     kind
 	run      *distribution
 	progress progress
-}
-
-func (s *strategy) begin(mean []float64) {
-	s.run = newDistribution(mean, s.Step, int(s.population))
-	s.progress = progress{}
 }
 
 func (s *strategy) Generation() host.Generation {
 	offspring := make([][]float64, s.run.lambda)
 	for i := range offspring {
-		if s.Mirrored && i%2 == 1 {
-			offspring[i] = s.run.place(-1)
-		} else {
-			offspring[i] = s.Sample()
-		}
+		offspring[i] = s.Sample()
 	}
 	return host.Generation{Offspring: offspring, Survivors: s.run.mu, Center: s.run.center(), Metric: s.run.metric}
 }
 
-func (s *strategy) Sample() []float64 {
-	s.run.draw(s.setup.Rand)
-	return s.run.place(1)
-}
+func (s *strategy) Sample() []float64 { return s.run.sample(s.setup.Rand) }
 
 func (s *strategy) Update(ranked []*host.Individual) {
 	s.progress.record(ranked)
-	if s.run.update(ranked) && !s.progress.stalled(s.run) {
-		return
+	if !s.run.update(ranked) || s.progress.stalled(s.run) || s.hopeless() {
+		s.restart()
 	}
-	s.population = min(s.population*s.Growth, maxPopulation)
-	// Starting a step away from the boundary keeps most offspring inside.
-	start := s.setup.Uniform()
-	for i, u := range start {
-		start[i] = 0.1 + 0.8*u
-	}
-	s.begin(start)
 }

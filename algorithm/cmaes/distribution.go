@@ -27,7 +27,10 @@ type distribution struct {
 	scales        []float64
 	decomposed    int
 
-	z, y, step []float64 // scratch; y holds the latest draw
+	// Scratch.
+	z, y, step      []float64
+	root, stretched mat.Dense
+	spare           *mat.SymDense
 }
 
 func newDistribution(mean []float64, sigma float64, lambda int) *distribution {
@@ -35,32 +38,25 @@ func newDistribution(mean []float64, sigma float64, lambda int) *distribution {
 	vector := func() []float64 { return make([]float64, n) }
 	d := &distribution{
 		parameters: newParameters(n, lambda), mean: slices.Clone(mean), sigma: sigma,
-		cov: mat.NewSymDense(n, nil), basis: mat.NewDense(n, n, nil), metric: mat.NewDense(n, n, nil),
+		cov: mat.NewSymDense(n, nil), spare: mat.NewSymDense(n, nil),
+		basis: mat.NewDense(n, n, nil), metric: mat.NewDense(n, n, nil),
 		pSigma: vector(), pCov: vector(), scales: vector(), z: vector(), y: vector(), step: vector(),
 	}
 	for i := range n {
 		d.cov.SetSym(i, i, 1)
 	}
-	d.decompose()
+	d.decompose(d.cov)
 	d.setMetric()
 	return d
 }
 
-// draw sets y to a sample of N(0, C) (38, 39).
-func (d *distribution) draw(rng *rand.Rand) {
+// sample draws mean + σ·B·diag(scales)·z (38)–(40).
+func (d *distribution) sample(rng *rand.Rand) []float64 {
 	for i := range d.z {
 		d.z[i] = d.scales[i] * rng.NormFloat64()
 	}
 	multiply(d.y, d.basis, d.z)
-}
-
-// place returns mean + sign·σ·y (40).
-func (d *distribution) place(sign float64) []float64 {
-	x := make([]float64, d.n)
-	for i := range x {
-		x[i] = d.mean[i] + sign*d.sigma*d.y[i]
-	}
-	return x
+	return floats.AddScaledTo(make([]float64, d.n), d.mean, d.sigma, d.y)
 }
 
 // update adapts the distribution to a ranking, and reports whether it is
@@ -105,7 +101,7 @@ func (d *distribution) update(ranked []*host.Individual) bool {
 	d.sigma *= math.Exp(min(1, d.cSigma/d.dSigma*(pathLength-1))) // (44)
 
 	// C changes slowly in many dimensions, and the decomposition costs n³.
-	if float64(d.generation-d.decomposed) > 0.5/(n*(d.c1+d.cMu)) && !d.decompose() {
+	if float64(d.generation-d.decomposed) > 0.5/(n*(d.c1+d.cMu)) && !d.decompose(d.cov) {
 		return false
 	}
 	d.setMetric()
@@ -129,20 +125,21 @@ func (d *distribution) stretch(weight float64, y []float64) {
 	}
 }
 
-// decompose reports whether C is positive definite to working precision.
-func (d *distribution) decompose() bool {
+// decompose takes the axes from cov, if that is positive definite to working
+// precision, and reports whether it is.
+func (d *distribution) decompose(cov *mat.SymDense) bool {
 	var eigen mat.EigenSym
-	if !eigen.Factorize(d.cov, true) {
+	if !eigen.Factorize(cov, true) {
 		return false
 	}
-	eigen.Values(d.scales)
-	eigen.VectorsTo(d.basis)
-	if !(d.scales[0] > 1e-15*d.scales[d.n-1]) {
+	variances := eigen.Values(d.z)
+	if !(variances[0] > 1e-15*variances[d.n-1]) {
 		return false
 	}
-	for i, variance := range d.scales {
+	for i, variance := range variances {
 		d.scales[i] = math.Sqrt(variance)
 	}
+	eigen.VectorsTo(d.basis)
 	d.decomposed = d.generation
 	return true
 }

@@ -21,7 +21,6 @@ type Tolerant struct {
 	Risk float64
 
 	byMeans Fronts
-	next    [1]int
 }
 
 // Validate reports a risk that is out of range.
@@ -49,11 +48,13 @@ func (t *Tolerant) Select(pool *Pool, survivors int, tieBreak Criterion) Decisio
 		return decision
 	}
 	open := slices.DeleteFunc(decision.Order, func(i int) bool { return pool.Members[i].Measured })
-	t.next[0] = slices.MinFunc(open, func(i, j int) int {
+	hope := func(m *Member) float64 { return m.Mean[0] - 2*m.SD[0] }
+	slices.SortStableFunc(open, func(i, j int) int {
 		a, b := &pool.Members[i], &pool.Members[j]
-		return cmp.Or(cmp.Compare(a.Violation, b.Violation), cmp.Compare(a.Mean[0]-a.SD[0], b.Mean[0]-b.SD[0]))
+		return cmp.Or(cmp.Compare(a.Violation, b.Violation), cmp.Compare(hope(a), hope(b)))
 	})
-	return Decision{Evaluate: t.next[:]}
+	// In a large pool one result changes little, and ranking again is costly.
+	return Decision{Evaluate: open[:min(1+len(pool.Members)/32, len(open))]}
 }
 
 // meanRisk is the mean probability that a survivor is worse than a dropped

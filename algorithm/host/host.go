@@ -29,6 +29,21 @@ type Host interface {
 	Update(ranked []*Individual)
 }
 
+// Steerable is a Host that takes advice on where to search. After Steer, the
+// loop calls Generation again for new offspring.
+type Steerable interface {
+	Steer(Move)
+}
+
+// Move is a change to a host's distribution. What is nil stays as it is.
+type Move struct {
+	// Center is the new centre.
+	Center []float64
+	// Stretch reshapes the distribution: Metric·(x − Center), by the present
+	// Metric, gets the covariance Stretch·Stretchᵀ.
+	Stretch *mat.Dense
+}
+
 // Factory starts a host for one run.
 type Factory func(Setup) (Host, error)
 
@@ -81,4 +96,6 @@ type Individual struct {
 	Objectives []float64
 	Violation  float64
 	Measured   bool
+	// Pending says that its trial is under way.
+	Pending bool
 }

@@ -25,10 +25,16 @@ func Default(task problems.Task) Config {
 
 func defaultSingle(task problems.Task) Config {
 	n := max(task.Space.Width(), 1)
+	proposers := []Proposer{&Additive{}, &Newton{}, &Curvature{}}
+	if task.Noisy {
+		proposers = proposers[1:]
+	}
 	return Config{
-		Host:      cmaes.Config{Population: 2 * cmaes.DefaultPopulation(n), Growth: 1.5, Mirrored: true}.New,
+		Host:      cmaes.Config{Step: 0.09, Population: 8 * cmaes.DefaultPopulation(n) / 5, Growth: 1.5, Mixed: true}.New,
 		Model:     &kriging.Local{Trend: kriging.Quadratic, Warp: true},
+		Proposers: proposers,
 		Selection: &dominance.Tolerant{},
+		MaxIdle:   2,
 	}
 }
 

@@ -13,7 +13,7 @@ func defaultConstrained(task problems.Task) Config {
 	config.Proposers = []Proposer{&Refinement{}, &Exploration{}}
 	// Among points that are all measured, generations and restarts are free. So
 	// the population must not grow with them, and they must not go on for long.
-	config.Host = cmaes.Config{Population: 2 * cmaes.DefaultPopulation(max(task.Space.Width(), 1)), Growth: 1, Mirrored: true}.New
+	config.Host = cmaes.Config{Population: 2 * cmaes.DefaultPopulation(max(task.Space.Width(), 1)), Growth: 1}.New
 	config.MaxIdle = 3
 	return config
 }

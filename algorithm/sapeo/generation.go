@@ -71,6 +71,7 @@ func (o *Optimizer) vary() error {
 		return err
 	}
 	g.members, o.guests = append(g.members, o.guests...), o.guests[:0]
+	o.opening = nil
 	o.model.forget()
 	return nil
 }
@@ -96,15 +97,15 @@ func (o *Optimizer) measureAll() error {
 		g.members[i].wanted = NoModel
 		return nil
 	}
-	if slices.ContainsFunc(g.members, func(m *member) bool { return m.pending && !m.optional }) {
+	if slices.ContainsFunc(g.members, func(m *member) bool { return m.Pending && !m.optional }) {
 		o.inviteGuest(Idle)
 		return nil
 	}
 	g.members = slices.DeleteFunc(g.members, func(m *member) bool {
-		if m.pending {
+		if m.Pending {
 			o.guests = append(o.guests, m)
 		}
-		return m.pending
+		return m.Pending
 	})
 	return o.selectSurvivors()
 }

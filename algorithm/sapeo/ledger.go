@@ -19,7 +19,6 @@ type member struct {
 	// x is the point of the space that the individual stands for, and point is
 	// x in the unit cube: Individual.X moved onto allowed values.
 	x, point []float64
-	pending  bool
 	// optional says that the selection need not wait for this trial.
 	optional bool
 	// wanted is why it must be measured, and paid is why it was.
@@ -104,14 +103,14 @@ func (l *ledger) seen(x []float64) bool {
 // open reports whether m still lacks a trial. If its point already has one,
 // m now shares it.
 func (l *ledger) open(m *member) bool {
-	if m.Measured || m.pending {
+	if m.Measured || m.Pending {
 		return false
 	}
 	if !l.seen(m.x) {
 		return true
 	}
 	if i := l.pendingAt(m.x); i >= 0 {
-		m.pending, l.pending[i] = true, append(l.pending[i], m)
+		m.Pending, l.pending[i] = true, append(l.pending[i], m)
 	} else {
 		l.settle(m, l.known[string(l.keyOf(m.x))])
 	}
@@ -120,7 +119,7 @@ func (l *ledger) open(m *member) bool {
 
 // issue starts the trial of an open member, and returns its point.
 func (l *ledger) issue(m *member) []float64 {
-	m.pending, l.pending = true, append(l.pending, []*member{m})
+	m.Pending, l.pending = true, append(l.pending, []*member{m})
 	return m.x
 }
 
@@ -156,7 +155,7 @@ func (l *ledger) record(trial algorithm.Trial) error {
 // settle gives m the values of an entry.
 func (l *ledger) settle(m *member, index int) {
 	entry := l.measured.At(index)
-	m.Measured, m.pending = true, false
+	m.Measured, m.Pending = true, false
 	m.Objectives, m.Violation = entry.Objectives, entry.Violation()
 	if entry.Failed {
 		m.Objectives, m.Violation = slices.Repeat([]float64{math.Inf(1)}, l.task.Objectives), math.Inf(1)

@@ -36,6 +36,9 @@ type Optimizer struct {
 	// guests join the next pool from outside the host: the starting point,
 	// results that were not asked for, and trials that outlived their pool.
 	guests []*member
+	// opening holds the points that precede the first generation.
+	opening []*member
+	begun   bool
 	// survivors are those of the last selection.
 	survivors []*member
 	// proposed holds each proposer's latest individuals.
@@ -84,6 +87,10 @@ func (o *Optimizer) Ask() (algorithm.Request, error) {
 	if err := o.takeInStrangers(); err != nil {
 		return algorithm.Request{}, err
 	}
+	if !o.begun {
+		o.begun = true
+		o.open()
+	}
 	for {
 		if m := o.nextWanted(); m != nil {
 			o.idle = 0
@@ -124,7 +131,7 @@ func (o *Optimizer) nextWanted() *member {
 			return o.survivors[0]
 		}
 	}
-	for _, members := range [][]*member{o.guests, o.generation.members} {
+	for _, members := range [][]*member{o.guests, o.opening, o.generation.members} {
 		for _, m := range members {
 			if m.wanted != NotEvaluated && o.ledger.open(m) {
 				m.paid = m.wanted
@@ -140,7 +147,7 @@ func (o *Optimizer) nextWanted() *member {
 func (o *Optimizer) takeInStrangers() error {
 	strangers := o.ledger.bestStrangers()
 	o.guests = append(o.guests, strangers...)
-	if len(strangers) == 0 || o.generations > 0 || o.generation.stage != varying {
+	if len(strangers) == 0 || o.begun {
 		return nil
 	}
 	o.setup.Start = strangers[len(strangers)/2].X

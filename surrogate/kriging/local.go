@@ -17,7 +17,8 @@ import (
 // Local is the [surrogate.Model] that fits one [Process] per output to the
 // measurements nearest to a region's centre, or without one to each of its
 // points, in the region's metric. It needs n+2 of them in n dimensions. Its
-// length and nugget follow the likelihood from one fit to the next.
+// length and nugget follow the likelihood from one fit to the next, and its
+// deviations widen until its intervals hold the values that it is told.
 //
 // Its posterior has a joint covariance, and is also a [surrogate.Validator] and
 // a [surrogate.Smooth].
@@ -31,6 +32,7 @@ type Local struct {
 	// Warp lets the likelihood choose a power or the logarithm of each output.
 	Warp bool
 
+	memory  memory
 	sample  neighbourhood
 	outputs []*localOutput
 	points  [][]float64 // scratch, in the sample's coordinates
@@ -57,7 +59,17 @@ func (l *Local) richestTrend(dimension int) Trend {
 	return l.Trend
 }
 
-func (l *Local) sampleSize(dimension int) int {
+// pointsFor is the least sample for a trend. A full quadratic that barely fits
+// is wild between the points.
+func pointsFor(trend Trend, dimension int) int {
+	if trend == Quadratic {
+		return 6*trend.Terms(dimension)/5 + 1
+	}
+	return trend.Terms(dimension) + 1
+}
+
+// sampleSize grows with the pool, as a large population averages over many values.
+func (l *Local) sampleSize(dimension, pool int) int {
 	switch trend := l.richestTrend(dimension); {
 	case l.Neighbours > 0:
 		return l.Neighbours
@@ -65,7 +77,7 @@ func (l *Local) sampleSize(dimension int) int {
 		return sample.DefaultSize(dimension)
 	default:
 		terms := trend.Terms(dimension)
-		return min(min(2*terms+4*dimension, terms+150), MaxNeighbours)
+		return max(min(2*(2*terms+4*dimension)/3, terms+150, MaxNeighbours), min(2*pool, 160))
 	}
 }
 
@@ -81,24 +93,24 @@ func (l *Local) Fit(measured *archive.Archive, region surrogate.Region) (surroga
 		return nil, errors.New("kriging: the region has no points")
 	}
 	dimension := len(region.Points[0])
-	size := l.sampleSize(dimension)
+	size := l.sampleSize(dimension, len(region.Points))
 	least := min(size, dimension+2)
 	s := &l.sample
 	if measured.Len() < least {
 		return nil, errTooFew
 	}
-	if s.gather(measured, region, size); len(s.entries) < least {
+	if s.gather(l.memory.recall(measured, region.Metric), region, size); len(s.entries) < least {
 		return nil, errTooFew
 	}
 	trend := l.richestTrend(dimension)
-	for trend > Constant && trend.Terms(dimension) >= len(s.entries) {
+	for trend > Constant && pointsFor(trend, dimension) > len(s.entries) {
 		trend--
 	}
 	s.place(region.Metric, trend == Quadratic)
 
 	objectives := len(s.entries[0].Objectives)
 	for len(l.outputs) < objectives+len(s.entries[0].Constraints) {
-		l.outputs = append(l.outputs, &localOutput{process: Process{Lengths: []float64{1}}})
+		l.outputs = append(l.outputs, newLocalOutput())
 	}
 	varies := false
 	for k, o := range l.outputs {
@@ -135,6 +147,9 @@ func (l *localPosterior) Predict(dst *surrogate.Prediction, points [][]float64, 
 			for i := range points {
 				dst.SD[k][i] = math.Sqrt(dst.Cov[k].At(i, i))
 			}
+		}
+		if detail > surrogate.Means {
+			o.widen(dst, k)
 		}
 	}
 }

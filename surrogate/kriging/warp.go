@@ -16,9 +16,9 @@ type warp struct {
 }
 
 // warpFor sets the origin and the unit of a warp: the least value, and the gap
-// from it to the 12th percentile. sorted must hold two distinct values.
+// from it to the 10th percentile. sorted must hold two distinct values.
 func warpFor(sorted []float64) warp {
-	i := max(len(sorted)/8, 1)
+	i := max(len(sorted)/10, 1)
 	for sorted[i] == sorted[0] {
 		i++
 	}
@@ -99,7 +99,7 @@ func (c *warper) prepare(values, sorted []float64) [][]float64 {
 	base := warpFor(sorted)
 	c.candidates = append(c.candidates[:0], base)
 	for _, base.power = range []float64{0, 0.5, 2} {
-		for _, base.shift = range []float64{0.03, 0.3, 3} {
+		for _, base.shift = range []float64{0.1, 1, 10} {
 			c.candidates = append(c.candidates, base)
 		}
 	}
@@ -119,6 +119,9 @@ func (c *warper) choose(p *Process) (warp, []float64) {
 	for i, logSlope := range c.logSlopes {
 		if likelihood := p.LogLikelihood(i) + p.freedom()*logSlope; likelihood > highest {
 			best, highest = i, likelihood
+		}
+		if i == 0 {
+			highest += 1.5 // a warp must earn its two parameters
 		}
 	}
 	return c.candidates[best], c.columns[best]
