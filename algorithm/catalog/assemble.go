@@ -54,16 +54,24 @@ func (o *Options) replaceParts(config *sapeo.Config) {
 	config.MaxIdle = o.Count("idle", cmp.Or(config.MaxIdle, 50), "the generations without an evaluation after which one is forced")
 
 	needsModel := usesPredictions(config.Selection) || config.Schedule != nil || len(config.Proposers) > 0 || config.Validation != 0
-	name, given := o.read("model", defaultModel, "the surrogate model")
+	name, given := o.read("model", "kriging or adaptive", "the surrogate model, by default as the objectives are one or several")
 	switch {
 	case given && plain && !needsModel:
 		o.Fail(errors.New("a model alone changes nothing: add a chain, such as chain=uf, or proposer=preselect"))
 	case given || plain && needsModel:
-		config.Model = o.catalog.Models.make(o, "model", cmp.Or(name, defaultModel))
+		config.Model = o.catalog.Models.make(o, "model", cmp.Or(name, usualModel(o.Task.Objectives)))
 	}
 	if plain && trustsPredictions(config.Selection) && !o.has("epsilon") {
 		config.Schedule = o.catalog.Schedules.make(o, "schedule", "proportional")
 	}
+}
+
+// usualModel learns its own metric for several objectives, whose hosts offer none.
+func usualModel(objectives int) string {
+	if objectives == 1 {
+		return "kriging"
+	}
+	return "adaptive"
 }
 
 func (o *Options) replaceSelection(config *sapeo.Config) {

@@ -21,7 +21,6 @@ import (
 )
 
 const (
-	defaultModel  = "kriging"
 	stepDoc       = "the first step size, as a share of the box"
 	neighboursDoc = "the nearest measurements that count; auto is max(15, 2D+1)"
 )

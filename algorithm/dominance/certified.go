@@ -11,7 +11,9 @@ import (
 // evaluates the most uncertain of those, or else of their rivals. If the
 // relation is right about every pair, the result is the true selection.
 //
-// With several objectives such a proof is rare, and most members get evaluated.
+// With several objectives such a proof is rare, since fronts and contributions
+// depend on every value. Failing it, all members are evaluated except those
+// that are worse than a measured member of the last surviving front.
 //
 // A Certified keeps scratch memory, so each run needs its own.
 type Certified struct {
@@ -20,6 +22,7 @@ type Certified struct {
 
 	fronts                  Fronts
 	wins, losses, undecided []int
+	measured                []int
 	spread                  []float64
 	evaluate                [1]int
 }
@@ -50,19 +53,34 @@ func (c *Certified) next(pool *Pool, relation Relation, survivors int) int {
 		return -1
 	}
 	c.measureSpread(pool)
+	if pool.Objectives() > 1 {
+		tail := c.measuredTail(pool, survivors)
+		return c.widest(pool, func(i int) bool {
+			return !slices.ContainsFunc(tail, func(j int) bool { return pool.Precedes(relation, j, i) })
+		})
+	}
 	if i := c.widest(pool, func(i int) bool { return slices.Contains(c.undecided, i) }); i >= 0 {
 		return i
 	}
-	rival := c.widest(pool, func(i int) bool {
+	return c.widest(pool, func(i int) bool {
 		return slices.ContainsFunc(c.undecided, func(j int) bool {
 			return !pool.Precedes(relation, i, j) && !pool.Precedes(relation, j, i)
 		})
 	})
-	if rival >= 0 || pool.Objectives() == 1 {
-		return rival
+}
+
+// measuredTail ranks the measured members alone, and returns them from the
+// front that fills the last place on. Whatever they beat cannot survive.
+func (c *Certified) measuredTail(pool *Pool, survivors int) []int {
+	c.measured = slices.DeleteFunc(identity(c.measured, len(pool.Members)), func(i int) bool { return !pool.measured(i) })
+	start := 0
+	for _, end := range c.fronts.sorter.split(pool, Exact{}, c.measured) {
+		if end >= survivors {
+			return c.measured[start:]
+		}
+		start = end
 	}
-	// Fronts and contributions of the undecided depend on every other value.
-	return c.widest(pool, func(int) bool { return true })
+	return nil
 }
 
 func (c *Certified) findUndecided(pool *Pool, relation Relation, survivors int) {

@@ -161,6 +161,14 @@ func TestCertifiedIsTrueWhenIntervalsHold(t *testing.T) {
 	require.Greater(t, saved, 500)
 }
 
+func TestCertifiedSparesADominatedChild(t *testing.T) {
+	pool := measured([]float64{0, 9}, []float64{4, 4}, []float64{9, 0})
+	pool.Members = append(pool.Members, dominance.Prediction([]float64{6, 6}, []float64{0.5, 0.5}))
+	require.Equal(t, dominance.Decision{Order: []int{0, 1, 2, 3}}, new(dominance.Certified).Select(pool, 3, nil))
+	pool.Members[2] = dominance.Measurement(1, 10) // Now the child competes in the second front.
+	require.Equal(t, []int{3}, new(dominance.Certified).Select(pool, 3, nil).Evaluate)
+}
+
 func TestHypervolumeDropsTheLeastContributorEachTime(t *testing.T) {
 	rng := rand.New(rand.NewPCG(9, 10))
 	for trial := range 300 {
