@@ -24,7 +24,7 @@ func All() []Design {
 	return []Design{
 		ThreeBarTruss(), Spring(), WeldedBeam(), Himmelblau(),
 		PressureVessel(), SpeedReducer(), CoilSpring(), ConcreteBeam(), SteppedCantilever(), GearTrain(),
-		WeldedBeamWithMaterials(),
+		WeldedBeamWithMaterials(), TubularColumn(), IBeam(), Bulkhead(), HollowCantilever(), ClutchBrake(),
 	}
 }
 

@@ -177,3 +177,31 @@ func WeldedBeamWithMaterials() Design {
 		},
 	}
 }
+
+// ClutchBrake minimises the mass of a multiple disc brake. All its variables are discrete.
+func ClutchBrake() Design {
+	return Design{
+		Name: "clutch-brake",
+		Space: problems.Space{
+			whole("inner radius", 60, 80), whole("outer radius", 90, 110), whole("thickness in halves", 2, 6),
+			whole("force in tens", 60, 100), whole("surfaces", 2, 9),
+		},
+		Best: 0.31365661, Solution: []float64{70, 90, 2, 81, 3},
+		evaluate: func(x []float64) (float64, []float64) {
+			const friction, speed, inertia = 0.5, 250 * math.Pi / 30, 55
+			inner, outer, t, force, z := x[0], x[1], x[2]/2, 10*x[3], x[4]
+			area := math.Pi * (outer*outer - inner*inner)
+			lever := 2 * math.Pi * (cube(outer) - cube(inner)) / (3000 * area)
+			torque, pressure, sliding := friction*force*z*lever, force/area, speed*lever
+			return 7.8e-6 * area * t * (z + 1), []float64{
+				20 + inner - outer,
+				(z+1)*(t+0.5) - 30,
+				pressure - 1,
+				pressure*sliding - 10,
+				sliding - 10,
+				inertia*speed/(torque+3) - 15,
+				60 - torque,
+			}
+		},
+	}
+}
