@@ -68,8 +68,8 @@ func (a *Additive) Propose(v *View) Proposal {
 	a.pending = slices.DeleteFunc(a.pending, a.collect)
 
 	// Ending a generation now and then keeps the model's sample small.
-	const longestStreak, patience = 32, 150
-	if a.streak++; a.streak > longestStreak || a.probes-a.improved >= patience*len(a.lines) {
+	const longestStreak = 32
+	if a.streak++; a.streak > longestStreak || a.probes-a.improved >= a.patience() {
 		a.streak = 0
 		return Proposal{}
 	}
@@ -81,6 +81,19 @@ func (a *Additive) Propose(v *View) Proposal {
 	a.probes++
 	a.pending = append(a.pending, next)
 	return Proposal{Points: [][]float64{x}, Measure: true, Again: true}
+}
+
+func (a *Additive) rugged() bool {
+	return slices.ContainsFunc(a.lines, func(l line) bool { return l.rugged })
+}
+
+// patience is the number of probes without a gain after which the host gets all
+// evaluations.
+func (a *Additive) patience() int {
+	if a.rugged() {
+		return 120 * len(a.lines)
+	}
+	return 15 * len(a.lines)
 }
 
 // begin takes in the opening, once all of it is measured.
@@ -138,7 +151,7 @@ func (a *Additive) judge(measured, expected float64) {
 	if relief == 0 || !(math.Abs(measured-expected) < 1e-9*relief+1e-14*math.Abs(expected)) {
 		a.lines = nil
 	}
-	a.nextCheck = 4*a.probes + 5*len(a.lines)
+	a.nextCheck = a.probes + 10 + 4*len(a.lines)
 }
 
 // next returns the next point to measure, or nil if there is none now.
@@ -151,7 +164,7 @@ func (a *Additive) next(v *View) ([]float64, probe) {
 	}
 	// Polish where that promises most, but mainly explore once a line is rugged.
 	n := len(a.lines)
-	if a.probes%3 == 0 || !slices.ContainsFunc(a.lines, func(l line) bool { return l.rugged }) {
+	if a.probes%3 == 0 || !a.rugged() {
 		places, gains := make([]float64, n), make([]float64, n)
 		for i := range a.lines {
 			places[i], gains[i] = a.lines[i].polish()
