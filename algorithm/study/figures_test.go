@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -132,4 +134,37 @@ func TestFigureRandomFailures(t *testing.T) {
 	}
 	_, cost := conditions{workers: 1, budget: 1500, failing: 0.1}.against(t, unimodal, 5, 5)
 	assert.LessOrEqual(t, cost, 1.3)
+}
+
+// BenchmarkStudy grows a study of a 5-D BBOB function, and times at each size what
+// the commands do: reading it, as status and tell do, and resuming it, as ask and run do.
+func BenchmarkStudy(b *testing.B) {
+	for _, suite := range []bbob.Suite{bbob.Single, bbob.Biobjective} {
+		function, err := bbob.New(bbob.ID{Suite: suite, Function: 15, Instance: 1, Dimension: 5})
+		require.NoError(b, err)
+		d := &Definition{Path: filepath.Join(b.TempDir(), "study")}
+		d.Objectives = []Objective{{Name: "f"}, {Name: "g"}}[:function.Task().Objectives]
+		for i, v := range function.Task().Space {
+			v.Name = fmt.Sprint("x", i)
+			d.Variables = append(d.Variables, Variable{Variable: v})
+		}
+		for _, d.Budget = range []int{1000, maxReplay, 10000} {
+			began := time.Now()
+			_, calls := finish(b, d, func(_ context.Context, x []float64) []float64 { return function.Values(nil, x) })
+			each := time.Since(began).Seconds() * 1000 / float64(calls)
+			b.Run(fmt.Sprint(suite, "/", d.Budget, "/read"), func(b *testing.B) {
+				for b.Loop() {
+					_, err := Read(d)
+					require.NoError(b, err)
+				}
+				b.ReportMetric(each, "run-ms/evaluation")
+			})
+			b.Run(fmt.Sprint(suite, "/", d.Budget, "/resume"), func(b *testing.B) {
+				for b.Loop() {
+					s := open(b, d)
+					require.NoError(b, errors.Join(s.resume(), s.Close()))
+				}
+			})
+		}
+	}
 }

@@ -3,7 +3,6 @@ package study
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -325,31 +324,4 @@ func TestJournalOfFormat1StillResumes(t *testing.T) {
 	resumed, calls := finish(t, d, beamOutputs)
 	assert.Equal(t, d.Budget-14, calls)
 	assert.Equal(t, points(slices.Concat(h.Evaluations, h.Pending())), points(resumed.Evaluations[:15]))
-}
-
-func BenchmarkResume(b *testing.B) {
-	for _, objectives := range []int{1, 2} {
-		for _, size := range []int{1000, 10000} {
-			b.Run(fmt.Sprintf("objectives=%d/evaluations=%d", objectives, size), func(b *testing.B) {
-				d := &Definition{Path: filepath.Join(b.TempDir(), "study"), Budget: size, Objectives: []Objective{{Name: "f"}, {Name: "g"}}[:objectives]}
-				for i := range 5 {
-					d.Variables = append(d.Variables, Variable{Variable: problems.Variable{Name: fmt.Sprint("x", i), Min: -5, Max: 5}})
-				}
-				finish(b, d, func(_ context.Context, x []float64) []float64 {
-					outputs := make([]float64, 2)
-					for _, v := range x {
-						outputs[0] += v*v - 10*math.Cos(2*math.Pi*v)
-						outputs[1] += (v - 2) * (v - 2)
-					}
-					return outputs[:objectives]
-				})
-				d.Budget = 0
-				for b.Loop() {
-					s := open(b, d)
-					_, err := s.Ask()
-					require.NoError(b, errors.Join(err, s.Close()))
-				}
-			})
-		}
-	}
 }

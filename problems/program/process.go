@@ -16,12 +16,14 @@ const grace = time.Second
 // process is a started program.
 type process struct {
 	cmd     *exec.Cmd
+	mu      sync.Mutex // for guard
 	guard   *guard
 	stdin   *os.File
 	outputs []*os.File
 	stderr  tail
 	exited  chan struct{} // closed once cmd.ProcessState is set
 	drained chan struct{} // closed once both outputs have ended
+	swept   chan struct{} // closed once its children are killed
 }
 
 // startProcess starts cmd, and calls emit with each line of its standard output.
@@ -43,12 +45,9 @@ func startProcess(cmd *exec.Cmd, g *guard, emit func(line []byte)) (*process, er
 
 	p := &process{
 		cmd: cmd, guard: g, stdin: stdin, outputs: []*os.File{stdout, stderr},
-		exited: make(chan struct{}), drained: make(chan struct{}),
+		exited: make(chan struct{}), drained: make(chan struct{}), swept: make(chan struct{}),
 	}
-	go func() {
-		_ = cmd.Wait() // ProcessState tells how it went
-		close(p.exited)
-	}()
+	go p.wait()
 	go func() {
 		var readers sync.WaitGroup
 		readers.Go(func() { _, _ = io.Copy(&p.stderr, stderr) })
@@ -59,16 +58,29 @@ func startProcess(cmd *exec.Cmd, g *guard, emit func(line []byte)) (*process, er
 	return p, nil
 }
 
+// wait sweeps up as soon as the program has exited: later, its process id could
+// belong to a stranger.
+func (p *process) wait() {
+	_ = p.cmd.Wait() // ProcessState tells how it went
+	close(p.exited)
+	await(p.drained)
+	p.mu.Lock()
+	p.guard.sweep(p.cmd.Process)
+	p.mu.Unlock()
+	close(p.swept)
+}
+
 // end kills whatever is left of the program, and returns when its output is read.
 func (p *process) end() {
+	p.mu.Lock()
 	select {
 	case <-p.exited:
-		await(p.drained)
 	default:
 		p.guard.close()
+		p.guard.sweep(p.cmd.Process)
 	}
-	p.guard.sweep(p.cmd.Process)
-	<-p.exited
+	p.mu.Unlock()
+	<-p.swept
 	await(p.drained)
 	closeAll(p.stdin)
 	closeAll(p.outputs...)

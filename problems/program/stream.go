@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -51,7 +52,7 @@ func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.data = append(t.data, p[max(len(p)-maxTail, 0):]...)
-	t.data = t.data[max(len(t.data)-maxTail, 0):]
+	t.data = slices.Delete(t.data, 0, max(len(t.data)-maxTail, 0))
 	return len(p), nil
 }
 
