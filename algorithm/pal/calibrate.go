@@ -38,19 +38,32 @@ func (c *calibration) fit(l *ledger, p *kriging.Process, rows []int, x [][]float
 		}
 	}
 	variance := stat.MomentAbout(2, errors, 0, nil)
-	c.inflation, c.localUnit = math.Sqrt(max(1, variance)), 0
-	switch kurtosis := stat.MomentAbout(4, errors, 0, nil) / (variance * variance); {
-	case kurtosis > 7.5:
-		c.tail = 2
-	case kurtosis > 5:
-		c.tail = 3
-	default:
-		c.tail = 4
-	}
+	c.tail, c.localUnit = tailOf(errors, variance), 0
+	// Whatever its tails, the law has a third more variance than the errors or the model.
+	c.inflation = math.Sqrt(max(1, variance) * (1 - 2/c.tail.freedom()) * 4 / 3)
 	if n < localRows {
 		return nil
 	}
 	return c.fitLocal(l, rows, x, errors)
+}
+
+// tailOf picks 8, 6 or 4 degrees of freedom by the kurtosis of the errors that
+// could break the promise: values that were better than predicted.
+func tailOf(errors []float64, variance float64) student {
+	const priorRows = 30 // of normal errors, since a few rows say little of tails
+	sum := 3.0 * priorRows
+	for _, e := range errors {
+		if e < 0 {
+			sum += 2 * (e * e / variance) * (e * e / variance)
+		}
+	}
+	switch kurtosis := sum / float64(len(errors)+priorRows); {
+	case kurtosis > 7.5:
+		return 2
+	case kurtosis > 5:
+		return 3
+	}
+	return 4
 }
 
 func (c *calibration) fitLocal(l *ledger, rows []int, x [][]float64, errors []float64) error {

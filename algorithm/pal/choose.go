@@ -43,13 +43,13 @@ func (c *coverage) choose() (int, error) {
 
 // isSpotCheck reports whether to measure a random row, as a test of the models
 // where they are sure: while only the count of rows stands in the way of a claim,
-// and at every fifth row of the endgame, until a fifth of the table is known.
+// and at every fifth row of the endgame, until an eighth of the table is known.
 func (c *coverage) isSpotCheck() bool {
 	if c.survey.risk < c.Delta {
 		return !c.mayClaim()
 	}
 	n := len(c.known) + len(c.pending)
-	return c.survey.risk < endgame && n%5 == 0 && 5*n < c.rows
+	return c.survey.risk < endgame && n%5 == 0 && 8*n < c.rows
 }
 
 // riskiest draws a shortlist of free rows, each with a chance in proportion to its risk.

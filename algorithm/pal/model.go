@@ -134,6 +134,7 @@ func (m *model) tune(l *ledger, rows []int, j int) error {
 // chooseWarp finds the warp of greatest likelihood, its Jacobian included, and
 // leaves the process fitted to the warped values.
 func chooseWarp(p *kriging.Process, u []float64) (warp, []float64, error) {
+	warps := warpsFor(len(u), leastStep(u))
 	outputs, scores := make([][]float64, len(warps)), make([]float64, len(warps))
 	for k, w := range warps {
 		outputs[k] = make([]float64, len(u))

@@ -1,6 +1,9 @@
 package pal
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A warp is the increasing map ln(u+low) − ln(1−u+high) of the measured range
 // [0, 1]. A small offset stretches its end, as suits values that crowd against
@@ -9,18 +12,24 @@ import "math"
 type warp struct {
 	low, high   float64
 	bottom, top float64 // the images of 0 and 1
+	beyond      float64 // the slope below 0
 }
 
-// warps lists the candidates, the plain one first.
-var warps = func() (all []warp) {
-	offsets := []float64{100, 0.5, 0.1, 0.02}
+// warpsFor lists the candidates for n values, the plain one first. Values that
+// come in steps cannot show a floor or ceiling nearer than a step.
+func warpsFor(n int, step float64) (all []warp) {
+	offsets := slices.DeleteFunc([]float64{100, 0.5, 0.1, 0.02}, func(offset float64) bool { return offset < step })
 	for _, low := range offsets {
 		for _, high := range offsets {
-			all = append(all, warp{low, high, math.Log(low / (1 + high)), math.Log((1 + low) / high)})
+			w := warp{low: low, high: high, bottom: math.Log(low / (1 + high)), top: math.Log((1 + low) / high)}
+			// The search crowds its measurements near the best value, which looks like
+			// a floor where there is none. Only a best that lasts earns a steep slope.
+			w.beyond = min(w.slope(0), max(2, 1+float64(n)/50)*(w.top-w.bottom))
+			all = append(all, w)
 		}
 	}
 	return all
-}()
+}
 
 func (w warp) apply(u float64) float64 {
 	switch {
@@ -32,11 +41,9 @@ func (w warp) apply(u float64) float64 {
 	return math.Log((u + w.low) / (1 - u + w.high))
 }
 
-// slope is limited beyond the best value. The search itself crowds its
-// measurements there, which looks like a floor where there is none.
 func (w warp) slope(u float64) float64 {
 	if u < 0 {
-		return min(w.slope(0), 2*(w.top-w.bottom))
+		return w.beyond
 	}
 	u = min(u, 1)
 	return 1/(u+w.low) + 1/(1-u+w.high)
@@ -45,7 +52,7 @@ func (w warp) slope(u float64) float64 {
 func (w warp) invert(z float64) float64 {
 	switch {
 	case z <= w.bottom:
-		return (z - w.bottom) / w.slope(-1)
+		return (z - w.bottom) / w.beyond
 	case z >= w.top:
 		return 1 + (z-w.top)/w.slope(1)
 	}
