@@ -27,6 +27,9 @@ linters:
   settings:
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    staticcheck:
+      # Powers are written as in the formulas. The other exceptions are the linter's defaults.
+      checks: [all, -QF1005, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     gocognit:
       min-complexity: 30
     forbidigo:

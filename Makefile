@@ -4,7 +4,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 # The packages that start goroutines, and those that stand on the assembly kernels.
-CONCURRENT = $(shell git grep -lE 'errgroup|WaitGroup|^\s*go (func|\w+[.(])' -- '*.go' | sed -E 's|^|./|; s|/[^/]*$$||' | sort -u)
+CONCURRENT = $(shell git grep -lE 'errgroup|WaitGroup|^[[:space:]]+go ' -- '*.go' | sed -E 's|^|./|; s|/[^/]*$$||' | sort -u)
 NUMERIC := ./internal/linalg/... ./surrogate/...
 
 .PHONY: test race portable lint vet bench install dist
