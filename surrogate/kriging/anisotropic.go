@@ -97,9 +97,10 @@ func (o *anisotropicOutput) fit(points [][]float64, values []float64) error {
 	if err := p.Fit(points, o.warper.prepare(values, o.sorted)...); err != nil {
 		return err
 	}
-	best, warped := o.warper.choose(p)
+	best, _ := o.warper.choose(p)
 	o.scale = best.scale()
-	return p.SetOutputs(warped)
+	p.keep(slices.Index(o.warper.candidates, best))
+	return nil
 }
 
 // tune moves the hyperparameters once a sixteenth of the sample may be new.
