@@ -118,12 +118,11 @@ func TestWorkersNeverWaitForTheSlowest(t *testing.T) {
 	assert.Greater(t, conditions{workers: 8, budget: 300}.race(t, id, math.MaxInt).busy, 0.95)
 }
 
-var unimodal = []int{1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14}
-
 func TestFigureEightWorkers(t *testing.T) {
 	if !*figures {
 		t.Skip("needs -figures")
 	}
+	unimodal := []int{1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14}
 	sooner, _ := conditions{workers: 8, budget: 4000}.against(t, unimodal, 10, 3)
 	assert.GreaterOrEqual(t, sooner, 4.0)
 }
@@ -132,7 +131,11 @@ func TestFigureRandomFailures(t *testing.T) {
 	if !*figures {
 		t.Skip("needs -figures")
 	}
-	_, cost := conditions{workers: 1, budget: 1500, failing: 0.1}.against(t, unimodal, 5, 5)
+	var all []int
+	for function := range bbob.Single.Functions() {
+		all = append(all, function+1)
+	}
+	_, cost := conditions{workers: 1, budget: 1500, failing: 0.1}.against(t, all, 5, 5)
 	assert.LessOrEqual(t, cost, 1.3)
 }
 

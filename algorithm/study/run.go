@@ -15,11 +15,11 @@ import (
 	"github.com/sapeo-go/sapeo/problems/program"
 )
 
-// patience is how many failures a run accepts while nothing has ever succeeded.
+// patience is how many failures a run accepts before its first success.
 const patience = 10
 
 // ErrAllFailed means that a run ended without one successful evaluation.
-var ErrAllFailed = errors.New("every evaluation failed")
+var ErrAllFailed = errors.New("every evaluation of this run failed")
 
 // RunSettings control a run.
 type RunSettings struct {
@@ -49,8 +49,8 @@ func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunS
 	if s.remaining() > 0 {
 		result, err = algorithm.Run(ctx, r, r, algorithm.Settings{Budget: s.remaining(), Workers: settings.Workers})
 	}
-	if err == nil && s.failed > 0 && s.failed == len(s.Evaluations) {
-		err = fmt.Errorf("%w (%d in all). The last one:\n%s", ErrAllFailed, s.failed, s.Evaluations[s.failed-1].Error)
+	if count := len(s.Evaluations); err == nil && (result.Stop == algorithm.Failed || s.failed == count && count > 0) {
+		err = fmt.Errorf("%w. The last one:\n%s", ErrAllFailed, s.Evaluations[count-1].Error)
 	}
 	if errors.Is(err, ErrAllFailed) || errors.Is(err, program.ErrCannotStart) {
 		result.Stop = algorithm.Failed
@@ -70,9 +70,10 @@ type run struct {
 	observe func(Evaluation)
 	abort   context.CancelCauseFunc
 
-	backlog  []Evaluation // pending since before this run
-	underWay int
-	failures int
+	backlog   []Evaluation // pending since before this run
+	underWay  int
+	failures  int
+	succeeded bool
 
 	mu       sync.Mutex
 	issued   []Evaluation // waiting for a worker to begin
@@ -85,7 +86,7 @@ func (r *run) Ask() (algorithm.Request, error) {
 	s := r.study
 	var request Request
 	switch {
-	case r.failures >= patience && s.failed == len(s.Evaluations):
+	case r.failures >= patience && !r.succeeded:
 		// Failures tend to come sooner than results, so all under way are awaited.
 		if r.underWay == 0 {
 			request.Stop = algorithm.Failed
@@ -127,6 +128,8 @@ func (r *run) Tell(trial algorithm.Trial) error {
 	r.underWay--
 	if e.Failed() {
 		r.failures++
+	} else {
+		r.succeeded = true
 	}
 	record, before := s.resultRecord(e), len(s.Evaluations)
 	if err := s.record(record); err != nil {

@@ -246,6 +246,14 @@ func TestRunStopsWhenTheFirstSeveralFail(t *testing.T) {
 	assert.Len(t, h.Evaluations, d.Budget)
 }
 
+func TestBrokenProgramDoesNotBurnTheBudgetOfAResumedStudy(t *testing.T) {
+	folder := t.TempDir()
+	finish(t, define(t, folder, plane, "80", "5"), bowl)
+	ids, err := drive(t.Context(), open(t, define(t, folder, plane)), func(context.Context, []float64) []float64 { return nil })
+	require.ErrorIs(t, err, ErrAllFailed)
+	assert.Len(t, ids, patience)
+}
+
 func TestQuickFailuresDoNotOutvoteASlowSuccess(t *testing.T) {
 	enough := make(chan struct{})
 	h, _ := finish(t, define(t, t.TempDir(), plane, "80", "20\nworkers = 2"), func(ctx context.Context, x []float64) []float64 {
