@@ -58,8 +58,10 @@ func loadRows(d *Definition) (*rows, []string, error) {
 	for _, name := range d.OutputNames() {
 		if _, err := sheet.Column(name); err == nil {
 			outputs = append(outputs, name)
-			notes = append(notes, fmt.Sprintf("the table's column %q is not read; to use its values, tell the table to the study", name))
 		}
+	}
+	if len(outputs) > 0 {
+		notes = append(notes, fmt.Sprintf("values in the table's columns %q count only once they are told to the study", outputs))
 	}
 	t, err := table.New(sheet, table.Roles{Ignore: slices.Concat(outputs, d.Table.Ignore), Features: d.Table.Features, Text: d.Table.Text})
 	if err != nil {
