@@ -10,10 +10,11 @@ import (
 // the feasible set, and changing a discrete variable late in a run.
 func defaultConstrained(task problems.Task) Config {
 	config := defaultSingle(task)
-	config.Proposers = []Proposer{&Refinement{}, &Exploration{}}
-	// Among points that are all measured, generations and restarts are free. So
-	// the population must not grow with them, and they must not go on for long.
-	config.Host = cmaes.Config{Population: 2 * cmaes.DefaultPopulation(max(task.Space.Width(), 1)), Growth: 1}.New
-	config.MaxIdle = 3
+	config.Proposers = []Proposer{&Refinement{}, &Exploration{}, &Curvature{}}
+	if task.Noisy {
+		config.Proposers = config.Proposers[1:] // refinement would close in on a lucky measurement
+	}
+	// The first steps are long, since feasible points may be far from the centre.
+	config.Host = cmaes.Config{Population: 8 * cmaes.DefaultPopulation(max(task.Space.Width(), 1)) / 5, Growth: 1.5, Mixed: true}.New
 	return config
 }
