@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/algorithm/cmaes"
@@ -142,6 +143,8 @@ func (c *Catalog) addModels() {
 func adjustLocal(o *Options, model *kriging.Local) *kriging.Local {
 	model.Kernel, model.Trend = kernel(o, model.Kernel), trend(o, model.Trend)
 	model.Neighbours = o.Count("neighbours", model.Neighbours, "the size of the local sample; auto grows with the trend")
+	model.Inflation = parsed(o, "inflation", model.Inflation, fmt.Sprint(cmp.Or(model.Inflation, 2)),
+		"the factor on the deviations at first; it then follows their misses", "a number from 1", parseFinite)
 	model.Warp = o.Bool("warp", model.Warp, "let the likelihood choose a power or the logarithm of each output")
 	return model
 }

@@ -31,7 +31,7 @@ func defaultSingle(task problems.Task) Config {
 	}
 	return Config{
 		Host:      cmaes.Config{Step: 0.09, Population: 8 * cmaes.DefaultPopulation(n) / 5, Growth: 1.5, Mixed: true}.New,
-		Model:     &kriging.Local{Trend: kriging.Quadratic, Warp: true},
+		Model:     &kriging.Local{Trend: kriging.Quadratic, Warp: true, Inflation: 1},
 		Proposers: proposers,
 		Selection: &dominance.Tolerant{},
 		MaxIdle:   2,

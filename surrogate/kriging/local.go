@@ -1,6 +1,7 @@
 package kriging
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -31,6 +32,10 @@ type Local struct {
 	Neighbours int
 	// Warp lets the likelihood choose a power or the logarithm of each output.
 	Warp bool
+	// Inflation is the factor on the deviations at first, from 1 to 100. It then
+	// follows how often the intervals miss. Zero means 2, which keeps them sound
+	// in a short run that evaluates little.
+	Inflation float64
 
 	memory  memory
 	sample  neighbourhood
@@ -45,6 +50,9 @@ const MaxNeighbours = 2000
 func (l *Local) Validate() error {
 	if l.Neighbours != 0 && (l.Neighbours < 3 || l.Neighbours > MaxNeighbours) {
 		return fmt.Errorf("a local sample holds 3 to %d neighbours, not %d", MaxNeighbours, l.Neighbours)
+	}
+	if l.Inflation != 0 && !(l.Inflation >= 1 && l.Inflation <= 100) {
+		return fmt.Errorf("the inflation must lie between 1 and 100, not %v", l.Inflation)
 	}
 	return (&Process{Kernel: l.Kernel, Trend: l.Trend}).check(1)
 }
@@ -110,7 +118,7 @@ func (l *Local) Fit(measured *archive.Archive, region surrogate.Region) (surroga
 
 	objectives := len(s.entries[0].Objectives)
 	for len(l.outputs) < objectives+len(s.entries[0].Constraints) {
-		l.outputs = append(l.outputs, newLocalOutput())
+		l.outputs = append(l.outputs, newLocalOutput(cmp.Or(l.Inflation, 2)))
 	}
 	varies := false
 	for k, o := range l.outputs {

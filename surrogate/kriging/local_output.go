@@ -32,8 +32,11 @@ var nuggets = []float64{1e-12, 1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1}
 // Its logarithm has a normal prior.
 const typicalLength, typicalSpread = 1.25, 0.7
 
-func newLocalOutput() *localOutput {
-	return &localOutput{process: &Process{Lengths: []float64{1}, Nugget: nuggets[1]}, rival: &Process{}, rung: 1}
+func newLocalOutput(inflation float64) *localOutput {
+	return &localOutput{
+		process: &Process{Lengths: []float64{1}, Nugget: nuggets[1]}, rival: &Process{}, rung: 1,
+		inflation: math.Log(inflation),
+	}
 }
 
 func (o *localOutput) fit(points [][]float64, measured int) error {
