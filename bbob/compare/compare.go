@@ -34,7 +34,7 @@ type Settings struct {
 	// Algorithms are ignored.
 	Problems bench.Settings
 	// Specs are settings written out, as for [catalog.Catalog.Build]. They come
-	// before those of Grid. The first setting with a model is the reference:
+	// after those of Grid. The first setting with a model is the reference:
 	// the others are tested against it, and every relation is tried on its pools.
 	Specs []string
 	Grid  Grid
@@ -126,7 +126,7 @@ func (c *Comparison) objectiveCounts() ([]int, error) {
 }
 
 func (s Settings) specs(objectiveCounts []int) []string {
-	specs := slices.Clone(s.Specs)
+	var specs []string
 	for _, objectives := range objectiveCounts {
 		host := catalog.UsualHost(objectives)
 		if !s.Grid.isZero() {
@@ -135,7 +135,7 @@ func (s Settings) specs(objectiveCounts []int) []string {
 			specs = append(specs, tour(host)...)
 		}
 	}
-	return distinct(specs)
+	return distinct(append(specs, s.Specs...))
 }
 
 // newContest takes the specs that suit the number of objectives, then their hosts.

@@ -55,8 +55,8 @@ func TestGrid(t *testing.T) {
 	}
 	for oneAtATime, want := range map[bool][]string{
 		true: {
-			"es:mu=2,chain=uf,epsilon=off", "es:mu=2,chain=tau+f,tau=0.1,epsilon=off", "es:mu=2",
-			"es:mu=2,chain=tau+f,tau=0.2,epsilon=off", "es:mu=2,chain=uf,epsilon=geometric,rate=0.5",
+			"es:mu=2,chain=uf", "es:mu=2,chain=tau+f", "es:mu=2", "es:mu=2,chain=tau+f,tau=0.1", "es:mu=2,chain=tau+f,tau=0.2",
+			"es:mu=2,chain=uf,epsilon=off", "es:mu=2,chain=uf,epsilon=geometric,rate=0.5",
 		},
 		false: {
 			"es:mu=2,chain=uf,epsilon=off", "es:mu=2,chain=tau+f,tau=0.1,epsilon=off", "es:mu=2",

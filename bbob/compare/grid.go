@@ -17,8 +17,8 @@ type Grid struct {
 	// The other factors keep the catalog's defaults if empty. Taus apply to
 	// the chains that hold tau.
 	Epsilons, Alphas, Taus, Selections, Models []string
-	// OneAtATime varies each factor alone, with the others at their first
-	// values. Otherwise every combination is run.
+	// OneAtATime starts from the first host and chain with the catalog's
+	// defaults, and tries each value alone. Otherwise every combination is run.
 	OneAtATime bool
 }
 
@@ -51,7 +51,7 @@ func (g Grid) specs(defaultHost string) []string {
 		if len(values[factor]) == 0 {
 			values[factor] = defaults[factor]
 		}
-		if len(values[factor]) > 0 {
+		if len(values[factor]) > 0 && (factor <= chainFactor || !g.OneAtATime) {
 			first[factor] = values[factor][0]
 		}
 	}

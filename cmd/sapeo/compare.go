@@ -42,7 +42,7 @@ continues. A folder made with other settings is refused.`,
 	flags.StringArrayVar(&grid.Selections, "selection", nil, "a selection `rule`: fronts, certified or tolerant")
 	flags.StringArrayVar(&grid.Models, "model", nil, "a `model`; the oracle, constant, is allowed here")
 	flags.StringArrayVar(&grid.Hosts, "host", nil, "a `host` (default cmaes, or smsemoa for several objectives)")
-	flags.BoolVar(&grid.OneAtATime, "one-at-a-time", false, "vary each factor alone, from the first values, not all combinations")
+	flags.BoolVar(&grid.OneAtATime, "one-at-a-time", false, "try each value alone on the first host and chain, not all combinations")
 	flags.StringArrayVar(&settings.Specs, "algorithm", nil, "a whole setting's `SPEC`, such as sapeo-uf-ho")
 	trace := flags.Bool("trace", false, "also write a CSV row per generation into traces/, by making each run again")
 	asJSON := jsonFlag(cmd)
