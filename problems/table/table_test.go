@@ -149,7 +149,8 @@ func TestThousandsOrDecimals(t *testing.T) {
 
 func TestTooManyRowsAreRefused(t *testing.T) {
 	endless := func(yield func(table.Record, error) bool) {
-		for record := (table.Record{Cells: []string{"1"}}); yield(record, nil); record.Line++ {
+		for record := (table.Record{Cells: []string{"1"}}); yield(record, nil); {
+			record.Line++
 		}
 	}
 	_, err := table.NewSheet(endless, table.Format{})

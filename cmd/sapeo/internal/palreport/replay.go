@@ -139,14 +139,32 @@ func (o *Outcome) runRows() [][]string {
 	rows := [][]string{{"rule", "seed", "stop", "measurements", "cost", "hypervolume_error", "epsilon_error", "mean_epsilon_error", "to_1_percent_hypervolume", "within_epsilon"}}
 	for _, rule := range o.Rules {
 		for _, r := range rule.runs() {
-			row := []string{r.Rule, strconv.FormatUint(r.Seed, 10), string(r.Stop)}
-			for _, v := range []float64{r.Measurements, r.Cost, r.HypervolumeError, r.EpsilonError, r.MeanEpsilonError, r.ToOnePercent} {
-				row = append(row, strconv.FormatFloat(v, 'f', -1, 64))
-			}
+			row := appendNumbers([]string{r.Rule, strconv.FormatUint(r.Seed, 10), string(r.Stop)},
+				r.Measurements, r.Cost, r.HypervolumeError, r.EpsilonError, r.MeanEpsilonError, r.ToOnePercent)
 			rows = append(rows, append(row, strconv.FormatBool(r.Kept)))
 		}
 	}
 	return rows
+}
+
+func (o *Outcome) stepRows() [][]string {
+	rows := [][]string{{"rule", "seed", "measurements", "cost", "hypervolume_error", "epsilon_error", "mean_epsilon_error", "union_hypervolume_error", "union_mean_epsilon_error"}}
+	for _, rule := range o.Rules {
+		for i, run := range rule.Runs {
+			for _, s := range run.Steps {
+				rows = append(rows, appendNumbers([]string{rule.Name, strconv.FormatUint(rule.Seed+uint64(i), 10)}, float64(s.Measurements), float64(s.Cost),
+					s.HypervolumeError, s.EpsilonError, s.MeanEpsilonError, s.Union.HypervolumeError, s.Union.MeanEpsilonError))
+			}
+		}
+	}
+	return rows
+}
+
+func appendNumbers(row []string, numbers ...float64) []string {
+	for _, v := range numbers {
+		row = append(row, strconv.FormatFloat(v, 'f', -1, 64))
+	}
+	return row
 }
 
 // errorFigure draws each rule's errors against its measurements.

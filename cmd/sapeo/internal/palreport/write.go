@@ -17,6 +17,7 @@ const (
 	answerFile = "pareto.csv"
 	nextFile   = "next.csv"
 	runsFile   = "runs.csv"
+	stepsFile  = "steps.csv"
 	reportFile = "report.html"
 )
 
@@ -26,7 +27,7 @@ func CheckFolder(dir, tablePath string) error {
 		return fmt.Errorf("--out %s is a file, not a folder", dir)
 	}
 	source, sourceErr := os.Stat(tablePath)
-	for _, name := range []string{answerFile, nextFile, runsFile, reportFile} {
+	for _, name := range []string{answerFile, nextFile, runsFile, stepsFile, reportFile} {
 		if target, err := os.Stat(filepath.Join(dir, name)); dir != "" && sourceErr == nil && err == nil && os.SameFile(source, target) {
 			return fmt.Errorf("--out %s would overwrite the table with %s; choose another folder", dir, name)
 		}
@@ -54,7 +55,9 @@ func (o *Outcome) Write(dir string) error {
 	if o.Replay == nil {
 		return errors.Join(err, save(nextFile, func(w io.Writer) error { return o.Table.Sheet.WriteRows(w, o.Next) }))
 	}
-	return errors.Join(err, save(runsFile, func(w io.Writer) error { return table.WriteCSV(w, o.runRows()) }))
+	return errors.Join(err,
+		save(runsFile, func(w io.Writer) error { return table.WriteCSV(w, o.runRows()) }),
+		save(stepsFile, func(w io.Writer) error { return table.WriteCSV(w, o.stepRows()) }))
 }
 
 func (o *Outcome) page() (page.Page, error) {
@@ -63,9 +66,10 @@ func (o *Outcome) page() (page.Page, error) {
 	if err != nil {
 		return p, err
 	}
+	answerTitle := "Answer"
 	if o.isComparison() {
 		p.Add("Rules compared", o.scoreBlocks()...)
-		p.Add("The first run", page.Text(fmt.Sprintf("All that follows shows rule %s with seed %d.", o.Rules[0].Name, o.Rules[0].Seed)))
+		answerTitle = fmt.Sprintf("Answer of rule %s with seed %d", o.Rules[0].Name, o.Rules[0].Seed)
 	}
 	blocks := []page.Block{page.Note(strings.Join(o.verdict(), " "))}
 	for _, note := range o.Table.Notes {
@@ -77,7 +81,7 @@ func (o *Outcome) page() (page.Page, error) {
 	if len(o.Result.Pareto) > 0 {
 		blocks = append(blocks, o.frontFigure(&snapshot), o.answerTable())
 	}
-	p.Add("Answer", blocks...)
+	p.Add(answerTitle, blocks...)
 	if o.Replay == nil {
 		p.Add("What is left to measure", riskBlocks(&snapshot, o.Delta)...)
 	} else if !o.isComparison() {
