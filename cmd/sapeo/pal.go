@@ -138,11 +138,13 @@ func (f *palFlags) run(cmd *cobra.Command, path string) (*palreport.Outcome, err
 		return nil, usage(err)
 	}
 	outcome := &palreport.Outcome{Name: filepath.Base(path), Delta: f.delta}
+	hint := ""
 	if sheetName != "" {
 		outcome.Name += fmt.Sprintf(", sheet %q", sheetName)
+		hint = " (--sheet picks another)"
 	}
 	if outcome.Table, err = table.New(sheet, f.roles); err != nil {
-		return nil, usagef("%s: %w", outcome.Name, err)
+		return nil, usagef("%s%s: %w", outcome.Name, hint, err)
 	}
 	for _, note := range outcome.Table.Notes {
 		fmt.Fprintln(cmd.ErrOrStderr(), "Note:", note)

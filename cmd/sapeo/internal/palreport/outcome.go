@@ -88,6 +88,9 @@ func (o *Outcome) setting() string {
 func (o *Outcome) verdict() []string {
 	r := o.Result
 	cost := fmt.Sprintf("%d measurements", len(r.Measured))
+	if len(r.Measured) == 1 {
+		cost = "1 measurement"
+	}
 	if len(r.Failed) > 0 {
 		cost += fmt.Sprintf(" (%d failed)", len(r.Failed))
 	}
