@@ -17,6 +17,8 @@ type Entry struct {
 	Constraints []float64
 	// Failed marks an evaluation that gave no usable values. Only X is meaningful then.
 	Failed bool
+	// Outside marks a point beyond the bounds. It informs models, but is not feasible.
+	Outside bool
 }
 
 // Violation returns the sum of the positive constraint values: 0 when all are met.
@@ -47,7 +49,7 @@ func (a *Archive) Add(e Entry) int {
 	e.Failed = e.Failed || floats.HasNaN(e.Objectives) || floats.HasNaN(e.Constraints)
 	index := len(a.entries)
 	a.entries = append(a.entries, e)
-	if !e.Failed && e.Violation() == 0 {
+	if !e.Failed && !e.Outside && e.Violation() == 0 {
 		a.updateFront(index)
 	}
 	return index

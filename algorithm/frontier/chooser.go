@@ -8,42 +8,46 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/penalty"
 )
 
 // chooser picks the entry of the archive that a generation starts from.
 type chooser struct {
-	// By entry: its lead when last looked at, and how often it was picked.
+	// By entry: its lead when last looked at, or 0 if that is due, and how often it was picked.
 	leads, picks []float64
 	// closest is the entry that misses the constraints by least, plus one.
 	closest int
 
 	low, high []float64
 	best      []int // by objective
+	sound     []int // the front without the penalised
 	weights   []float64
 }
 
 const (
-	extremeShare = 0.1
-	leadPower    = 1.0
-	pickWeight   = 1.0
+	extremeShare = 0.25 // of the picks go to the best in one objective, to widen the front
+	mostLooks    = 16   // bounds the work of a generation after a large warm start
 )
 
 // choose fails while no evaluation has succeeded.
 func (c *chooser) choose(setup host.Setup) (index int, ok bool) {
-	measured, front := setup.Measured, setup.Measured.Front()
-	c.takeIn(measured)
-	if len(front) == 0 {
+	measured := setup.Measured
+	if c.takeIn(measured); len(measured.Front()) == 0 {
 		return c.closest - 1, c.closest > 0
 	}
-	c.measure(measured)
+	front := measured.Front()
+	if c.measure(measured, front); c.dropPenalties(measured) {
+		front = c.sound
+		c.measure(measured, front)
+	}
 	c.weights = c.weights[:0]
 	fresh := 0
 	for _, i := range front {
-		if c.leads[i] == 0 && fresh < 16 { // A large warm start is looked at bit by bit.
-			c.leads[i] = c.lead(measured, i)
+		if c.leads[i] == 0 && fresh < mostLooks {
+			c.leads[i] = c.lead(measured, front, i)
 			fresh++
 		}
-		c.weights = append(c.weights, c.leads[i]/(1+pickWeight*c.picks[i]))
+		c.weights = append(c.weights, c.leads[i]/(1+c.picks[i]))
 	}
 	floats.CumSum(c.weights, c.weights)
 	at, _ := slices.BinarySearch(c.weights, setup.Rand.Float64()*c.weights[len(front)-1])
@@ -59,15 +63,14 @@ func (c *chooser) choose(setup host.Setup) (index int, ok bool) {
 func (c *chooser) takeIn(measured *archive.Archive) {
 	for i := len(c.leads); i < measured.Len(); i++ {
 		c.leads, c.picks = append(c.leads, 0), append(c.picks, 0)
-		if e := measured.At(i); !e.Failed && (c.closest == 0 || e.Violation() < measured.At(c.closest-1).Violation()) {
+		if e := measured.At(i); !e.Failed && !e.Outside && (c.closest == 0 || e.Violation() < measured.At(c.closest-1).Violation()) {
 			c.closest = i + 1
 		}
 	}
 }
 
 // measure finds the extent and the extremes of the front.
-func (c *chooser) measure(measured *archive.Archive) {
-	front := measured.Front()
+func (c *chooser) measure(measured *archive.Archive, front []int) {
 	first := measured.At(front[0]).Objectives
 	c.low, c.high, c.best = append(c.low[:0], first...), append(c.high[:0], first...), slices.Repeat(front[:1], len(first))
 	for _, i := range front {
@@ -81,12 +84,31 @@ func (c *chooser) measure(measured *archive.Archive) {
 	}
 }
 
+// dropPenalties reports whether some members, but not all, have a penalty for a value.
+func (c *chooser) dropPenalties(measured *archive.Archive) bool {
+	front := measured.Front()
+	c.sound = append(c.sound[:0], front...)
+	for k, high := range c.high {
+		sample := []float64{c.low[k], high}
+		for i := 0; i < measured.Len(); i += 1 + measured.Len()/16 {
+			if entry := measured.At(i); !entry.Failed {
+				sample = append(sample, entry.Objectives[k])
+			}
+		}
+		slices.Sort(sample)
+		if ceiling := penalty.Ceiling(sample); high > ceiling {
+			c.sound = slices.DeleteFunc(c.sound, func(i int) bool { return measured.At(i).Objectives[k] > ceiling })
+		}
+	}
+	return len(c.sound) > 0 && len(c.sound) < len(front)
+}
+
 // lead is the volume of the largest cube that only this member dominates, in
 // units of the front's extent. Unlike its hypervolume contribution it needs no
 // reference point, and takes linear time for any number of objectives.
-func (c *chooser) lead(measured *archive.Archive, index int) float64 {
+func (c *chooser) lead(measured *archive.Archive, front []int, index int) float64 {
 	own, side := measured.At(index).Objectives, 1.0
-	for _, i := range measured.Front() {
+	for _, i := range front {
 		var ahead float64
 		for k, y := range measured.At(i).Objectives {
 			if y > own[k] {
@@ -97,5 +119,5 @@ func (c *chooser) lead(measured *archive.Archive, index int) float64 {
 			side = ahead
 		}
 	}
-	return max(math.Pow(side, leadPower*float64(len(own))), math.SmallestNonzeroFloat64)
+	return max(math.Pow(side, float64(len(own))), math.SmallestNonzeroFloat64)
 }

@@ -6,6 +6,8 @@
 // The step shrinks as measurements crowd in, so it needs no adaptation of its
 // own, and a warm start or late results need no special care. The host is made
 // for a proposer that searches a model near its parents.
+//
+// Now and then a generation leaps far from its parent. It has no metric then.
 package frontier
 
 import (
@@ -23,17 +25,20 @@ import (
 // Config holds the options. Its method New is a [host.Factory].
 type Config struct {
 	// Step is the largest root mean square step of a variable, as a share of
-	// its range. Zero means 0.18.
+	// its range. Zero means 0.14.
 	Step float64
 }
 
 const (
-	defaultStep  = 0.18
-	firstStep    = 0.15
-	longestProbe = 0.3
-	baseCrowd    = 10
-	crowdPerDim  = 3
-	reachShare   = 1.0
+	defaultStep  = 0.14
+	longestProbe = 0.25 // along one axis
+	// A step goes at most reachShare of the way to the measurement that is
+	// (baseCrowd + crowdPerVariable·n)th nearest.
+	reachShare       = 0.55
+	baseCrowd        = 10
+	crowdPerVariable = 3
+	// In stretchShare of the generations it may go further, lest a crowd trap the search.
+	stretchShare = 0.2
 )
 
 // New starts from setup.Start, or from the centre of the box.
@@ -42,7 +47,8 @@ func (c Config) New(setup host.Setup) (host.Host, error) {
 		return nil, fmt.Errorf("the step is a share of the box between 0 and 1, not %v", c.Step)
 	}
 	n := setup.Dimension
-	return &search{Setup: setup, longest: cmp.Or(c.Step, defaultStep) * math.Sqrt(float64(n)), metric: mat.NewDense(n, n, nil)}, nil
+	longest := cmp.Or(c.Step, defaultStep) * math.Sqrt(float64(n))
+	return &search{Setup: setup, longest: longest, draw: setup.Uniform, metric: mat.NewDense(n, n, nil)}, nil
 }
 
 type search struct {
@@ -53,6 +59,7 @@ type search struct {
 
 	// The generation under way.
 	parents []*host.Individual
+	draw    func() []float64
 	reach   float64
 	metric  *mat.Dense
 	nearest []int
@@ -65,28 +72,25 @@ func (s *search) Generation() host.Generation {
 		design := s.design()
 		return host.Generation{Offspring: design, Survivors: len(design)}
 	}
-	s.parents = nil
+	s.draw = s.Uniform
 	chosen, ok := s.chooser.choose(s.Setup)
 	if !ok {
 		return host.Generation{Offspring: [][]float64{s.Uniform()}, Survivors: 1}
 	}
-	s.gather(chosen)
-	for a := range s.Dimension {
-		s.metric.Set(a, a, math.Sqrt(float64(s.Dimension))/s.reach)
+	s.parents = []*host.Individual{s.individual(chosen)}
+	generation := host.Generation{Center: s.parents[0].X}
+	if leap := s.leap(); leap != nil {
+		s.draw = leap
+	} else if s.gather(chosen); !s.onPlateau() {
+		s.draw, generation.Metric = s.step, s.metric
 	}
-	return host.Generation{
-		Parents: s.parents, Offspring: [][]float64{s.Sample()}, Survivors: len(s.parents),
-		Center: s.parents[0].X, Metric: s.metric,
-	}
+	generation.Parents, generation.Offspring, generation.Survivors = s.parents, [][]float64{s.draw()}, len(s.parents)
+	return generation
 }
 
 // design returns the start and one step from it along each axis.
 func (s *search) design() [][]float64 {
-	start := s.Start
-	if start == nil {
-		start = slices.Repeat([]float64{0.5}, s.Dimension)
-	}
-	step := min(firstStep*math.Sqrt(float64(s.Dimension)), longestProbe)
+	start, step := s.Origin(), min(s.longest, longestProbe)
 	points := [][]float64{slices.Clone(start)}
 	for a := range s.Dimension {
 		x, signed := slices.Clone(start), step*float64(2*s.Rand.IntN(2)-1)
@@ -101,13 +105,18 @@ func (s *search) design() [][]float64 {
 // gather makes parents of the chosen entry and the front's members around it.
 func (s *search) gather(chosen int) {
 	center := s.Measured.At(chosen).X
-	crowd := baseCrowd + crowdPerDim*s.Dimension
+	crowd := baseCrowd + crowdPerVariable*s.Dimension
 	s.nearest = s.Measured.Nearest(s.nearest, center, crowd, nil)
 	s.reach = s.longest
 	if len(s.nearest) == crowd {
 		s.reach = min(max(reachShare*floats.Distance(center, s.Measured.At(s.nearest[crowd-1]).X, 2), 1e-9), s.longest)
 	}
-	s.parents = append(s.parents, s.individual(chosen))
+	if s.Rand.Float64() < stretchShare {
+		s.reach *= math.Pow(s.longest/s.reach, s.Rand.Float64())
+	}
+	for a := range s.Dimension {
+		s.metric.Set(a, a, math.Sqrt(float64(s.Dimension))/s.reach)
+	}
 	for _, i := range s.nearest {
 		if i != chosen && s.Measured.OnFront(i) {
 			s.parents = append(s.parents, s.individual(i))
@@ -115,36 +124,22 @@ func (s *search) gather(chosen int) {
 	}
 }
 
+// onPlateau reports whether the nearest measurements are alike, and so show no way to go.
+func (s *search) onPlateau() bool {
+	parent := s.parents[0]
+	return len(s.nearest) > s.Dimension && !slices.ContainsFunc(s.nearest, func(i int) bool {
+		e := s.Measured.At(i)
+		return !e.Failed && (e.Violation() != parent.Violation || !slices.Equal(e.Objectives, parent.Objectives))
+	})
+}
+
 func (s *search) individual(index int) *host.Individual {
 	entry := s.Measured.At(index)
 	return &host.Individual{X: entry.X, Objectives: entry.Objectives, Violation: entry.Violation(), Measured: true}
 }
 
-const stepDecades = 3.0
-
-// Sample implements host.Host. Half of the offspring lie near a line through
-// two parents, where a smooth front goes on. The rest are normal steps of
-// every length within reach.
-func (s *search) Sample() []float64 {
-	if len(s.parents) == 0 {
-		return s.Uniform()
-	}
-	pick := s.Rand.IntN(len(s.parents))
-	x := slices.Clone(s.parents[pick].X)
-	step := s.reach * math.Exp(-stepDecades*s.Rand.Float64()) / math.Sqrt(float64(len(x)))
-	if len(s.parents) > 1 && s.Rand.IntN(2) == 0 {
-		mate := s.parents[(pick+1+s.Rand.IntN(len(s.parents)-1))%len(s.parents)].X
-		share := (1.2*s.Rand.Float64() - 0.5) * min(1, s.reach/floats.Distance(x, mate, 2))
-		for a := range x {
-			x[a] += share * (mate[a] - x[a])
-		}
-		step /= 10
-	}
-	for a := range x {
-		x[a] = min(max(x[a]+step*s.Rand.NormFloat64(), 0), 1)
-	}
-	return x
-}
+// Sample implements host.Host.
+func (s *search) Sample() []float64 { return s.draw() }
 
 // Update implements host.Host. The archive has done the selecting.
 func (*search) Update([]*host.Individual) {}

@@ -106,9 +106,7 @@ func TestOptimumAtTheEdgeOfAFailingRegion(t *testing.T) {
 			return bowl(x)
 		}), 150)
 		assert.InDelta(t, 6, least(t, result), 0.05)
-		if s.objectives == 1 {
-			assert.Less(t, failures(result.Trials), 75)
-		}
+		assert.Less(t, failures(result.Trials), 75)
 	})
 }
 

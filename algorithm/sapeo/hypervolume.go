@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
-	"github.com/sapeo-go/sapeo/problems"
 )
 
 // HypervolumeGain is the [Proposer] that replaces a generation's offspring by
@@ -18,7 +17,7 @@ import (
 // offspring, and climbs as far from the nearest parent as the host's steps go.
 // The selection decides whether the point is evaluated.
 type HypervolumeGain struct {
-	// Optimism multiplies the model's deviations. Zero means 0.7.
+	// Optimism multiplies the model's deviations. Zero means 0.5.
 	Optimism float64
 
 	acquisition acquisition
@@ -26,8 +25,12 @@ type HypervolumeGain struct {
 }
 
 const (
-	defaultOptimism = 0.7
-	startingPoints  = 48
+	defaultOptimism = 0.5
+	// A generation with a centre but no metric leaves the ground that its model knows.
+	leapOptimism = 4.0
+	// freeRadius is the climb per variable where the host sets no limit.
+	freeRadius     = 0.05
+	startingPoints = 48
 )
 
 // Validate reports options that are out of range.
@@ -40,102 +43,68 @@ func (h *HypervolumeGain) Validate() error {
 
 // Propose implements [Proposer].
 func (h *HypervolumeGain) Propose(v *View) Proposal {
-	a := &h.acquisition
-	a.reset(v, cmp.Or(h.Optimism, defaultOptimism))
-	starts := make([][]float64, startingPoints)
-	for i := range starts {
-		starts[i] = v.Sample()
+	a, optimism := &h.acquisition, cmp.Or(h.Optimism, defaultOptimism)
+	if v.Center != nil && v.Metric == nil {
+		optimism *= leapOptimism
 	}
-	best := candidate{score: math.Inf(-1)}
-	if best.consider(v, a, starts...); best.point == nil {
+	a.reset(v, optimism)
+	if a.consider(draws(v.Sample)...); a.best == nil {
 		return Proposal{}
 	}
-	reals, integers := coordinatesOf(v.Task.Space)
-	if len(reals) < len(best.point) {
-		if len(integers) > 0 {
-			best.consider(v, a, h.climb(v, best.point, slices.Concat(reals, integers)))
-		}
-		for range 2 {
-			best.consider(v, a, discreteMoves(v, best.point)...)
-		}
+	discretes := discretesOf(v.Task.Space)
+	reals, integers := continuousCoordinates(len(a.best), discretes)
+	if len(integers) > 0 {
+		a.consider(h.climb(v, slices.Concat(reals, integers)))
+	}
+	for range min(len(discretes), 2) {
+		a.consider(draws(func() []float64 {
+			point := slices.Clone(a.best)
+			discretes[v.Rand.IntN(len(discretes))].mutate(point, v.Rand)
+			return point
+		})...)
 	}
 	if len(reals) > 0 {
-		best.consider(v, a, h.climb(v, best.point, reals))
+		a.consider(h.climb(v, reals))
 	}
-	return Proposal{Points: [][]float64{best.point}, Replace: true}
+	return Proposal{Points: [][]float64{a.best}, Replace: true}
 }
 
-// climb moves the free coordinates of start within the trust region.
-func (h *HypervolumeGain) climb(v *View, start []float64, free []int) []float64 {
-	anchor, radius := start, 0.1
-	if len(v.Parents) > 0 {
-		anchor = slices.MinFunc(v.Parents, func(a, b *host.Individual) int {
+func draws(draw func() []float64) [][]float64 {
+	points := make([][]float64, startingPoints)
+	for i := range points {
+		points[i] = draw()
+	}
+	return points
+}
+
+// climb moves the free coordinates of the best point within the trust region.
+func (h *HypervolumeGain) climb(v *View, free []int) []float64 {
+	start := h.acquisition.best
+	n := float64(len(start))
+	region := trustRegion{anchor: start, radius: freeRadius * math.Sqrt(n), free: free}
+	if v.Metric != nil {
+		region.radius = n / v.Metric.Norm(2) // the typical length of the host's steps
+	}
+	if v.Metric != nil && len(v.Parents) > 0 {
+		region.anchor = slices.MinFunc(v.Parents, func(a, b *host.Individual) int {
 			return cmp.Compare(floats.Distance(a.X, start, 2), floats.Distance(b.X, start, 2))
 		}).X
 	}
-	if v.Metric != nil {
-		radius = float64(len(start)) / floats.Norm(v.Metric.RawMatrix().Data, 2)
-	}
-	return h.ascent.climb(h.acquisition.scores, start, trustRegion{anchor, radius, free})
+	return h.ascent.climb(h.acquisition.scores, start, region)
 }
 
-// candidate is the best new point of the space seen so far.
-type candidate struct {
-	point []float64
-	score float64
-}
-
-func (c *candidate) consider(v *View, a *acquisition, coordinates ...[]float64) {
-	points := make([][]float64, 0, len(coordinates))
-	for _, u := range coordinates {
-		if point, isNew := v.Snap(u); isNew {
-			points = append(points, point)
-		}
-	}
-	for i, score := range a.scores(points) {
-		if score > c.score {
-			c.point, c.score = points[i], score
-		}
-	}
-}
-
-// coordinatesOf lists the coordinates of the unit cube that stand for real and for integer variables.
-func coordinatesOf(space problems.Space) (reals, integers []int) {
-	at := 0
-	for _, variable := range space {
-		switch {
-		case variable.Width() == 0:
-		case variable.Kind == problems.Real:
+// continuousCoordinates lists those of the real variables, and those of the
+// discrete ones that a model can interpolate.
+func continuousCoordinates(width int, discretes []discrete) (reals, integers []int) {
+	for at := 0; at < width; at++ {
+		if len(discretes) == 0 || at < discretes[0].from {
 			reals = append(reals, at)
-		case variable.Kind == problems.Integer:
+			continue
+		}
+		if discretes[0].ordered() {
 			integers = append(integers, at)
 		}
-		at += variable.Width()
+		at, discretes = discretes[0].to-1, discretes[1:]
 	}
 	return reals, integers
-}
-
-// discreteMoves returns points that differ from point in one category, or by 1 in one integer.
-func discreteMoves(v *View, point []float64) [][]float64 {
-	space := v.Task.Space
-	x := space.Decode(nil, point)
-	var moves [][]float64
-	for i, variable := range space {
-		present := x[i]
-		others := []float64{present - 1, present + 1}
-		if variable.Kind == problems.Categorical {
-			others = others[:0]
-			for choice := range variable.Values {
-				others = append(others, float64(choice))
-			}
-		}
-		for _, x[i] = range others {
-			if variable.Kind != problems.Real && x[i] != present && variable.Allows(x[i]) {
-				moves = append(moves, space.Encode(nil, x))
-			}
-		}
-		x[i] = present
-	}
-	v.Rand.Shuffle(len(moves), func(i, j int) { moves[i], moves[j] = moves[j], moves[i] })
-	return moves[:min(len(moves), startingPoints)]
 }

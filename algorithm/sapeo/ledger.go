@@ -136,8 +136,9 @@ func (l *ledger) record(trial algorithm.Trial) error {
 	} else {
 		entry.Objectives, entry.Constraints = slices.Clone(trial.Objectives), slices.Clone(trial.Constraints)
 	}
-	index := l.measured.Add(entry)
 	inside := l.task.Space.Check(trial.X) == nil
+	entry.Outside = !inside
+	index := l.measured.Add(entry)
 	if inside && !l.task.Noisy {
 		l.known[string(l.keyOf(trial.X))] = index
 	}

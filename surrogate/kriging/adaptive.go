@@ -1,13 +1,11 @@
 package kriging
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/surrogate"
@@ -20,19 +18,25 @@ import (
 // and a power of the values. Priors keep both sound with as few as n+1
 // measurements in n dimensions, and each fit carries on from the last.
 type Adaptive struct {
-	// Neighbours is the size of the sample. Zero means 20 + 6n, or less beyond
-	// 30 dimensions.
+	// Neighbours is the size of the sample. Zero means 40 + 6n, or less beyond
+	// 26 dimensions.
 	Neighbours int
 	// Isotropic keeps the metric Euclidean, and Unwarped the values as they are.
 	Isotropic, Unwarped bool
 
-	sample  sample.Source
-	outputs []*adaptiveOutput
+	sample    sample.Source
+	outputs   []*adaptiveOutput
+	posterior posterior
+	learned   int // the size of the archive at the last fit
 }
 
 const (
-	baseNeighbours         = 20
+	baseNeighbours         = 40
 	neighboursPerDimension = 6
+
+	earlySteps = 3
+	lateSteps  = 2
+	mostSteps  = 20
 )
 
 // Validate reports options that are out of range.
@@ -52,26 +56,37 @@ func (a *Adaptive) Fit(measured *archive.Archive, region surrogate.Region) (surr
 		size = min(baseNeighbours+neighboursPerDimension*n, 170+n, MaxNeighbours)
 	}
 	s := &a.sample
-	if err := s.Reset(measured); err != nil {
+	if err := cmp.Or(a.Validate(), s.Reset(measured)); err != nil {
 		return nil, err
 	}
 	if s.Select(center, size); len(s.X) < min(size, max(n+1, 3)) {
 		return nil, errTooFew
 	}
 	for len(a.outputs) < len(s.Y) {
-		a.outputs = append(a.outputs, newAdaptiveOutput(n, a.Isotropic, a.Unwarped))
+		o := newAdaptiveOutput(n, a.Isotropic, a.Unwarped)
+		a.outputs, a.posterior = append(a.outputs, o), append(a.posterior, &o.scaledProcess)
 	}
-	radius, varies := spread(s.X), false
+	radius, steps := spread(s.X), a.steps(measured.Len(), size)
 	for k, o := range a.outputs {
-		if err := o.fit(s.X, s.Y[k], radius, measured.Len(), size); err != nil {
+		if err := o.fit(s.X, s.Y[k], radius, steps); err != nil {
 			return nil, err
 		}
-		varies = varies || o.process.SignalDeviation(0) > 0
 	}
-	if !varies {
+	if a.posterior.level() {
 		return nil, errPlateau
 	}
-	return adaptivePosterior(a.outputs), nil
+	return a.posterior, nil
+}
+
+// steps returns how often the parameters move in this fit: a few times for each
+// new measurement, which weighs most while the sample is still small.
+func (a *Adaptive) steps(measured, fullSize int) int {
+	fresh := measured - a.learned
+	a.learned = measured
+	if fresh > 0 && 2*measured < fullSize {
+		return earlySteps
+	}
+	return min(lateSteps*fresh, mostSteps)
 }
 
 func centroid(points [][]float64) []float64 {
@@ -92,39 +107,3 @@ func spread(points [][]float64) float64 {
 	}
 	return math.Sqrt(sum / float64(len(points)))
 }
-
-type adaptivePosterior []*adaptiveOutput
-
-func (p adaptivePosterior) Predict(dst *surrogate.Prediction, points [][]float64, detail surrogate.Detail) {
-	dst.Resize(len(p), len(points))
-	for k, o := range p {
-		switch detail {
-		case surrogate.Means:
-			o.process.Predict(0, points, dst.Mean[k], nil)
-		case surrogate.Deviations:
-			o.process.Predict(0, points, dst.Mean[k], dst.SD[k])
-		case surrogate.Covariances:
-			if dst.Cov = slices.Grow(dst.Cov, 1)[:k+1]; dst.Cov[k] == nil {
-				dst.Cov[k] = &mat.SymDense{}
-			}
-			o.process.Covariance(0, points, dst.Mean[k], dst.Cov[k])
-			for i := range points {
-				dst.SD[k][i] = math.Sqrt(dst.Cov[k].At(i, i))
-			}
-		}
-	}
-}
-
-func (p adaptivePosterior) Condition(x, outputs []float64) error {
-	if len(outputs) != len(p) || !allFinite(outputs) {
-		return fmt.Errorf("kriging: %v are not %d finite values", outputs, len(p))
-	}
-	for k, o := range p {
-		if err := o.process.Add(x, o.scale.Apply(min(outputs[k], o.ceiling))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p adaptivePosterior) Scale(output int) surrogate.Scale { return p[output].scale }

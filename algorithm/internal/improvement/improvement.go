@@ -16,6 +16,10 @@ import (
 // Space is the part of objective space below a reference point that a front
 // does not dominate. The zero value is ready for Reset.
 type Space struct {
+	// Doubt, if set, holds for each objective the share of gains below zero
+	// that does not count, because the objective may be unable to go there.
+	Doubt []float64
+
 	points [][]float64 // the front, then the reference
 	// boxes holds a lower and an upper corner for each box. A coordinate is
 	// given as the index of a point that has it, or as len(points) for −∞.
@@ -99,8 +103,16 @@ func (s *Space) Expected(center, scale []float64) float64 {
 	m, stride := len(center), len(s.points)+1
 	s.shortfall = s.shortfall[:0]
 	for k := range center {
+		var doubt, atZero float64
+		if s.Doubt != nil && s.Doubt[k] > 0 {
+			doubt, atZero = s.Doubt[k], shortfall(-center[k], scale[k])
+		}
 		for _, point := range s.points {
-			s.shortfall = append(s.shortfall, shortfall(point[k]-center[k], scale[k]))
+			value := shortfall(point[k]-center[k], scale[k])
+			if doubt > 0 {
+				value -= doubt * min(value, atZero)
+			}
+			s.shortfall = append(s.shortfall, value)
 		}
 		s.shortfall = append(s.shortfall, 0)
 	}

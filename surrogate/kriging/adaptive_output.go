@@ -8,31 +8,29 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/internal/linalg"
+	"github.com/sapeo-go/sapeo/internal/penalty"
 )
 
-// Medians and deviations of the normal priors. Lengths are in units of the
-// sample's spread, and all but the power are logarithms.
+// The priors are normal in the power and in the logarithms of the rest. The
+// length is in units of the sample's spread.
 const (
-	lengthMedian   = 2.5
-	lengthSpread   = 1.0
-	nuggetMedian   = 1e-5
-	nuggetSpread   = 3.0
-	powerMedian    = 0.5
+	lengthMedian   = 3.5
+	lengthSpread   = 1.3
+	nuggetMedian   = 1e-8
+	nuggetSpread   = 4.0
+	powerMedian    = 1.0
 	powerSpread    = 0.5
 	shiftMedian    = 1.0
 	shiftSpread    = 1.0
 	axisSpread     = 0.5
-	rotationSpread = 0.3
+	rotationSpread = 1.0 // over the dimension
 )
 
 // adaptiveOutput is the model of one output. Its metric is exp(B) for a
 // symmetric B, whose diagonal scales the axes.
 type adaptiveOutput struct {
-	process Process
-	scale   powerScale
-	ceiling float64
-	// learned is the size of the archive when the parameters last moved.
-	learned int
+	scaledProcess
+	warp powerScale
 
 	length, nugget, power, shift parameter
 	logMetric                    []parameter // B, of which the upper triangle is used
@@ -45,12 +43,12 @@ type adaptiveOutput struct {
 
 func newAdaptiveOutput(n int, isotropic, unwarped bool) *adaptiveOutput {
 	o := &adaptiveOutput{
-		process: Process{Lengths: []float64{1}},
-		length:  newParameter(math.Log(lengthMedian), lengthSpread, -4, 5),
-		nugget:  newParameter(math.Log(nuggetMedian), nuggetSpread, lowestNugget, 2),
-		power:   newParameter(powerMedian, powerSpread, lowestPower, 2),
-		shift:   newParameter(math.Log(shiftMedian), shiftSpread, lowestShift, 5),
+		length: newParameter(math.Log(lengthMedian), lengthSpread, -4, 5),
+		nugget: newParameter(math.Log(nuggetMedian), nuggetSpread, -18, 2),
+		power:  newParameter(powerMedian, powerSpread, 0.05, 2),
+		shift:  newParameter(math.Log(shiftMedian), shiftSpread, -4.6, 5),
 	}
+	o.process.Lengths, o.scale = []float64{1}, &o.warp
 	if unwarped {
 		o.power = newParameter(1, powerSpread, 1, 1)
 	}
@@ -58,34 +56,23 @@ func newAdaptiveOutput(n int, isotropic, unwarped bool) *adaptiveOutput {
 		return o
 	}
 	o.process.Metric = mat.NewDense(n, n, nil)
-	o.logMetric = slices.Repeat([]parameter{newParameter(0, rotationSpread/math.Sqrt(float64(n)), -3, 3)}, n*n)
+	o.logMetric = slices.Repeat([]parameter{newParameter(0, rotationSpread/float64(n), -3, 3)}, n*n)
 	for a := range n {
 		o.logMetric[a*n+a] = newParameter(0, axisSpread, -6, 6)
 	}
 	return o
 }
 
-const (
-	lowestNugget = -24.0
-	lowestPower  = 0.05
-	lowestShift  = -4.6
-	earlySteps   = 4
-	lateSteps    = 2
-)
-
-// fit conditions the process on the sample, after moving the parameters if
-// there are new measurements. Each weighs most while the sample is still small.
-func (o *adaptiveOutput) fit(points [][]float64, values []float64, radius float64, measured, fullSize int) error {
-	o.setValues(values)
-	steps := 0
-	switch {
-	case measured == o.learned || o.sorted[0] == o.sorted[len(values)-1]:
-	case 2*measured < fullSize:
-		steps = earlySteps
-	default:
-		steps = min(lateSteps*(measured-o.learned), 20)
+// fit conditions the process on the sample, after moving the parameters by some steps.
+func (o *adaptiveOutput) fit(points [][]float64, values []float64, radius float64, steps int) error {
+	if o.setValues(values); o.sorted[0] == o.sorted[len(values)-1] {
+		steps = 0
 	}
-	for o.learned = measured; ; steps-- {
+	o.process.Trend = Constant
+	if len(points) >= 4*Quadratic.Terms(len(points[0])) {
+		o.process.Trend = Quadratic
+	}
+	for ; ; steps-- {
 		o.apply(radius)
 		if err := o.process.Fit(points, o.warped); err != nil || steps <= 0 {
 			return err
@@ -99,11 +86,11 @@ func (o *adaptiveOutput) fit(points [][]float64, values []float64, radius float6
 func (o *adaptiveOutput) setValues(values []float64) {
 	o.sorted = append(o.sorted[:0], values...)
 	slices.Sort(o.sorted)
-	o.ceiling = ceiling(o.sorted)
-	o.scale.least, o.scale.gap = o.sorted[0], 1
+	o.ceiling = penalty.Ceiling(o.sorted)
+	o.warp.least, o.warp.gap = o.sorted[0], 1
 	for _, y := range o.sorted[len(values)/2:] {
-		if y > o.scale.least {
-			o.scale.gap = min(y, o.ceiling) - o.scale.least
+		if y > o.warp.least {
+			o.warp.gap = min(y, o.ceiling) - o.warp.least
 			break
 		}
 	}
@@ -116,10 +103,10 @@ func (o *adaptiveOutput) setValues(values []float64) {
 // apply hands the parameters to the process and the scale.
 func (o *adaptiveOutput) apply(radius float64) {
 	o.process.Lengths[0], o.process.Nugget = radius*math.Exp(o.length.value), math.Exp(o.nugget.value)
-	o.scale.set(o.power.value, math.Exp(o.shift.value))
+	o.warp.set(o.power.value, math.Exp(o.shift.value))
 	o.warped = o.warped[:0]
 	for _, y := range o.values {
-		o.warped = append(o.warped, o.scale.Apply(y))
+		o.warped = append(o.warped, o.warp.Apply(y))
 	}
 	if o.logMetric != nil {
 		o.exponentiate()
@@ -174,7 +161,7 @@ func (o *adaptiveOutput) climbWarp() {
 	floats.Div(o.residual, o.deviation)
 	floats.Div(o.residual, o.deviation)
 	var byPower, byShift float64
-	s, counted := o.scale, float64(n-1)/float64(n) // The restricted likelihood counts one value less.
+	s, counted := &o.warp, o.process.freedom()/float64(n) // The restricted likelihood counts fewer values.
 	for i, z := range o.warped {
 		v := s.shifted(o.values[i])
 		raised, logarithm := 1+s.power*z, math.Log(v)
@@ -216,37 +203,4 @@ func (p *parameter) climb(slope float64) {
 	}
 	p.slope = slope
 	p.value = min(max(p.value+math.Copysign(p.step*p.spread, slope), p.low), p.high)
-}
-
-// powerScale is the Box–Cox scale (v^power − 1)/power of v = (y − least)/gap + shift.
-// Below v = knee it goes on as its tangent.
-type powerScale struct {
-	least, gap, power, shift float64
-	knee, atKnee, slope      float64
-}
-
-const kneeShare = 0.3
-
-func (s *powerScale) set(power, shift float64) {
-	s.power, s.shift, s.knee = power, shift, kneeShare*shift
-	raised := math.Pow(s.knee, power)
-	s.atKnee, s.slope = (raised-1)/power, raised/s.knee
-}
-
-func (s powerScale) shifted(y float64) float64 { return (y-s.least)/s.gap + s.shift }
-
-func (s powerScale) Apply(y float64) float64 {
-	v := s.shifted(y)
-	if v <= s.knee {
-		return s.atKnee + s.slope*(v-s.knee)
-	}
-	return (math.Exp(s.power*math.Log(v)) - 1) / s.power
-}
-
-func (s powerScale) Invert(z float64) float64 {
-	v := s.knee + (z-s.atKnee)/s.slope
-	if z > s.atKnee {
-		v = math.Exp(math.Log(1+s.power*z) / s.power)
-	}
-	return min(s.least+s.gap*(v-s.shift), math.MaxFloat64)
 }
