@@ -98,7 +98,7 @@ func (c *coordination) benchmark(cmd *cobra.Command, b *bench.Benchmark, dir str
 		options.Jobs = queuedRuns
 	}
 	options.Execute = func(ctx context.Context, job bench.Job) (result bench.Result, err error) {
-		if err = coordinator.Do(ctx, job, &result); errors.As(err, new(cluster.Failure)) {
+		if err = coordinator.Do(ctx, job, &result); errors.As(err, new(cluster.JobError)) {
 			return b.Failed(job, err), nil
 		}
 		return result, err
@@ -136,7 +136,7 @@ func (c *coordination) study(cmd *cobra.Command, s *study.Study, bar *progress, 
 	defer abort(nil)
 	cmd.SetContext(ctx)
 	err = drive(problems.New(s.Task(), func(ctx context.Context, x []float64) (outcome problems.Outcome, err error) {
-		if err = coordinator.Do(ctx, evaluationJob{program.ID(ctx), x}, &outcome); err != nil && ctx.Err() == nil && !errors.As(err, new(cluster.Failure)) {
+		if err = coordinator.Do(ctx, evaluationJob{program.ID(ctx), x}, &outcome); err != nil && ctx.Err() == nil && !errors.As(err, new(cluster.JobError)) {
 			abort(err)
 		}
 		return outcome, err

@@ -106,7 +106,10 @@ func evaluateLines(id bbob.ID, in io.Reader, emit func(values []float64) error) 
 }
 
 func parsePoint(line string) ([]float64, error) {
-	if strings.HasPrefix(strings.TrimSpace(line), "{") {
+	if line = strings.TrimSpace(line); strings.Contains(line, "\r") {
+		return nil, errors.New("a carriage return alone does not end a line; save the file with LF or CRLF")
+	}
+	if strings.HasPrefix(line, "{") {
 		return parseObject(line)
 	}
 	var x []float64

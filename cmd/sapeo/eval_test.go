@@ -16,3 +16,8 @@ func FuzzParsePoint(f *testing.F) {
 		}
 	})
 }
+
+func TestLinesEndingInCarriageReturnsAreNotOnePoint(t *testing.T) {
+	_, err := parsePoint("1 2\r3 4\r")
+	require.ErrorContains(t, err, "carriage return")
+}

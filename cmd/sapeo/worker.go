@@ -126,11 +126,11 @@ func serveStudy(offered work, definition *study.Definition, ownCommand bool, ser
 	return serve(min(runtime.GOMAXPROCS(0), max(definition.Workers, 1)), func(ctx context.Context, text json.RawMessage) (any, error) {
 		var job evaluationJob
 		if err := cmp.Or(json.Unmarshal(text, &job), simulator.Task().Space.Check(job.X)); err != nil {
-			return nil, cluster.Failure(err.Error())
+			return nil, cluster.JobError(err.Error())
 		}
 		outcome, err := simulator.Evaluate(program.WithID(ctx, job.ID), job.X)
 		if err != nil && !errors.Is(err, program.ErrCannotStart) {
-			err = cluster.Failure(err.Error())
+			err = cluster.JobError(err.Error())
 		}
 		return outcome, err
 	})
@@ -150,11 +150,11 @@ func serveBenchmark(offered work, serve func(int, cluster.Handler) error) error 
 	return serve(runtime.GOMAXPROCS(0), func(ctx context.Context, text json.RawMessage) (any, error) {
 		var job bench.Job
 		if err := json.Unmarshal(text, &job); err != nil {
-			return nil, cluster.Failure(err.Error())
+			return nil, cluster.JobError(err.Error())
 		}
 		result, err := benchmark.Execute(ctx, job)
 		if err != nil {
-			return nil, cluster.Failure(err.Error())
+			return nil, cluster.JobError(err.Error())
 		}
 		return result, nil
 	})

@@ -189,11 +189,11 @@ func TestFailuresAreResults(t *testing.T) {
 		if string(job) == `"large"` {
 			return strings.Repeat("x", 5000), nil
 		}
-		return nil, Failure("exit status 3")
+		return nil, JobError("exit status 3")
 	})
-	assert.Equal(t, Failure("exit status 3"), c.Do(t.Context(), "crash", new(string)))
+	assert.Equal(t, JobError("exit status 3"), c.Do(t.Context(), "crash", new(string)))
 	err := c.Do(t.Context(), "large", new(string))
-	assert.ErrorAs(t, err, new(Failure))
+	assert.ErrorAs(t, err, new(JobError))
 	assert.ErrorContains(t, err, "max_payload is 4096")
 }
 

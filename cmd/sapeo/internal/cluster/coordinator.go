@@ -37,11 +37,11 @@ type Config struct {
 	Roster func(workers, slots int)
 }
 
-// Failure is the error of a job that was run, or given up, and is not to be
+// JobError is the error of a job that was run, or given up, and is not to be
 // tried again.
-type Failure string
+type JobError string
 
-func (f Failure) Error() string { return string(f) }
+func (e JobError) Error() string { return string(e) }
 
 // Coordinator hands out jobs. It is safe for concurrent use.
 type Coordinator struct {
@@ -159,7 +159,7 @@ func (c *Coordinator) SecretPath() string { return c.secret.path }
 // Do has a worker run the job, and decodes the answer into value. Equal jobs
 // are one job: if an earlier coordinator has submitted it, Do takes that result.
 // It must not be called for a job that is already waited for. An error other
-// than a [Failure] says nothing about the job.
+// than a [JobError] says nothing about the job.
 func (c *Coordinator) Do(ctx context.Context, job, value any) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -181,10 +181,10 @@ func (c *Coordinator) Do(ctx context.Context, job, value any) error {
 		return context.Cause(ctx)
 	case r := <-answer:
 		if r.Failure != "" {
-			return Failure(r.Failure)
+			return JobError(r.Failure)
 		}
 		if err := json.Unmarshal(r.Value, value); err != nil {
-			return Failure("the worker's answer is malformed: " + err.Error())
+			return JobError("the worker's answer is malformed: " + err.Error())
 		}
 		return nil
 	}
@@ -280,7 +280,8 @@ func (c *Coordinator) Finish() error {
 	// An embedded server must stay until the workers have noticed.
 	ctx, cancel = context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	for c.endpoint.URL == "" && !c.roster.empty() && pause(ctx, 10*time.Millisecond) {
+	for c.endpoint.URL == "" && !c.roster.empty() && ctx.Err() == nil {
+		time.Sleep(10 * time.Millisecond)
 	}
 	return nil
 }

@@ -110,14 +110,14 @@ func (w *Worker) run(ctx context.Context, msg jetstream.Msg, kind string, job js
 	w.running.Add(-1)
 
 	var r result
-	switch failure, failed := errors.AsType[Failure](err); {
+	switch failure, failed := errors.AsType[JobError](err); {
 	case err == nil:
 		if r.Value, err = json.Marshal(value); err != nil {
 			r.Failure = err.Error()
 		}
 	case ctx.Err() != nil:
 		_ = msg.Nak()
-		return nil
+		return context.Cause(ctx)
 	case failed:
 		r.Failure = cmp.Or(string(failure), "the job failed")
 	default:

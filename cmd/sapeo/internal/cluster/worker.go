@@ -21,7 +21,7 @@ import (
 var ErrEnded = errors.New("the work has ended")
 
 // Handler runs a job and returns its value, which is sent as JSON, or a
-// [Failure]. Any other error is the worker's own fault: it ends the worker, and
+// [JobError]. Any other error is the worker's own fault: it ends the worker, and
 // the job goes to another.
 type Handler func(ctx context.Context, job json.RawMessage) (any, error)
 
