@@ -72,6 +72,7 @@ func (c *Catalog) addHosts() {
 			Step:       o.Positive("step", 0.2, stepDoc),
 			Population: o.Count("population", 0, "λ of the first run; auto is 4 + 3 ln D"),
 			Growth:     o.Positive("growth", 2, "the factor on the population at each restart"),
+			Learning:   o.Positive("learning", 1, "the factor on the learning rates of the covariance"),
 			Mixed:      o.Bool("mixed", false, "mix quick and local restarts with those of IPOP"),
 		}.New
 	})
@@ -251,7 +252,7 @@ func (c *Catalog) addProposers() {
 	})
 	c.Proposers.Add("newton", "the model's optimum within a trust region", func(*Options) sapeo.Proposer { return &sapeo.Newton{} })
 	c.Proposers.Add("curvature", "shape the host's distribution after the model's Hessian", func(o *Options) sapeo.Proposer {
-		return &sapeo.Curvature{Rate: o.Positive("learning", 0, "the power of the Hessian applied in each generation")}
+		return &sapeo.Curvature{Rate: o.Positive("power", 0, "the power of the Hessian applied in each generation")}
 	})
 	c.Proposers.Add("hypervolume", "the point of largest expected hypervolume gain", func(o *Options) sapeo.Proposer {
 		return &sapeo.HypervolumeGain{Optimism: o.Positive("optimism", 0, "the factor on the model's deviations")}

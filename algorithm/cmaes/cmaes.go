@@ -25,6 +25,9 @@ type Config struct {
 	Population int
 	// Growth multiplies the population at each restart. Zero means 2.
 	Growth float64
+	// Learning scales the learning rates of the covariance, which may be lower
+	// when the strategy is also steered. It is at most 1, and zero means 1.
+	Learning float64
 	// Mixed alternates the restarts of IPOP with quick descents from new places
 	// and with searches near the best point. It favours the kind that has done
 	// best, and gives up a run as soon as it cannot beat the others.
@@ -45,14 +48,16 @@ func (c Config) New(setup host.Setup) (host.Host, error) {
 		return nil, fmt.Errorf("the step is a share of the box between 0 and 1, not %v", c.Step)
 	case c.Population != 0 && (c.Population < 2 || c.Population > maxPopulation):
 		return nil, fmt.Errorf("the population must lie between 2 and %d, not %d", maxPopulation, c.Population)
+	case !(c.Learning >= 0 && c.Learning <= 1):
+		return nil, fmt.Errorf("the factor on the learning rates must lie between 0 and 1, not %v", c.Learning)
 	case c.Growth != 0 && !(c.Growth >= 1):
 		return nil, fmt.Errorf("the growth must be at least 1, not %v", c.Growth)
 	}
-	c.Step, c.Growth = cmp.Or(c.Step, defaultStep), cmp.Or(c.Growth, 2)
+	c.Step, c.Growth, c.Learning = cmp.Or(c.Step, defaultStep), cmp.Or(c.Growth, 2), cmp.Or(c.Learning, 1)
 	c.Population = cmp.Or(c.Population, DefaultPopulation(setup.Dimension))
 	return &strategy{
 		Config: c, setup: setup, population: float64(c.Population), began: setup.Measured.Len(),
-		kind: first, run: newDistribution(setup.Origin(), c.Step, c.Population),
+		kind: first, run: newDistribution(setup.Origin(), c.Step, c.Population, c.Learning),
 	}, nil
 }
 

@@ -43,7 +43,7 @@ func evolve(s *strategy, f func([]float64) float64) float64 {
 
 // The values are those of pycma 4.4 in ten dimensions.
 func TestRecombinationWeights(t *testing.T) {
-	p := newParameters(10, DefaultPopulation(10))
+	p := newParameters(10, DefaultPopulation(10), 1)
 	assert.InDeltaSlice(t, []float64{0.45627, 0.27075, 0.16223, 0.08523, 0.02551}, p.weights[:p.mu], 1e-5)
 	assert.InDelta(t, 3.1673, p.muEff, 1e-4)
 	assert.InDelta(t, 0, p.c1+p.cMu*floats.Sum(p.weights), 1e-12, "the negative weights offset the decay")
@@ -85,7 +85,7 @@ func TestPredictionsEndNoRun(t *testing.T) {
 	for range 20 {
 		p.record([]*host.Individual{{X: []float64{0.5, 0.5}, Objectives: []float64{1}}})
 	}
-	assert.False(t, p.stalled(newDistribution([]float64{0.5, 0.5}, 0.1, 6)))
+	assert.False(t, p.stalled(newDistribution([]float64{0.5, 0.5}, 0.1, 6, 1)))
 }
 
 func TestSteer(t *testing.T) {

@@ -33,11 +33,11 @@ type distribution struct {
 	spare           *mat.SymDense
 }
 
-func newDistribution(mean []float64, sigma float64, lambda int) *distribution {
+func newDistribution(mean []float64, sigma float64, lambda int, learning float64) *distribution {
 	n := len(mean)
 	vector := func() []float64 { return make([]float64, n) }
 	d := &distribution{
-		parameters: newParameters(n, lambda), mean: slices.Clone(mean), sigma: sigma,
+		parameters: newParameters(n, lambda, learning), mean: slices.Clone(mean), sigma: sigma,
 		cov: mat.NewSymDense(n, nil), spare: mat.NewSymDense(n, nil),
 		basis: mat.NewDense(n, n, nil), metric: mat.NewDense(n, n, nil),
 		pSigma: vector(), pCov: vector(), scales: vector(), z: vector(), y: vector(), step: vector(),

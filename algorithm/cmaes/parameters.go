@@ -18,7 +18,7 @@ type parameters struct {
 	chi float64
 }
 
-func newParameters(dimension, lambda int) parameters {
+func newParameters(dimension, lambda int, learning float64) parameters {
 	p := parameters{n: dimension, lambda: lambda, mu: lambda / 2, weights: make([]float64, lambda)}
 	for i := range p.weights {
 		p.weights[i] = math.Log(float64(lambda+1)/2) - math.Log(float64(i+1)) // (49)
@@ -32,6 +32,7 @@ func newParameters(dimension, lambda int) parameters {
 	p.cc = (4 + muEff/n) / (n + 4 + 2*muEff/n)                        // (56)
 	p.c1 = 2 / ((n+1.3)*(n+1.3) + muEff)                              // (57)
 	p.cMu = min(1-p.c1, 2*(0.25+muEff+1/muEff-2)/((n+2)*(n+2)+muEff)) // (58)
+	p.c1, p.cMu = learning*p.c1, learning*p.cMu
 	p.chi = math.Sqrt(n) * (1 - 1/(4*n) + 1/(21*n*n))
 
 	// (50)–(53): the negative weights offset the decay and keep C positive.

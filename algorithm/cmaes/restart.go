@@ -73,17 +73,17 @@ func (s *strategy) restart() {
 	s.kind, s.progress = s.nextKind(), progress{}
 	switch s.kind {
 	case far:
-		s.run = newDistribution(s.unsearchedPlace(), 0.05, s.Population)
+		s.run = newDistribution(s.unsearchedPlace(), 0.05, s.Population, s.Learning)
 	case near:
 		// The width is log-uniform between 0.5 % and 10 % of the box.
-		s.run = newDistribution(s.best.X, 0.1*math.Pow(0.05, s.setup.Rand.Float64()), min(3*s.Population/2, maxPopulation))
+		s.run = newDistribution(s.best.X, 0.1*math.Pow(0.05, s.setup.Rand.Float64()), min(3*s.Population/2, maxPopulation), s.Learning)
 		s.run.imitate(s.shape)
 	default:
 		start := s.unsearchedPlace()
 		if s.best != nil {
 			floats.Scale(0.5, floats.AddTo(start, start, s.best.X))
 		}
-		s.run = newDistribution(start, max(s.Step, defaultStep), int(s.population))
+		s.run = newDistribution(start, max(s.Step, defaultStep), int(s.population), s.Learning)
 	}
 }
 

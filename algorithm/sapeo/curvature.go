@@ -57,8 +57,8 @@ func (c *Curvature) Propose(v *View) Proposal {
 	eigen.VectorsTo(&c.stretch)
 
 	// A negative curvature shows how far the Hessian can be wrong, so smaller
-	// ones than a few times its size all count as alike.
-	floor := max(2e-3*c.curvatures[n-1], -4*c.curvatures[0])
+	// ones than twice its size all count as alike.
+	floor := max(5e-3*c.curvatures[n-1], -2*c.curvatures[0])
 	factors := c.curvatures
 	for i, curvature := range factors {
 		factors[i] = -cmp.Or(c.Rate, 0.22) / 2 * math.Log(max(curvature, floor))

@@ -30,7 +30,7 @@ func defaultSingle(task problems.Task) Config {
 		proposers = proposers[1:]
 	}
 	return Config{
-		Host:      cmaes.Config{Step: 0.09, Population: 8 * cmaes.DefaultPopulation(n) / 5, Growth: 1.5, Mixed: true}.New,
+		Host:      cmaes.Config{Step: 0.075, Population: 15 * cmaes.DefaultPopulation(n) / 8, Growth: 1.5, Learning: 0.5, Mixed: true}.New,
 		Model:     &kriging.Local{Trend: kriging.Quadratic, Warp: true, Inflation: 1},
 		Proposers: proposers,
 		Selection: &dominance.Tolerant{},

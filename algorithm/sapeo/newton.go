@@ -33,9 +33,9 @@ type newtonStep struct {
 }
 
 const (
-	firstReach, leastReach, largestReach = 2, 0.3, 10
+	firstReach, leastReach, largestReach = 2, 1.3, 10
 	// shortStep is the length below which a point adds little to the model.
-	shortStep = 0.5
+	shortStep = 0.3
 )
 
 // Propose implements [Proposer].
@@ -75,20 +75,21 @@ func (p *Newton) judge(result *host.Individual) bool {
 	if !result.Measured {
 		return false
 	}
+	const enough = 0.45 // of the promised gain
 	delivered := (trial.before - result.Objectives[0]) / trial.promise
 	if !(delivered > 0) {
-		p.radius = max(0.7*min(p.radius, max(trial.length, p.radius/2)), leastReach)
+		p.radius = max(0.75*min(p.radius, max(trial.length, p.radius/2)), leastReach)
 		if p.wins == 0 {
-			p.rest, p.failures = p.failures, min(p.failures+1, 2)
+			p.rest, p.failures = p.failures, min(p.failures+1, 4)
 		}
 		return false
 	}
-	if delivered > 0.5 {
-		p.radius = min(max(p.radius, 2*trial.length), largestReach)
+	if delivered > enough {
+		p.radius = min(max(p.radius, 1.7*trial.length), largestReach)
 	}
 	p.wins, p.won, p.failures = p.wins+1, result.X, 0
 	const longestRun = 30 // after which the model needs a new sample
-	return delivered > 0.3 && p.wins < longestRun
+	return delivered > enough && p.wins < longestRun
 }
 
 // bestNearby returns the best of the measurements around the host's centre, or
@@ -115,8 +116,8 @@ func (p *Newton) step(v *View, model surrogate.Smooth, best archive.Entry) []flo
 	if point, isNew := v.Snap(x); !isNew || !(trial.promise > 0) || v.Doomed(point) {
 		return nil
 	}
-	// A short step is taken only if it is all but sure to gain.
-	if trial.length < shortStep && scale.Apply(before)-mean < 3*v.Pool([][]float64{x}, surrogate.Deviations).Members[0].SD[0] {
+	// A short step is taken only if it is very likely to gain.
+	if trial.length < shortStep && scale.Apply(before)-mean < 1.5*v.Pool([][]float64{x}, surrogate.Deviations).Members[0].SD[0] {
 		return nil
 	}
 	p.trial = &trial

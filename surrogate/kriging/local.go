@@ -71,7 +71,7 @@ func (l *Local) richestTrend(dimension int) Trend {
 // is wild between the points.
 func pointsFor(trend Trend, dimension int) int {
 	if trend == Quadratic {
-		return 6*trend.Terms(dimension)/5 + 1
+		return 4*trend.Terms(dimension)/3 + 1
 	}
 	return trend.Terms(dimension) + 1
 }

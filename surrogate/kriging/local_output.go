@@ -30,7 +30,7 @@ var nuggets = []float64{1e-12, 1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1}
 
 // The sample has a radius of about 1, so a length carries over between fits.
 // Its logarithm has a normal prior.
-const typicalLength, typicalSpread = 1.25, 0.7
+const typicalLength, typicalSpread = 3.2, 0.85
 
 func newLocalOutput(inflation float64) *localOutput {
 	return &localOutput{
@@ -82,12 +82,12 @@ func logPosterior(p *Process) float64 {
 
 func (o *localOutput) add(point []float64, value float64) error {
 	scaled := o.scale.Apply(min(value, ceiling(o.sorted)))
-	o.calibrate(point, scaled)
+	news := o.calibrate(point, scaled)
 	if err := o.process.Add(point, scaled); err != nil {
 		return err
 	}
 	o.values = append(o.values, value)
-	if !o.warps {
+	if !o.warps || !news {
 		return nil
 	}
 	if err := o.process.SetOutputs(o.candidates()...); err != nil {
@@ -98,19 +98,22 @@ func (o *localOutput) add(point []float64, value float64) error {
 
 // calibrate widens the deviations after a measurement that fell outside its
 // 95 % interval, and narrows them a little after one that fell inside. The
-// likelihood alone is too bold, since no objective is a stationary process.
-func (o *localOutput) calibrate(point []float64, measured float64) {
+// likelihood alone is too bold, since no objective is a stationary process. It
+// reports whether the measurement differs from the prediction at all.
+func (o *localOutput) calibrate(point []float64, measured float64) (news bool) {
 	const z, misses, rate, most = 1.96, 0.07, 0.5, 5
 	var mean, deviation [1]float64
 	o.process.Predict(0, [][]float64{point}, mean[:], deviation[:])
 	expected := math.Hypot(deviation[0], o.process.NoiseDeviation(0))
 	switch miss := math.Abs(measured - mean[0]); {
 	case miss <= o.rounding(): // exact, or the model's own mean standing in for a pending trial
+		return false
 	case miss > z*math.Exp(o.inflation)*expected:
 		o.inflation = min(o.inflation+rate*(1-misses), most)
 	default:
 		o.inflation = max(o.inflation-rate*misses, 0)
 	}
+	return true
 }
 
 // rounding is the error to expect even where the trend is exact.
