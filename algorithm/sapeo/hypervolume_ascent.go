@@ -38,8 +38,9 @@ type ascent struct {
 }
 
 const (
-	ascentSteps = 5
-	leastRise   = 1e-3
+	ascentSteps    = 7
+	leastRise      = 1e-3
+	differenceStep = 1e-3
 )
 
 var stepLengths = []float64{0.01, 0.05, 0.2, 0.5, 1, 2, 4, 10}
@@ -89,7 +90,7 @@ func (c *ascent) copies(x []float64, n int) [][]float64 {
 
 // differentiate returns the score at x and its gradient, without what points out of the cube.
 func (c *ascent) differentiate(score func([][]float64) []float64, x []float64, region trustRegion) (value float64, gradient []float64) {
-	inwards := func(a int) float64 { return math.Copysign(1e-4*region.radius, 0.5-x[a]) }
+	inwards := func(a int) float64 { return math.Copysign(differenceStep*region.radius, 0.5-x[a]) }
 	probes := c.copies(x, 1+len(region.free))
 	for i, a := range region.free {
 		probes[1+i][a] += inwards(a)
