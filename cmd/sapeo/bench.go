@@ -80,5 +80,6 @@ func plainHosts(s bench.Settings) (hosts []string) {
 			hosts = append(hosts, "smsemoa")
 		}
 	}
+	slices.Sort(hosts)
 	return slices.Compact(hosts)
 }
