@@ -80,6 +80,8 @@ func plainHosts(s bench.Settings) (hosts []string) {
 			hosts = append(hosts, "smsemoa")
 		}
 	}
+	// The last algorithm to run a function is its baseline, and smsemoa runs them all.
 	slices.Sort(hosts)
+	slices.Reverse(hosts)
 	return slices.Compact(hosts)
 }
