@@ -130,6 +130,9 @@ func (p *Pool) ErrorProbability(i, j int) float64 {
 func (p *Pool) rankingError(i, j, k int) float64 {
 	x, y := &p.Members[i], &p.Members[j]
 	varX, varY, covariance := x.SD[k]*x.SD[k], y.SD[k]*y.SD[k], 0.0
+	if !(varX+varY <= math.MaxFloat64) {
+		return 0.5 // The model knows nothing of one of them.
+	}
 	if len(p.Cov) > 0 && !x.Measured && !y.Measured {
 		// Rounding in a posterior can push a correlation past ±1.
 		limit := x.SD[k] * y.SD[k]

@@ -154,6 +154,14 @@ func TestRiskUsesCorrelation(t *testing.T) {
 	}
 }
 
+func TestAnInfiniteDeviationIsACoinToss(t *testing.T) {
+	pool := &dominance.Pool{Z: z95, Members: []dominance.Member{
+		dominance.Prediction([]float64{0}, []float64{math.Inf(1)}), dominance.Measurement(1),
+	}}
+	require.Equal(t, 0.5, pool.ErrorProbability(0, 1))
+	require.False(t, dominance.Risk{Level: 0.49}.Better(pool, 0, 1))
+}
+
 func TestBadRelationsAreErrors(t *testing.T) {
 	for _, level := range []float64{-0.1, 0.5, math.NaN()} {
 		require.Error(t, (&dominance.Fronts{Chain: []dominance.Relation{dominance.Risk{Level: level}}}).Validate())

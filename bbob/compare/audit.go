@@ -163,7 +163,9 @@ func countPairs(pool *dominance.Pool, relations []dominance.Relation, truth [][]
 			p.Total++
 			if better, worse, ok := order(pool, relations, i, j); ok {
 				p.Ordered++
-				p.Expected += pool.ErrorProbability(better, worse)
+				if risk := pool.ErrorProbability(better, worse); !math.IsNaN(risk) {
+					p.Expected += risk
+				}
 				if worseSomewhere(truth[better], truth[worse]) {
 					p.Wrong++
 				}
