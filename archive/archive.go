@@ -36,10 +36,7 @@ func (e Entry) Violation() float64 {
 type Archive struct {
 	entries []Entry
 	front   []int
-
-	// Scratch space of Nearest.
-	offset []float64
-	found  []neighbour
+	scanner scanner
 }
 
 // Add stores a copy of e and returns its index. An entry with a NaN among its
