@@ -106,7 +106,8 @@ func TestOptimumAtTheEdgeOfAFailingRegion(t *testing.T) {
 			return bowl(x)
 		}), 150)
 		assert.InDelta(t, 6, least(t, result), 0.05)
-		assert.Less(t, failures(result.Trials), 75)
+		// With several objectives the edge is found by bisection, where half of the trials fail.
+		assert.Less(t, failures(result.Trials), []int{75, 95}[s.objectives-1])
 	})
 }
 

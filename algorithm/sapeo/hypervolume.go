@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/internal/sqp"
 )
 
 // HypervolumeGain is the [Proposer] that replaces a generation's offspring by
@@ -21,7 +22,7 @@ type HypervolumeGain struct {
 	Optimism float64
 
 	acquisition acquisition
-	ascent      ascent
+	solver      sqp.Solver
 }
 
 const (
@@ -31,6 +32,7 @@ const (
 	// freeRadius is the climb per variable where the host sets no limit.
 	freeRadius     = 0.05
 	startingPoints = 48
+	ascentSteps    = 6
 )
 
 // Validate reports options that are out of range.
@@ -77,20 +79,44 @@ func draws(draw func() []float64) [][]float64 {
 	return points
 }
 
-// climb moves the free coordinates of the best point within the trust region.
-func (h *HypervolumeGain) climb(v *View, free []int) []float64 {
-	start := h.acquisition.best
+// trustRegion returns the ball in which to climb from start: as wide as the
+// host's steps, around the nearest parent.
+func trustRegion(v *View, start []float64) (center []float64, radius float64) {
 	n := float64(len(start))
-	region := trustRegion{anchor: start, radius: freeRadius * math.Sqrt(n), free: free}
-	if v.Metric != nil {
-		region.radius = n / v.Metric.Norm(2) // the typical length of the host's steps
+	if v.Metric == nil {
+		return start, freeRadius * math.Sqrt(n)
 	}
-	if v.Metric != nil && len(v.Parents) > 0 {
-		region.anchor = slices.MinFunc(v.Parents, func(a, b *host.Individual) int {
+	center = start
+	if len(v.Parents) > 0 {
+		center = slices.MinFunc(v.Parents, func(a, b *host.Individual) int {
 			return cmp.Compare(floats.Distance(a.X, start, 2), floats.Distance(b.X, start, 2))
 		}).X
 	}
-	return h.ascent.climb(h.acquisition.scores, start, region)
+	return center, n / v.Metric.Norm(2)
+}
+
+// climb moves the free coordinates of the best point uphill within the trust region.
+func (h *HypervolumeGain) climb(v *View, free []int) []float64 {
+	x := slices.Clone(h.acquisition.best)
+	center, radius := trustRegion(v, x)
+	lower, upper := slices.Clone(x), slices.Clone(x)
+	for _, a := range free {
+		lower[a], upper[a] = min(max(center[a]-radius, 0), x[a]), max(min(center[a]+radius, 1), x[a])
+	}
+	values := make([][]float64, 2) // the loss, and the excess over the radius
+	h.solver.Minimize(func(points [][]float64) [][]float64 {
+		values[0], values[1] = h.acquisition.scores(points), values[1][:0]
+		floats.Scale(-1, values[0])
+		for _, point := range points {
+			var squared float64
+			for _, a := range free {
+				squared += (point[a] - center[a]) * (point[a] - center[a])
+			}
+			values[1] = append(values[1], squared/(radius*radius)-1)
+		}
+		return values
+	}, x, lower, upper, ascentSteps)
+	return x
 }
 
 // continuousCoordinates lists those of the real variables, and those of the
