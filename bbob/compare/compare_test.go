@@ -136,19 +136,21 @@ func TestRunsEqualTheBenchmarksAndResume(t *testing.T) {
 }
 
 func TestSpeedupAndTestOnKnownRuntimes(t *testing.T) {
-	problems := few(bbob.Single, 500, 1, 2, 3, 4, 5)
+	problems := few(bbob.Single, 300, 1, 2, 3, 4, 5)
 	comparison, err := compare.New(compare.Settings{Problems: problems, Specs: []string{"cmaes:chain=uf", "cmaes:chain=p"}})
 	require.NoError(t, err)
 	var records []bench.Record
 	for _, job := range comparison.Benchmark().Jobs() {
 		pace := map[string]int{"cmaes:chain=uf": 2, "cmaes:chain=p": 12, "cmaes": 6}[job.Algorithm]
-		record := bench.Record{Algorithm: job.Algorithm, ID: job.ID, Budget: 1000, Evaluations: 1000, Extra: []byte("{}")}
+		record := bench.Record{Algorithm: job.Algorithm, ID: job.ID, Budget: 600, Evaluations: 600, Extra: []byte("{}")}
 		for target := range 51 {
-			hit := pace * (target + 1) * (job.Function + job.Instance)
-			if hit > record.Budget {
-				hit = 0
-			}
-			record.Hits = append(record.Hits, hit)
+			record.Hits = append(record.Hits, pace*(target+job.Function+job.Instance))
+		}
+		if job.Algorithm == "cmaes:chain=p" {
+			// It stalls just short of a target that the host reaches in half of the budget.
+			clear(record.Hits[40:])
+		} else {
+			record.Hits[40] = pace * 50
 		}
 		records = append(records, record)
 	}

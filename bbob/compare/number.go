@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/sapeo-go/sapeo/internal/stats"
 )
 
@@ -49,7 +51,7 @@ func estimateMean(runs []run, value func(run) float64) Estimate {
 			values = append(values, v)
 		}
 	}
-	return estimate(values, func(sample []float64) float64 { return meanOf(sample, func(v float64) float64 { return v }) })
+	return estimate(values, func(sample []float64) float64 { return stat.Mean(sample, nil) })
 }
 
 // meanOf averages the values that are not NaN. It is NaN if there are none.

@@ -87,7 +87,8 @@ func (c Contest) gainTable() page.Table {
 		Caption: `Of all offspring, some were evaluated because their interval was wider than the threshold ε, some
 because the relations left the selection undecided, and some were saved; the rest had no model yet.
 Targets is the share reached within the budget. Speed-up is how many times fewer evaluations than its
-plain host a setting needs; * marks a difference that a paired test confirms at 5 % (Holm-corrected).`,
+plain host a setting needs, as a geometric mean over the problems; * marks a difference that a paired
+test confirms at 5 %, corrected for the number of settings.`,
 	}
 	for _, row := range c.Rows {
 		if row.Host == nil {
@@ -158,7 +159,7 @@ func (g *Gain) starred() string {
 		return page.Missing
 	}
 	if g.P < significance {
-		return "*" + fixed(g.Speedup.Value, 2)
+		return fixed(g.Speedup.Value, 2) + "*"
 	}
 	return fixed(g.Speedup.Value, 2)
 }
