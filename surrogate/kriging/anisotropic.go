@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/penalty"
 	"github.com/sapeo-go/sapeo/surrogate"
 	"github.com/sapeo-go/sapeo/surrogate/internal/sample"
 )
@@ -87,7 +88,7 @@ func (o *anisotropicOutput) fit(points [][]float64, values []float64) error {
 	}
 	o.sorted = append(o.sorted[:0], values...)
 	slices.Sort(o.sorted)
-	o.scale, o.ceiling = surrogate.Identity{}, ceiling(o.sorted)
+	o.scale, o.ceiling = surrogate.Identity{}, penalty.Ceiling(o.sorted)
 	for i := range values {
 		values[i], o.sorted[i] = min(values[i], o.ceiling), min(o.sorted[i], o.ceiling)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sapeo-go/sapeo/internal/penalty"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -81,7 +82,7 @@ func logPosterior(p *Process) float64 {
 }
 
 func (o *localOutput) add(point []float64, value float64) error {
-	scaled := o.scale.Apply(min(value, ceiling(o.sorted)))
+	scaled := o.scale.Apply(min(value, penalty.Ceiling(o.sorted)))
 	news := o.calibrate(point, scaled)
 	if err := o.process.Add(point, scaled); err != nil {
 		return err
@@ -140,7 +141,7 @@ func (o *localOutput) widen(dst *surrogate.Prediction, k int) {
 func (o *localOutput) candidates() [][]float64 {
 	o.sorted = append(o.sorted[:0], o.values...)
 	slices.Sort(o.sorted)
-	if limit := ceiling(o.sorted); limit < o.sorted[len(o.sorted)-1] {
+	if limit := penalty.Ceiling(o.sorted); limit < o.sorted[len(o.sorted)-1] {
 		for i := range o.values {
 			o.values[i], o.sorted[i] = min(o.values[i], limit), min(o.sorted[i], limit)
 		}
@@ -159,17 +160,4 @@ func (o *localOutput) chooseScale() error {
 	best, values := o.warper.choose(o.process)
 	o.scale = best.scale()
 	return o.process.SetOutputs(values)
-}
-
-// ceiling returns the level at which to cap the sorted values. Programs report
-// failure by values such as 1e50, beside which all others would round to equal.
-func ceiling(sorted []float64) float64 {
-	const cliff = 1e12
-	for i := max(len(sorted)/8, 2); i+1 < len(sorted); i++ {
-		if spread := sorted[i] - sorted[0]; spread > 0 && sorted[i+1]-sorted[0] > cliff*spread {
-			return sorted[i] + spread
-		}
-	}
-	last := sorted[len(sorted)-1]
-	return last + cliff*(last-sorted[0])
 }
