@@ -104,7 +104,7 @@ func (a *acquisition) scores(points [][]float64) []float64 {
 			for k, unit := range a.yardstick.unit {
 				a.center[k], a.spread[k] = (a.center[k]-a.yardstick.ideal[k])/unit, a.spread[k]/unit
 			}
-			score += finiteLog(a.space.Expected(a.center[:m], a.spread[:m]))
+			score += finiteLog(a.space.MeanGain(a.center[:m], a.spread[:m]))
 		}
 		a.result = append(a.result, score)
 	}

@@ -97,9 +97,9 @@ func (s *Space) pivot(box, candidates []int) int {
 	return best
 }
 
-// Expected returns the mean hypervolume that a point adds if its objective k is
+// MeanGain returns the mean hypervolume that a point adds if its objective k is
 // center[k] + scale[k]·t. A scale of zero stands for certainty.
-func (s *Space) Expected(center, scale []float64) float64 {
+func (s *Space) MeanGain(center, scale []float64) float64 {
 	m, stride := len(center), len(s.points)+1
 	s.shortfall = s.shortfall[:0]
 	for k := range center {

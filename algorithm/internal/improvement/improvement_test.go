@@ -32,7 +32,7 @@ func TestCertainGainIsThatOfTheArchive(t *testing.T) {
 		front, reference := gridPoints(rng, rng.IntN(20), m), slices.Repeat([]float64{1}, m)
 		space.Reset(front, reference)
 		for _, point := range gridPoints(rng, 5, m) {
-			require.InDelta(t, archive.Gain(point, front, reference), space.Expected(point, make([]float64, m)), 1e-12)
+			require.InDelta(t, archive.Gain(point, front, reference), space.MeanGain(point, make([]float64, m)), 1e-12)
 		}
 	}
 }
@@ -51,13 +51,13 @@ func TestExpectedGainMatchesSimulation(t *testing.T) {
 	var space Space
 	space.Reset(front, reference)
 	mean, deviation := stat.MeanStdDev(gains, nil)
-	require.InDelta(t, mean, space.Expected(center, scale), 4*deviation/math.Sqrt(float64(len(gains))))
+	require.InDelta(t, mean, space.MeanGain(center, scale), 4*deviation/math.Sqrt(float64(len(gains))))
 }
 
 func TestDoubtDiscountsGainsBelowZero(t *testing.T) {
 	space := Space{Doubt: []float64{0.75, 0}}
 	space.Reset([][]float64{{0.5, 0.5}}, []float64{1, 1})
-	require.InDelta(t, 0.5*(0.5+0.25*2), space.Expected([]float64{-2, 0.5}, []float64{0, 0}), 1e-12)
+	require.InDelta(t, 0.5*(0.5+0.25*2), space.MeanGain([]float64{-2, 0.5}, []float64{0, 0}), 1e-12)
 }
 
 func TestProbabilityIsStudents(t *testing.T) {
