@@ -171,13 +171,15 @@ func TestOracleKeepsTheReportsBounds(t *testing.T) {
 	problems := few(bbob.Classic, 10, 1)
 	problems.Dimensions, problems.Instances = []int{5}, []int{1, 2, 3, 4, 5, 6}
 	spec := "oneplusone:chain=uf,model=constant,width=0.1,epsilon=geometric,start=0.2,rate=0.999"
-	_, results := run(t, compare.Settings{Problems: problems, Specs: []string{spec}}, t.TempDir(), 1)
+	// Under this threshold every generation costs one evaluation.
+	strict := "oneplusone:chain=uf,model=constant,epsilon=geometric,start=0.1,rate=0.9"
+	_, results := run(t, compare.Settings{Problems: problems, Specs: []string{spec, strict}}, t.TempDir(), 1)
 	row, decay := results.Contests[0].Rows[0], results.Contests[0].Decays[0]
 	require.True(t, row.Oracle)
 	require.Equal(t, []compare.Number{1, 0, 0}, []compare.Number{row.Coverage, row.Wrong.Value, row.Errors})
 	require.InDelta(t, 1, float64(row.ByThreshold+row.Undecided+row.Other+row.Saved), 1e-12)
-	require.InDelta(t, math.Pow(0.999, 5), float64(decay.Rate), 1e-9)
-	require.InDelta(t, 1, float64(decay.Explained), 1e-9)
+	require.InDelta(t, math.Pow(0.9, 5), float64(results.Contests[0].Decays[1].Rate), 1e-9)
+	require.InDelta(t, 1, float64(results.Contests[0].Decays[1].Explained), 1e-9)
 	b := decay.Bounds
 	require.True(t, b.AcceptedLow < b.Accepted && b.Accepted < b.AcceptedHigh, "%+v", b)
 	require.True(t, 0 < b.Undecided && b.Undecided < b.UndecidedHigh, "%+v", b)

@@ -8,8 +8,9 @@ import (
 )
 
 // Decay describes how ε fell during one setting's runs on one function group.
-// It is the least-squares fit of ε = ε₀·Rate^(g/D) over the generations g in D
-// dimensions, with an ε₀ for each run.
+// It is the least-squares fit of ε = ε₀·Rate^(e/D) after e evaluations in D
+// dimensions, with an ε₀ for each run. Generations would be a poor clock: a run
+// that evaluates little has many, and would decide the fit alone.
 type Decay struct {
 	Setting string `json:"setting"`
 	Group   string `json:"group"`
@@ -38,12 +39,12 @@ type DuelBounds struct {
 	ByThreshold Number `json:"by_threshold"`
 }
 
-// centre returns a run's mean time g/D and mean ln ε.
+// centre returns a run's mean time e/D and mean ln ε.
 func (r run) centre() (time, logEpsilon float64) {
 	return meanOf(r.Course, r.time), meanOf(r.Course, func(m moment) float64 { return math.Log(m.Epsilon) })
 }
 
-func (r run) time(m moment) float64 { return float64(m.Generation) / float64(r.Dimension) }
+func (r run) time(m moment) float64 { return float64(m.Evaluations) / float64(r.Dimension) }
 
 func fitDecay(runs []run) (Decay, bool) {
 	runs = slices.DeleteFunc(runs, func(r run) bool { return len(r.Course) < 2 })

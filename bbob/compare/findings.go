@@ -22,7 +22,6 @@ type findings struct {
 
 // moment is one generation's ε, of the first objective.
 type moment struct {
-	Generation  int     `json:"generation"`
 	Evaluations int     `json:"evaluations"`
 	Epsilon     float64 `json:"epsilon"`
 	// Gap is the parent's true value above the optimum, in a duel.
@@ -33,7 +32,7 @@ type moment struct {
 // those that the report's appendix B analyses.
 type duels struct {
 	Count int `json:"count"`
-	// Better counts the children that truly beat their parent.
+	// Better counts the children that are truly no worse than their parent.
 	Better int `json:"better"`
 	// Accepted counts the children that won without the selection asking for an
 	// evaluation, and Undecided the generations in which it asked.
@@ -61,10 +60,10 @@ func (a *auditor) observe(t sapeo.Trace) Generation {
 	if len(g.Epsilon) == 0 || !(g.Epsilon[0] > 0) || math.IsInf(g.Epsilon[0], 1) {
 		return g
 	}
-	now := moment{Generation: g.Number, Evaluations: g.Evaluations, Epsilon: g.Epsilon[0]}
+	now := moment{Evaluations: g.Evaluations, Epsilon: g.Epsilon[0]}
 	if len(t.Points) == 2 && t.Parents == 1 && len(g.Epsilon) == 1 {
 		now.Gap = a.values[0][0] - a.problem.Ideal[0]
-		a.found.Duels.add(g, t.Order[0] == 1, a.values[1][0] < a.values[0][0])
+		a.found.Duels.add(g, t.Order[0] == 1, a.values[1][0] <= a.values[0][0])
 	}
 	a.found.Course = append(a.found.Course, now)
 	return g

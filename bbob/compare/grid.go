@@ -122,7 +122,7 @@ func tour(host string) []string {
 		"sapeo-ucp-ho",
 	}
 	if host == catalog.UsualHost(1) {
-		specs = append(specs, "oneplusone:chain=uf,epsilon=quantile")
+		specs = append(specs, host+":selection=tolerant", "oneplusone:chain=uf,epsilon=quantile")
 	}
 	return specs
 }

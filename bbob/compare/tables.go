@@ -247,7 +247,7 @@ func pValue(p Number) string {
 
 func (c Contest) decayTables() (fits, duels page.Table) {
 	fits = page.Table{
-		Header:  []string{"setting", "group", "factor per D generations", "variance explained"},
+		Header:  []string{"setting", "group", "factor per D evaluations", "variance explained"},
 		Caption: "The fit of a geometric decay to ε, of the first objective, with a starting value for each run.",
 	}
 	duels = page.Table{
