@@ -35,7 +35,7 @@ type Lipschitz struct {
 // Fit implements [Model]. To estimate L it needs neighbours whose values differ.
 func (l *Lipschitz) Fit(measured *archive.Archive, region Region) (Posterior, error) {
 	if !(l.L >= 0 && l.Z >= 0 && l.Neighbours >= 0) {
-		return nil, fmt.Errorf("L = %v, z = %v and %d neighbours cannot be negative", l.L, l.Z, l.Neighbours)
+		return nil, fmt.Errorf("none of L = %v, z = %v and %d neighbours can be negative", l.L, l.Z, l.Neighbours)
 	}
 	if err := l.source.Reset(measured); err != nil {
 		return nil, err

@@ -98,9 +98,7 @@ func (o *anisotropicOutput) fit(points [][]float64, values []float64) error {
 	if err := p.Fit(points, o.warper.prepare(values, o.sorted)...); err != nil {
 		return err
 	}
-	best, _ := o.warper.choose(p)
-	o.scale = best.scale()
-	p.keep(slices.Index(o.warper.candidates, best))
+	o.scale = o.warper.choose(p)
 	return nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -142,20 +141,7 @@ func (l *localPosterior) Predict(dst *surrogate.Prediction, points [][]float64, 
 	l.points = l.sample.coordinates(l.points, points)
 	dst.Resize(len(l.outputs), len(points))
 	for k, o := range l.outputs {
-		switch detail {
-		case surrogate.Means:
-			o.process.Predict(0, l.points, dst.Mean[k], nil)
-		case surrogate.Deviations:
-			o.process.Predict(0, l.points, dst.Mean[k], dst.SD[k])
-		case surrogate.Covariances:
-			if dst.Cov = slices.Grow(dst.Cov, 1)[:k+1]; dst.Cov[k] == nil {
-				dst.Cov[k] = &mat.SymDense{}
-			}
-			o.process.Covariance(0, l.points, dst.Mean[k], dst.Cov[k])
-			for i := range points {
-				dst.SD[k][i] = math.Sqrt(dst.Cov[k].At(i, i))
-			}
-		}
+		predictOutput(dst, k, o.process, l.points, detail)
 		if detail > surrogate.Means {
 			o.widen(dst, k)
 		}

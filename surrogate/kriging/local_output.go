@@ -44,9 +44,7 @@ func (o *localOutput) fit(points [][]float64, measured int) error {
 	if err := o.process.Fit(points, o.candidates()...); err != nil {
 		return err
 	}
-	if err := o.chooseScale(); err != nil {
-		return err
-	}
+	o.chooseScale()
 	// The hyperparameters change only as fast as the sample does.
 	if 16*(measured-o.climbed) >= len(points) || measured < o.climbed {
 		o.climbed = measured
@@ -94,7 +92,8 @@ func (o *localOutput) add(point []float64, value float64) error {
 	if err := o.process.SetOutputs(o.candidates()...); err != nil {
 		return err
 	}
-	return o.chooseScale()
+	o.chooseScale()
+	return nil
 }
 
 // calibrate widens the deviations after a measurement that fell outside its
@@ -152,12 +151,9 @@ func (o *localOutput) candidates() [][]float64 {
 	return o.warper.prepare(o.values, o.sorted)
 }
 
-func (o *localOutput) chooseScale() error {
+func (o *localOutput) chooseScale() {
 	o.scale = surrogate.Identity{}
-	if len(o.process.outputs) == 1 {
-		return nil
+	if len(o.process.outputs) > 1 {
+		o.scale = o.warper.choose(o.process)
 	}
-	best, values := o.warper.choose(o.process)
-	o.scale = best.scale()
-	return o.process.SetOutputs(values)
 }

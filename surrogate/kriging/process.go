@@ -11,6 +11,9 @@ import (
 	"github.com/sapeo-go/sapeo/internal/linalg"
 )
 
+// MaxPoints bounds the points and the trend terms of a fit. A matrix of this order takes 800 MB.
+const MaxPoints = 10_000
+
 const (
 	defaultNugget = 1e-10
 	// A trend term is left out when the others explain all but this share of its square.
@@ -86,6 +89,9 @@ var errNotFitted = errors.New("kriging: no points have been fitted")
 func (p *Process) Fit(x [][]float64, y ...[]float64) error {
 	if len(x) == 0 || len(x[0]) == 0 {
 		return errors.New("kriging: need at least one point and one input")
+	}
+	if len(x) > MaxPoints {
+		return fmt.Errorf("kriging: %d points are more than the limit of %d", len(x), MaxPoints)
 	}
 	for _, point := range x {
 		if err := checkPoint(point, len(x[0])); err != nil {
@@ -173,6 +179,8 @@ func (p *Process) check(dimension int) error {
 		return fmt.Errorf("kriging: unknown kernel %d", p.Kernel)
 	case p.Trend < ZeroMean || p.Trend > Quadratic:
 		return fmt.Errorf("kriging: unknown trend %d", p.Trend)
+	case p.Trend.Terms(dimension) > MaxPoints:
+		return fmt.Errorf("kriging: %d trend terms are more than the limit of %d", p.Trend.Terms(dimension), MaxPoints)
 	case len(p.Lengths) > 1 && len(p.Lengths) != dimension:
 		return fmt.Errorf("kriging: %d lengths for %d inputs", len(p.Lengths), dimension)
 	case !allFinite(p.Lengths) || len(p.Lengths) > 0 && slices.Min(p.Lengths) <= 0:

@@ -112,9 +112,9 @@ func (c *warper) prepare(values, sorted []float64) [][]float64 {
 	return c.columns
 }
 
-// choose returns the likeliest candidate and its values, given a process that
-// is fitted to all of them.
-func (c *warper) choose(p *Process) (warp, []float64) {
+// choose returns the likeliest scale, given a process that is fitted to all
+// the candidates, and leaves the process with that one alone.
+func (c *warper) choose(p *Process) surrogate.Scale {
 	best, highest := 0, math.Inf(-1)
 	for i, logSlope := range c.logSlopes {
 		if likelihood := p.LogLikelihood(i) + p.freedom()*logSlope; likelihood > highest {
@@ -124,5 +124,6 @@ func (c *warper) choose(p *Process) (warp, []float64) {
 			highest += 1.5 // a warp must earn its two parameters
 		}
 	}
-	return c.candidates[best], c.columns[best]
+	p.keep(best)
+	return c.candidates[best].scale()
 }
