@@ -251,7 +251,7 @@ func (h *History) Feasible(e Evaluation) bool {
 // Best returns the best feasible evaluation, or with several objectives the Pareto
 // set, ordered by the first. It is empty if none is feasible.
 func (h *History) Best() []Evaluation {
-	var best []Evaluation
+	best := make([]Evaluation, 0, len(h.measured.Front()))
 	for _, i := range h.measured.Front() {
 		best = append(best, h.Evaluations[i])
 	}
