@@ -30,11 +30,12 @@ command = ["sh", "simulate.sh", "{x}"]
 variable = [{name = "x", min = 0, max = 1, start = 0.5}]
 objective = [{name = "f"}]
 `
-	// The simulator logs its calls, lasts while the file hold exists, and
-	// answers with its point. If the file deadly exists, one point kills the worker.
+	// The simulator logs its calls, lasts while the file hold exists and does not
+	// list its point, and answers with that point. If the file deadly exists,
+	// one point kills the worker.
 	clusterSimulator = `echo "$1" >> started
 [ -e deadly ] && [ "$1" = 0.5 ] && sleep 0.2 && kill -9 $SELF && sleep 9
-while [ -e hold ]; do sleep 0.1; done
+while [ -e hold ] && ! grep -qsxF "$1" hold; do sleep 0.1; done
 echo "$1" >> finished
 echo "$1"`
 )
@@ -219,10 +220,15 @@ func TestClusterCountsACutOffWorkersResultsOnce(t *testing.T) {
 	cable.Lock()
 	other := s.spawn(join)
 	s.awaitCalls("started", 8) // The acknowledgement wait has passed.
+	coordinator.await(`(?s)workers: 2.*workers: 1|workers: 0`)
+	s.write("hold", strings.Join(s.calls("started"), "\n"))
+	s.awaitCalls("finished", 8)
+	s.awaitCalls("started", 12) // The other worker's four results are recorded.
 	cable.Unlock()
+	coordinator.await(`(?s)workers: 0.*workers: 2|workers: 2.*workers: 1.*workers: 2`)
 	s.release()
 	assert.Empty(t, s.finish(coordinator, cutOff, other))
-	assert.Greater(t, len(s.calls("finished")), clusterBudget)
+	assert.Len(t, s.calls("finished"), clusterBudget+4)
 }
 
 func TestClusterRefusesOtherStudies(t *testing.T) {
