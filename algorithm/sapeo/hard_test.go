@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/sapeo"
@@ -109,6 +110,16 @@ func TestOptimumAtTheEdgeOfAFailingRegion(t *testing.T) {
 		// With several objectives the edge is found by bisection, where half of the trials fail.
 		assert.Less(t, failures(result.Trials), []int{75, 95}[s.objectives-1])
 	})
+}
+
+func TestSearchMovesAlongTheEdgeOfAFailingRegion(t *testing.T) {
+	result := optimize(t, problems.Scalar(problems.Cube(5, -5, 5), func(x []float64) float64 {
+		if floats.Sum(x) > 5 {
+			return math.NaN()
+		}
+		return bowl(x)
+	}), 250)
+	assert.InDelta(t, 25/(1+1.0/2+1.0/3+1.0/4+1.0/5), least(t, result), 1e-4) // by Lagrange's method
 }
 
 func TestConstantObjectiveAndConstantFailure(t *testing.T) {
