@@ -19,7 +19,7 @@ func TestManualCommandsRun(t *testing.T) {
 		t.Skip("runs benchmarks")
 	}
 	scripts := t.TempDir()
-	for _, page := range []string{"docs/benchmarking.md"} {
+	for _, page := range []string{"docs/benchmarking.md", "docs/algorithms.md"} {
 		text, err := os.ReadFile(filepath.Join(reference.Root(t), page))
 		require.NoError(t, err)
 		var script strings.Builder
