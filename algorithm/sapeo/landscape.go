@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/algorithm/sapeo/internal/hazard"
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/internal/sqp"
 	"github.com/sapeo-go/sapeo/surrogate"
@@ -27,7 +28,7 @@ type landscape struct {
 	levels  []float64
 	margins []float64
 	// border, unless nil, is that of a failing region, and one more constraint.
-	border *border
+	border *hazard.Border
 	beyond []float64
 	values [][]float64
 	solver sqp.Solver
@@ -72,8 +73,7 @@ func (l *landscape) fit(model surrogate.Model) bool {
 	for k := range l.best.Constraints {
 		l.levels = append(l.levels, l.posterior.Scale(k+1).Apply(0))
 	}
-	pending := l.view.Pending()
-	for _, point := range pending[max(len(pending)-mostBelieved, 0):] {
+	for _, point := range l.view.believed() {
 		if outputs := believe(l.posterior, &l.prediction, point); len(outputs) == 1 || slices.Max(outputs[1:]) <= 0 {
 			l.levels[0] = min(l.levels[0], l.prediction.Mean[0][0])
 		}

@@ -39,7 +39,7 @@ func (b box) pin(d discrete, point []float64) {
 // the others adjust. The point keeps caution deviations clear of each constraint.
 func (l *landscape) descend(point []float64, b box, caution float64) []float64 {
 	const mostBranches = 8 // beyond them, rounding is to the nearest
-	l.margins, l.border = append(l.margins[:0], l.levels...), l.view.loop.ledger.borderNear(point)
+	l.margins, l.border = append(l.margins[:0], l.levels...), l.view.hazards.BorderNear(point)
 	l.solver.Minimize(l.excesses, point, b.lower, b.upper, firstSteps)
 	branches := 0
 	for _, i := range l.view.Rand.Perm(len(l.discretes)) {
@@ -87,7 +87,7 @@ func (l *landscape) excesses(points [][]float64) [][]float64 {
 	if l.border != nil {
 		l.beyond = l.beyond[:0]
 		for _, point := range points {
-			l.beyond = append(l.beyond, l.border.beyond(point))
+			l.beyond = append(l.beyond, l.border.Beyond(point))
 		}
 		l.values = append(l.values, l.beyond)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/algorithm/sapeo/internal/hazard"
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/problems"
 )
@@ -31,8 +32,7 @@ type ledger struct {
 	task     problems.Task
 	size     float64 // of the space, as far as it can be told apart
 	measured archive.Archive
-	failures int
-	hazards  hazards
+	hazards  *hazard.Map
 	// known maps a point of the space to its entry. It is empty under noise.
 	known map[string]int
 	// pending holds, per trial under way, the members that await it.
@@ -43,7 +43,9 @@ type ledger struct {
 }
 
 func newLedger(task problems.Task) *ledger {
-	return &ledger{task: task, size: task.Space.Size(), known: map[string]int{}, strangers: map[int][]float64{}}
+	l := &ledger{task: task, size: task.Space.Size(), known: map[string]int{}, strangers: map[int][]float64{}}
+	l.hazards = hazard.New(&l.measured)
+	return l
 }
 
 func (l *ledger) spent() int { return l.measured.Len() + len(l.pending) }
@@ -131,9 +133,7 @@ func (l *ledger) record(trial algorithm.Trial) error {
 	if slices.ContainsFunc(entry.X, func(u float64) bool { return !(math.Abs(u) <= math.MaxFloat64) }) {
 		return fmt.Errorf("cannot place the trial: %w", l.task.Space.Check(trial.X))
 	}
-	if entry.Failed {
-		l.failures++
-	} else {
+	if !entry.Failed {
 		entry.Objectives, entry.Constraints = slices.Clone(trial.Objectives), slices.Clone(trial.Constraints)
 	}
 	inside := l.task.Space.Check(trial.X) == nil

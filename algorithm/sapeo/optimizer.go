@@ -1,11 +1,3 @@
-// Package sapeo implements surrogate-assisted partial order-based evolutionary
-// optimisation (Volz, Rudolph and Naujoks, 2017): an evolutionary algorithm
-// ranks its individuals by a local model, and pays for a true evaluation only
-// when the ranking is too uncertain.
-//
-// [Minimize] and [Optimize] run the default. [New] assembles any other variant
-// from a host, a model, a selection by dominance relations, a threshold
-// schedule and proposers; a host alone gives the plain algorithm.
 package sapeo
 
 import (

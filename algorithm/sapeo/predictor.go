@@ -84,7 +84,8 @@ func (p *predictor) believePending() {
 // mostBelieved counts the latest pending trials; more would cost time and dilute the sample.
 const mostBelieved = 64
 
-// believe conditions posterior on its own prediction at point, and returns that in the outputs' units.
+// believe conditions posterior on its own prediction at point, and returns that
+// in the outputs' units.
 func believe(posterior surrogate.Posterior, prediction *surrogate.Prediction, point []float64) []float64 {
 	posterior.Predict(prediction, [][]float64{point}, surrogate.Means)
 	outputs := make([]float64, len(prediction.Mean))
@@ -166,7 +167,7 @@ func (p *predictor) fillPredicted(dst *dominance.Member, j int, detail surrogate
 			dst.SD[k] = p.prediction.SD[k][j]
 		}
 	}
-	if depth := p.ledger.depth(p.points[j]); depth > 0 {
+	if depth := p.ledger.hazards.Depth(p.points[j]); depth > 0 {
 		dst.Violation = failureViolation(depth)
 	}
 }

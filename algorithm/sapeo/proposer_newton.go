@@ -2,6 +2,7 @@ package sapeo
 
 import (
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/algorithm/sapeo/internal/trustregion"
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
@@ -23,7 +24,7 @@ type Newton struct {
 	// rest is the number of generations to sit out, after failures in a row.
 	rest, failures int
 
-	region  newtonSolver
+	region  trustregion.Solver
 	nearest []int
 }
 
@@ -60,7 +61,7 @@ func (p *Newton) Propose(v *View) Proposal {
 		}
 	}
 	var proposal Proposal
-	if p.won != nil && found && p.region.distance(v.Metric, p.won, best.X) < shortStep {
+	if p.won != nil && found && p.region.Distance(v.Metric, p.won, best.X) < shortStep {
 		proposal.Move = &host.Move{Center: p.won}
 	}
 	p.wins, p.won = 0, nil
@@ -110,9 +111,9 @@ func (p *Newton) bestNearby(v *View) (best archive.Entry, found bool) {
 
 // step returns the model's optimum, if it is worth an evaluation.
 func (p *Newton) step(v *View, model surrogate.Smooth, best archive.Entry) []float64 {
-	x, mean := p.region.minimise(model, v.Metric, best.X, p.radius)
+	x, mean := p.region.Minimize(model, v.Metric, best.X, p.radius)
 	scale, before := v.Posterior.Scale(0), best.Objectives[0]
-	trial := newtonStep{p.region.distance(v.Metric, x, best.X), before, before - scale.Invert(mean)}
+	trial := newtonStep{p.region.Distance(v.Metric, x, best.X), before, before - scale.Invert(mean)}
 	if point, isNew := v.Snap(x); !isNew || !(trial.promise > 0) || v.Doomed(point) {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm/internal/improvement"
+	"github.com/sapeo-go/sapeo/algorithm/sapeo/internal/hazard"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -22,7 +23,7 @@ type acquisition struct {
 	space     improvement.Space
 	// failed and succeeded are the evaluations nearby, if any has failed.
 	failed, succeeded [][]float64
-	border            *border
+	border            *hazard.Border
 
 	// best is a new point of the space, or nil.
 	best    []float64
@@ -60,8 +61,7 @@ func (a *acquisition) reset(v *View, optimism float64) {
 }
 
 func (a *acquisition) believePending() {
-	pending := a.view.Pending()
-	for _, m := range a.view.Pool(pending[max(len(pending)-mostBelieved, 0):], surrogate.Means).Members {
+	for _, m := range a.view.Pool(a.view.believed(), surrogate.Means).Members {
 		if m.Violation == 0 {
 			a.front = append(a.front, slices.Clone(m.Value))
 		}
@@ -122,10 +122,10 @@ func finiteLog(p float64) float64 {
 func (a *acquisition) findFailures() {
 	a.failed, a.succeeded, a.border = a.failed[:0], a.succeeded[:0], nil
 	v := a.view
-	if v.Center == nil || v.loop.ledger.failures == 0 && !a.yardstick.penalised(a.yardstick.worst) {
+	if v.Center == nil || v.hazards.Failures() == 0 && !a.yardstick.penalised(a.yardstick.worst) {
 		return
 	}
-	a.border = v.loop.ledger.borderNear(v.Center)
+	a.border = v.hazards.BorderNear(v.Center)
 	for _, i := range v.Measured.Nearest(nil, v.Center, 100, nil) {
 		if entry := v.Measured.At(i); entry.Failed || a.yardstick.penalised(entry.Objectives) {
 			a.failed = append(a.failed, entry.X)
@@ -156,7 +156,7 @@ func (a *acquisition) logSurvival(x []float64) float64 {
 	}
 	chance := finiteLog(1 / (1 + math.Pow(nearest(a.succeeded)/nearest(a.failed), failureSharpness)))
 	if a.border != nil {
-		chance -= borderSharpness * max(a.border.beyond(x), 0) / a.border.radius
+		chance -= borderSharpness * max(a.border.Beyond(x), 0) / a.border.Radius()
 	}
 	return chance
 }

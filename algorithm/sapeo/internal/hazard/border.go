@@ -1,4 +1,4 @@
-package sapeo
+package hazard
 
 import (
 	"math"
@@ -9,9 +9,9 @@ import (
 	"github.com/sapeo-go/sapeo/internal/linalg"
 )
 
-// border is a plane that parts the failures from the successes in one
+// Border is a plane that parts the failures from the successes in one
 // neighbourhood, found by logistic regression.
-type border struct {
+type Border struct {
 	found  bool
 	center []float64
 	radius float64
@@ -27,12 +27,15 @@ type border struct {
 }
 
 // covers reports whether the latest fit speaks for point.
-func (b *border) covers(point []float64) bool {
+func (b *Border) covers(point []float64) bool {
 	return b.center != nil && floats.Distance(point, b.center, 2) <= b.radius
 }
 
-// beyond returns the signed distance of point from where failure becomes too likely.
-func (b *border) beyond(point []float64) float64 {
+// Radius is that of the neighbourhood.
+func (b *Border) Radius() float64 { return b.radius }
+
+// Beyond returns the signed distance of point from where failure becomes too likely.
+func (b *Border) Beyond(point []float64) float64 {
 	const caution = 0.3 // in log-odds
 	normal := b.weights[1:]
 	odds := b.weights[0] + caution
@@ -43,7 +46,7 @@ func (b *border) beyond(point []float64) float64 {
 }
 
 // fit looks for a border among the measurements nearest to center.
-func (b *border) fit(measured *archive.Archive, center []float64) {
+func (b *Border) fit(measured *archive.Archive, center []float64) {
 	n := len(center)
 	b.center, b.found = append(b.center[:0], center...), false
 	b.nearest = measured.Nearest(b.nearest, center, 20+5*n, nil)
@@ -68,7 +71,7 @@ func (b *border) fit(measured *archive.Archive, center []float64) {
 
 // regress finds the weights by Newton's method, and returns their deviance. A
 // penalty on the squared log-odds keeps them finite, whatever the sample's shape.
-func (b *border) regress() (deviance float64) {
+func (b *Border) regress() (deviance float64) {
 	const steps, penalty = 14, 1e-5
 	rows, terms := b.design.Dims()
 	b.weights = linalg.Zeros(b.weights, terms)

@@ -45,7 +45,7 @@ func (c *Curvature) Propose(v *View) Proposal {
 	if !smooth || n < 2 || v.Metric == nil || c.inverse.Inverse(v.Metric) != nil {
 		return Proposal{}
 	}
-	if v.loop.ledger.borderNear(v.Center) != nil {
+	if v.hazards.BorderNear(v.Center) != nil {
 		return Proposal{} // the Hessian knows nothing of a failing region, along which the host must move
 	}
 	c.gradient, c.curvatures = linalg.Zeros(c.gradient, n), linalg.Zeros(c.curvatures, n)

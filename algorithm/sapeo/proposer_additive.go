@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/algorithm/sapeo/internal/linesearch"
 )
 
 // Additive is the [Proposer] for an objective that is a sum of one term per
@@ -20,7 +21,7 @@ import (
 type Additive struct {
 	opened bool
 	// lines is empty unless the objective is taken to be additive.
-	lines []line
+	lines []linesearch.Line
 	// value is the objective where every line is at its best.
 	value float64
 
@@ -84,7 +85,7 @@ func (a *Additive) Propose(v *View) Proposal {
 }
 
 func (a *Additive) rugged() bool {
-	return slices.ContainsFunc(a.lines, func(l line) bool { return l.rugged })
+	return slices.ContainsFunc(a.lines, func(l linesearch.Line) bool { return l.Rugged })
 }
 
 // patience is the number of probes without a gain after which the host gets all
@@ -105,12 +106,12 @@ func (a *Additive) begin(opening []*host.Individual) {
 	}
 	origin := opening[0]
 	check := probe{individual: opening[n+1], axis: -1, expected: origin.Objectives[0]}
-	a.value, a.lines = origin.Objectives[0], make([]line, n)
+	a.value, a.lines = origin.Objectives[0], make([]linesearch.Line, n)
 	for i, step := range opening[1 : n+1] {
 		effect := step.Objectives[0] - origin.Objectives[0]
 		check.expected += effect
-		if a.lines[i].add(origin.X[i], 0); step.Violation == 0 {
-			a.value += a.lines[i].add(step.X[i], effect)
+		if a.lines[i].Add(origin.X[i], 0); step.Violation == 0 {
+			a.value += a.lines[i].Add(step.X[i], effect)
 		}
 	}
 	if !math.IsInf(check.expected, 1) {
@@ -132,7 +133,7 @@ func (a *Additive) collect(p probe) bool {
 		}
 	case p.axis < 0:
 		a.judge(measured, p.expected)
-	case a.lines[p.axis].add(p.individual.X[p.axis], measured-p.expected) < 0:
+	case a.lines[p.axis].Add(p.individual.X[p.axis], measured-p.expected) < 0:
 		if a.improved = a.probes; a.value == p.expected {
 			a.value = measured // free of the rounding errors so far
 		} else {
@@ -146,7 +147,7 @@ func (a *Additive) collect(p probe) bool {
 func (a *Additive) judge(measured, expected float64) {
 	var relief float64
 	for _, l := range a.lines {
-		relief += l.relief
+		relief += l.Relief
 	}
 	if relief == 0 || !(math.Abs(measured-expected) < 1e-9*relief+1e-14*math.Abs(expected)) {
 		a.lines = nil
@@ -156,7 +157,7 @@ func (a *Additive) judge(measured, expected float64) {
 
 // next returns the next point to measure, or nil if there is none now.
 func (a *Additive) next(v *View) ([]float64, probe) {
-	if i := slices.IndexFunc(a.lines, func(l line) bool { return len(l.samples) < 2 }); i >= 0 {
+	if i := slices.IndexFunc(a.lines, func(l linesearch.Line) bool { return len(l.Samples) < 2 }); i >= 0 {
 		return a.along(v, i, v.Rand.Float64())
 	}
 	if a.probes >= a.nextCheck {
@@ -167,7 +168,7 @@ func (a *Additive) next(v *View) ([]float64, probe) {
 	if a.probes%3 == 0 || !a.rugged() {
 		places, gains := make([]float64, n), make([]float64, n)
 		for i := range a.lines {
-			places[i], gains[i] = a.lines[i].polish()
+			places[i], gains[i] = a.lines[i].Polish()
 		}
 		for i := floats.MaxIdx(gains); gains[i] > 1e-14*math.Abs(a.value); i = floats.MaxIdx(gains) {
 			if x, p := a.along(v, i, places[i]); x != nil {
@@ -178,7 +179,7 @@ func (a *Additive) next(v *View) ([]float64, probe) {
 	}
 	for range n {
 		a.turn = (a.turn + 1) % n
-		if x, p := a.along(v, a.turn, a.lines[a.turn].explore()); x != nil {
+		if x, p := a.along(v, a.turn, a.lines[a.turn].Explore()); x != nil {
 			return x, p
 		}
 	}
@@ -197,11 +198,11 @@ func (a *Additive) along(v *View, axis int, at float64) ([]float64, probe) {
 	}
 	x := make([]float64, len(a.lines))
 	for i := range x {
-		x[i] = a.lines[i].best
+		x[i] = a.lines[i].Best
 	}
 	// Where a trial has failed, try a place just beside it.
 	for beside := 0.0; beside < 1e-5*float64(a.failures+1); beside += 1e-5 {
-		x[axis] = at + beside*(a.lines[axis].best-at)
+		x[axis] = at + beside*(a.lines[axis].Best-at)
 		if _, isNew := v.Snap(x); isNew {
 			return x, probe{axis: axis, expected: a.value}
 		}
@@ -215,8 +216,8 @@ func (a *Additive) check(v *View) ([]float64, probe) {
 	for try := 0; try < 20 && !a.busy(-1); try++ {
 		var height float64
 		for i, l := range a.lines {
-			known := l.samples[v.Rand.IntN(len(l.samples))]
-			x[i], height = known.at, height+known.height
+			known := l.Samples[v.Rand.IntN(len(l.Samples))]
+			x[i], height = known.At, height+known.Height
 		}
 		if _, isNew := v.Snap(x); isNew {
 			return x, probe{axis: -1, expected: a.value + height}
