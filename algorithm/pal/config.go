@@ -35,15 +35,6 @@ func (r Rule) String() string {
 
 func (r Rule) classifies() bool { return r == PAL || r == EpsilonPAL || r == Safe }
 
-// A Tolerance is ε in one objective: Share of its range plus Absolute in its
-// own units. The range is that of the values measured so far, which never
-// exceeds the table's.
-type Tolerance struct {
-	Share, Absolute float64
-}
-
-func (t Tolerance) over(span float64) float64 { return t.Share*span + t.Absolute }
-
 // A Prior is the process that PAL's theory takes as known: zero mean, variance 1
 // and the kernel exp(−r²/2ℓ²) over the features as they are given.
 type Prior struct {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +38,9 @@ var (
 func Load(path string) (*Definition, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(path + ".toml"); err == nil {
+			return nil, inputErrorf("there is no study file %s; did you mean %[1]s.toml?", path)
+		}
 		return nil, inputErrorf("there is no study file %s; \"sapeo init %[1]s\" writes one", path)
 	}
 	if err != nil {
@@ -79,6 +83,9 @@ func syntaxError(path string, text []byte, err error) error {
 	syntax, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {
 		return inputErrorf("%s: %w", path, err)
+	}
+	if extension := strings.ToLower(filepath.Ext(path)); slices.Contains([]string{".csv", ".xlsx", ".json", ".jsonl", ".py"}, extension) {
+		return inputErrorf("%s is no study file; name the study's TOML file first", path)
 	}
 	number, _ := syntax.Position()
 	all := bytes.Split(text, []byte("\n"))
@@ -135,23 +142,28 @@ func readTable(f fields) Table {
 			f.fail("delta", "delta cannot be %v; give a chance between 0 and 1, such as 0.05", t.Delta)
 		}
 	}
-	tolerances, isList := f.values["epsilon"].([]any)
-	if f.has("epsilon") && !isList {
-		tolerances = []any{field[string](f, "epsilon", `"5%", or in each objective's units as in [0.5, 20]`)}
-	}
-	for _, item := range tolerances {
-		text, isShare := strings.CutSuffix(fmt.Sprint(item), "%")
-		size := asNumber(strings.TrimSpace(text))
-		switch {
-		case !(size >= 0) || math.IsInf(size, 1) || !isShare && !isList:
-			f.fail("epsilon", `epsilon cannot be %s; give a share of the range such as "5%%", or a list with one tolerance for each objective`, describe(item))
-		case isShare:
-			t.Epsilon = append(t.Epsilon, pal.Tolerance{Share: size / 100})
-		default:
-			t.Epsilon = append(t.Epsilon, pal.Tolerance{Absolute: size})
-		}
+	if f.has("epsilon") {
+		t.Epsilon = readTolerances(f)
 	}
 	return t
+}
+
+func readTolerances(f fields) (tolerances []pal.Tolerance) {
+	const cure = `write a share of each range as in "5%", or a list with one tolerance for each objective as in [0.5, "2%"]`
+	items, isList := f.values["epsilon"].([]any)
+	if !isList {
+		items = []any{f.values["epsilon"]}
+	}
+	for _, item := range items {
+		tolerance, err := pal.ParseTolerance(fmt.Sprint(item))
+		if err != nil {
+			f.fail("epsilon", "epsilon: %v; %s", err, cure)
+		} else if tolerance.Absolute > 0 && !isList {
+			f.fail("epsilon", "epsilon %v is ambiguous; %s", item, cure)
+		}
+		tolerances = append(tolerances, tolerance)
+	}
+	return tolerances
 }
 
 func readVariable(f fields) Variable {

@@ -89,6 +89,8 @@ func TestFaultsNameTheLineAndTheCure(t *testing.T) {
 		{"budget = 20", "workers = 1e6", "line 1:", "1 to 10000"},
 		{"budget = 20", `algorithm = "cmeas"`, "line 1:", "cmaes"},
 		{"budget = 20", `epsilon = "5%"`, "line 1:", "name a table"},
+		{"budget = 20", "table = 'a.csv'\nepsilon = 0.05", "line 2:", "ambiguous"},
+		{"budget = 20", "table = 'a.csv'\nepsilon = '500%'", "line 2:", "0% to 100%"},
 		{"budget = 20", `table = "a.csv"`, "line 1:", "not both"},
 		{"budget = 20", "persistent = true", "line 2:", "standard input"},
 		{`["simulate", "--width", "{width}"]`, `"simulate {width}"`, "line 2:", `command = ["python3"`},

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sapeo-go/sapeo/algorithm/pal"
@@ -48,18 +47,13 @@ func parseEpsilon(entries []string, t *table.Table) ([]pal.Tolerance, error) {
 	common, own := pal.Tolerance{Share: 0.05}, map[int]pal.Tolerance{}
 	for _, entry := range entries {
 		split := strings.LastIndex(entry, "=")
-		number, isShare := strings.CutSuffix(strings.TrimSpace(entry[split+1:]), "%")
-		size, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(number), ",", ".", 1), 64)
-		if err != nil || !(size >= 0) || isShare && size > 100 {
-			return nil, fmt.Errorf("--epsilon %q: give a share of the range such as 5%%, or one objective's tolerance such as %s=0.5", entry, t.Objectives[0].Name)
-		}
-		tolerance := pal.Tolerance{Absolute: size}
-		if isShare {
-			tolerance = pal.Tolerance{Share: size / 100}
+		tolerance, err := pal.ParseTolerance(entry[split+1:])
+		if err != nil {
+			return nil, fmt.Errorf("--epsilon: %w; write it as in 5%% or %s=0.5", err, t.Objectives[0].Name)
 		}
 		if split < 0 {
-			if !isShare && size > 0 {
-				return nil, fmt.Errorf("--epsilon %s is ambiguous: write %[1]s%% for a share of each range, or %s=%[1]s for an objective's own units", number, t.Objectives[0].Name)
+			if tolerance.Absolute > 0 {
+				return nil, fmt.Errorf("--epsilon %s is ambiguous: write a share of each range as in 5%%, or %s=%[1]s for an objective's own units", entry, t.Objectives[0].Name)
 			}
 			common = tolerance
 			continue
