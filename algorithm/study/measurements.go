@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sapeo-go/sapeo/internal/spelling"
 	"github.com/sapeo-go/sapeo/problems/program"
@@ -27,7 +28,14 @@ type told struct {
 	Seconds    float64
 }
 
-const toldForm = `write it as in {"id": 1, "outputs": {"name": 2.5}}, with "variables": {...} for a point of your own, or "error": "..." for a failure`
+// toldForm is the cure for a measurement that cannot be read.
+func (d *Definition) toldForm() string {
+	var outputs []string
+	for _, name := range d.OutputNames() {
+		outputs = append(outputs, fmt.Sprintf("%q: 2.5", name))
+	}
+	return fmt.Sprintf(`write it as in {"id": 1, "outputs": {%s}}, with "variables": {...} for a point of your own, or "error": "..." for a failure`, strings.Join(outputs, ", "))
+}
 
 // ReadMeasurements reads JSON objects, one after another or in a list, or else a
 // CSV table as Measurements does. An object has "id" or "variables", and "outputs"
@@ -41,7 +49,7 @@ func (d *Definition) ReadMeasurements(r io.Reader) ([]Measurement, error) {
 	case len(data) > table.MaxBytes:
 		return nil, inputErrorf("the input is larger than %d MB", table.MaxBytes>>20)
 	case len(start) == 0:
-		return nil, inputErrorf("there is nothing to tell; %s", toldForm)
+		return nil, inputErrorf("there is nothing to tell; %s", d.toldForm())
 	case start[0] == '{' || start[0] == '[':
 		return d.readJSON(program.QuoteSpecials(start))
 	}
@@ -63,7 +71,7 @@ func (d *Definition) readJSON(data []byte) ([]Measurement, error) {
 		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, inputErrorf("result %d is not JSON (%w); %s", len(objects)+1, err, toldForm)
+			return nil, inputErrorf("result %d is not JSON (%w); %s", len(objects)+1, err, d.toldForm())
 		}
 		var list []json.RawMessage
 		if json.Unmarshal(value, &list) != nil {
@@ -87,7 +95,10 @@ func (h *History) measurement(object []byte) (m Measurement, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(object))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&t); err != nil {
-		return m, fmt.Errorf("%w; %s", err, toldForm)
+		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mismatch.Field, "it"), mismatch.Value)
+		}
+		return m, fmt.Errorf("%w; %s", err, h.Definition.toldForm())
 	}
 	m.ID, m.Error = t.ID, t.Error
 	if t.Failed {
@@ -107,7 +118,9 @@ func (h *History) measurement(object []byte) (m Measurement, err error) {
 	case m.Error != "":
 		return m, nil
 	case t.Outputs == nil:
-		return m, errors.New("it has no outputs; " + toldForm)
+		return m, errors.New("it has no outputs; " + h.Definition.toldForm())
+	case t.Outputs[0] == '"': // one value, however many commas it holds
+		t.Outputs = fmt.Appendf(nil, "[%s]", t.Outputs)
 	}
 	m.Outputs, err = program.ParseResult(t.Outputs, h.Definition.OutputNames())
 	if errors.Is(err, program.ErrNotFinite) {

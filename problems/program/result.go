@@ -48,13 +48,25 @@ func splitResult(line []byte, names []string) ([]string, error) {
 	if line[0] == '{' {
 		return splitObject(line, names)
 	}
-	fields := strings.FieldsFunc(strings.Trim(string(line), "[]()"), func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune(`,;"`, r)
-	})
+	fields := splitList(line)
 	if len(fields) != len(names) {
 		return nil, fmt.Errorf("want %d number(s) (%s), but the last line is %.100q", len(names), strings.Join(names, ", "), line)
 	}
 	return fields, nil
+}
+
+// splitList never splits an item of a JSON list: ["1,5"] is not two numbers.
+func splitList(line []byte) (fields []string) {
+	var items []json.RawMessage
+	if !bytes.HasPrefix(line, []byte("[")) || !bytes.Contains(line, []byte(`"`)) || json.Unmarshal(line, &items) != nil {
+		return strings.FieldsFunc(strings.Trim(string(line), "[]()"), func(r rune) bool {
+			return unicode.IsSpace(r) || strings.ContainsRune(`,;"`, r)
+		})
+	}
+	for _, item := range items {
+		fields = append(fields, Input{Value: item}.Text())
+	}
+	return fields
 }
 
 // stringOrSpecial matches JSON strings, and the words that Python and others write

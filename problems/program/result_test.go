@@ -18,7 +18,7 @@ var massAndStress = []string{"mass", "stress"}
 
 func TestParseResultAsLanguagesPrintIt(t *testing.T) {
 	for _, line := range []string{
-		"1.5 -200", "1.5,-200", "\ufeff1.5\t-2e2\r", "[1.5, -200]", "(1.5, -200.0)", "0.15D+01 -0.2d3",
+		"1.5 -200", "1.5,-200", "\ufeff1.5\t-2e2\r", "[1.5, -200]", `["1.5", -200]`, "(1.5, -200.0)", "0.15D+01 -0.2d3",
 		`{"stress": -200, "note": "NaN", "mass": 1.5}`, `{"stress": "-200", "unused": NaN, "mass": 1.5}`,
 	} {
 		values, err := ParseResult([]byte(line), massAndStress)
@@ -32,6 +32,8 @@ func TestParseResultNamesTheFault(t *testing.T) {
 		"":                                 "nothing was printed",
 		"1.5":                              `want 2 number(s) (mass, stress), but the last line is "1.5"`,
 		"1,5 2,5":                          "want 2 number(s)",
+		`["1,5"]`:                          "want 2 number(s)",
+		`["1,5", 2]`:                       `mass is "1,5"`,
 		"1.5 high":                         `stress is "high"`,
 		"-nan 2":                           "not finite: mass is NaN",
 		"1 1e999":                          "not finite: stress is +Inf",

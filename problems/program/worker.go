@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os/exec"
+	"syscall"
 	"time"
 )
 
@@ -47,6 +49,8 @@ func (w *worker) start(arguments []string, emit func([]byte)) (*process, error) 
 	p, err := startProcess(cmd, &w.guard, emit)
 	if errors.Is(err, exec.ErrNotFound) {
 		err = fmt.Errorf("%w (write ./name for a program in the starting folder, and each argument as a string of its own)", err)
+	} else if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOEXEC) {
+		err = fmt.Errorf("%w (start a script through its interpreter, such as python3 or sh)", err)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrCannotStart, err)
