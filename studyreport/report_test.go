@@ -39,6 +39,7 @@ func Example() {
 	}
 	// Output:
 	// 2 evaluations, 1 failed, 0 pending. Unfinished.
+	// Latest failure (evaluation 2): burnt
 	//
 	// Best (evaluation 1):
 	// name     value

@@ -13,7 +13,7 @@ import (
 	"github.com/sapeo-go/sapeo/problems/program"
 )
 
-// Summary is the state of a study. It holds measured values only.
+// Summary is the state of a study. Apart from Recommended, it holds measured values only.
 type Summary struct {
 	// Evaluations counts the results, failed ones included.
 	Evaluations int              `json:"evaluations"`
@@ -25,8 +25,11 @@ type Summary struct {
 	// Best holds the best feasible point or the Pareto set, and may be empty.
 	Best    []Point `json:"best"`
 	Pending []Point `json:"pending"`
+	// Recommended is set for a noisy study of one objective, from 20 results on.
+	Recommended *Recommendation `json:"recommended,omitempty"`
 
-	noisy bool
+	noisy       bool
+	lastFailure study.Evaluation
 }
 
 // Point is an evaluation with its values by name.
@@ -57,7 +60,12 @@ func Summarize(h *study.History) Summary {
 	}
 	s := Summary{
 		Evaluations: len(h.Evaluations), Failed: h.Failures(), Budget: h.Definition.Budget,
-		Best: points(h.Best()), Pending: points(h.Pending()), noisy: h.Definition.Noisy,
+		Best: points(h.Best()), Pending: points(h.Pending()), Recommended: recommend(h), noisy: h.Definition.Noisy,
+	}
+	for _, e := range h.Evaluations {
+		if e.Failed() {
+			s.lastFailure = e
+		}
 	}
 	s.Stop, s.Verdict = h.Stop()
 	return s
@@ -81,7 +89,7 @@ func (s Summary) Print(w io.Writer) error {
 // Headline gives the counts and the state in one line.
 func (s Summary) Headline() string {
 	count := strconv.Itoa(s.Evaluations)
-	if s.Budget > 0 {
+	if s.Budget > 0 && s.Evaluations <= s.Budget {
 		count += fmt.Sprint(" of ", s.Budget)
 	}
 	state, ok := map[algorithm.Reason]string{
@@ -102,11 +110,19 @@ func (s Summary) remarks() (remarks []string) {
 	if s.Verdict != "" {
 		remarks = append(remarks, s.Verdict)
 	}
+	if s.Failed > 0 {
+		remarks = append(remarks, fmt.Sprintf("Latest failure (evaluation %d): %s", s.lastFailure.ID, s.lastFailure.Cause()))
+	}
 	if len(s.Best) == 0 && s.Evaluations > 0 {
 		remarks = append(remarks, "Best: none feasible.")
 	}
 	if len(s.Best) > 0 && s.noisy {
 		remarks = append(remarks, "The outputs are noisy, so the best measured values are likely to be lucky ones.")
+	}
+	if r := s.Recommended; r != nil {
+		variables, _ := r.Variables.MarshalJSON()
+		remarks = append(remarks, fmt.Sprintf("A model recommends evaluation %d, %s.", r.ID, variables),
+			fmt.Sprintf("It predicts a mean %s of %.6g there, and noise with a standard deviation of %.2g.", s.Best[0].Outputs[0].Name, r.Predicted, r.Noise))
 	}
 	return remarks
 }

@@ -1,0 +1,85 @@
+package studyreport
+
+import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/internal/penalty"
+	"github.com/sapeo-go/sapeo/problems/program"
+	"github.com/sapeo-go/sapeo/surrogate/kriging"
+)
+
+// The fewest and the most results from which noise is smoothed away.
+const leastSmoothed, mostSmoothed = 20, 200
+
+// Recommendation is the evaluated point of a noisy study that a model expects to be
+// best. The best measurement is partly luck; the model also weighs its neighbours.
+type Recommendation struct {
+	ID        int            `json:"id"`
+	Variables program.Inputs `json:"variables"`
+	// Predicted is the model's estimate of the mean objective there, and Noise that
+	// of the standard deviation of one measurement.
+	Predicted float64 `json:"predicted"`
+	Noise     float64 `json:"noise"`
+}
+
+// recommend returns nil unless h is a noisy study of one objective with enough results.
+func recommend(h *study.History) *Recommendation {
+	d, best := h.Definition, h.Best()
+	if !d.Noisy || len(d.Objectives) != 1 || len(best) == 0 {
+		return nil
+	}
+	near, points := neighbours(h, best[0].ID)
+	if len(near) < leastSmoothed {
+		return nil
+	}
+	values := make([]float64, len(near))
+	for i, e := range near {
+		values[i] = h.Trial(e).Objectives[0]
+	}
+	ceiling := penalty.Ceiling(slices.Sorted(slices.Values(values)))
+	for i := range values {
+		values[i] = min(values[i], ceiling)
+	}
+	process := kriging.Process{Lengths: slices.Repeat([]float64{0.5}, len(points[0])), Nugget: 1e-2}
+	if process.Fit(points, values) != nil || process.Tune(kriging.Tuning{Length: kriging.Prior{Median: 0.5, Spread: 1.5}, Steps: 25}) != nil {
+		return nil
+	}
+	process.Predict(0, points, values, nil)
+	var chosen *Recommendation
+	for i, e := range near {
+		if h.Feasible(e) && (chosen == nil || values[i] < chosen.Predicted) {
+			chosen = &Recommendation{ID: e.ID, Variables: e.Variables, Predicted: values[i], Noise: process.NoiseDeviation(0)}
+		}
+	}
+	if chosen != nil && d.Objectives[0].Maximize {
+		chosen.Predicted = -chosen.Predicted
+	}
+	return chosen
+}
+
+// neighbours returns the results nearest to the one with the given ID, and their
+// places in the unit cube.
+func neighbours(h *study.History, id int) (near []study.Evaluation, points [][]float64) {
+	space, places := h.Features()
+	var center []float64
+	var order []int
+	for i, e := range h.Evaluations {
+		if e.X != nil && !e.Failed() {
+			places[i], order = space.Encode(nil, places[i]), append(order, i)
+			if e.ID == id {
+				center = places[i]
+			}
+		}
+	}
+	slices.SortStableFunc(order, func(i, j int) int {
+		return cmp.Compare(floats.Distance(places[i], center, 2), floats.Distance(places[j], center, 2))
+	})
+	for _, i := range order[:min(len(order), mostSmoothed)] {
+		near, points = append(near, h.Evaluations[i]), append(points, places[i])
+	}
+	return near, points
+}
