@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,11 +16,8 @@ import (
 	"github.com/sapeo-go/sapeo/problems/program"
 )
 
-// patience is how many failures a run accepts before its first success.
-const patience = 10
-
-// ErrAllFailed means that a run ended without one successful evaluation.
-var ErrAllFailed = errors.New("every evaluation of this run failed")
+// ErrFailing means that a run ended because its evaluations kept failing.
+var ErrFailing = errors.New("the evaluations keep failing")
 
 // RunSettings control a run.
 type RunSettings struct {
@@ -30,7 +28,8 @@ type RunSettings struct {
 	Observe func(Evaluation)
 }
 
-// Run evaluates problem until the budget is spent, the optimiser stops or ctx ends.
+// Run evaluates problem until the budget is spent, the optimiser stops, ctx ends, or
+// with ErrFailing so many evaluations fail in a row that the problem seems broken.
 // Pending points come first. The problem gives outputs in the user's units, as that
 // of Definition.Program does; program.ID of its context is the evaluation's ID, which
 // stays the same if a point has to be issued again.
@@ -44,15 +43,16 @@ func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunS
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	r := &run{study: s, problem: problem, task: s.Task(), observe: settings.Observe, abort: abort, backlog: s.Pending()}
+	r.streak.workers = settings.Workers
 
 	result, err := algorithm.Result{Stop: algorithm.BudgetSpent}, error(nil)
 	if s.remaining() > 0 {
 		result, err = algorithm.Run(ctx, r, r, algorithm.Settings{Budget: s.remaining(), Workers: settings.Workers})
 	}
 	if count := len(s.Evaluations); err == nil && (result.Stop == algorithm.Failed || s.failed == count && count > 0) {
-		err = fmt.Errorf("%w. The last one:\n%s", ErrAllFailed, s.Evaluations[count-1].Error)
+		err = fmt.Errorf("%w: %d in a row. The last one:\n%s", ErrFailing, cmp.Or(r.streak.length, count), s.Evaluations[count-1].Error)
 	}
-	if errors.Is(err, ErrAllFailed) || errors.Is(err, program.ErrCannotStart) {
+	if errors.Is(err, ErrFailing) || errors.Is(err, program.ErrCannotStart) {
 		result.Stop = algorithm.Failed
 	}
 	if stopErr := s.recordStop(result.Stop); err == nil {
@@ -70,10 +70,9 @@ type run struct {
 	observe func(Evaluation)
 	abort   context.CancelCauseFunc
 
-	backlog   []Evaluation // pending since before this run
-	underWay  int
-	failures  int
-	succeeded bool
+	backlog  []Evaluation // pending since before this run
+	underWay int
+	streak   streak
 
 	mu       sync.Mutex
 	issued   []Evaluation // waiting for a worker to begin
@@ -86,7 +85,7 @@ func (r *run) Ask() (algorithm.Request, error) {
 	s := r.study
 	var request Request
 	switch {
-	case r.failures >= patience && !r.succeeded:
+	case r.streak.tooLong():
 		// Failures tend to come sooner than results, so all under way are awaited.
 		if r.underWay == 0 {
 			request.Stop = algorithm.Failed
@@ -126,11 +125,7 @@ func (r *run) Evaluate(ctx context.Context, x []float64) (problems.Outcome, erro
 func (r *run) Tell(trial algorithm.Trial) error {
 	s, e := r.study, r.take(&r.finished, trial.X)
 	r.underWay--
-	if e.Failed() {
-		r.failures++
-	} else {
-		r.succeeded = true
-	}
+	r.streak.add(e.Failed())
 	record, before := s.resultRecord(e), len(s.Evaluations)
 	if err := s.record(record); err != nil {
 		if len(s.Evaluations) == before && !e.Failed() {

@@ -232,7 +232,7 @@ func TestSearchLeavesAHalfThatFails(t *testing.T) {
 func TestRunStopsWhenTheFirstSeveralFail(t *testing.T) {
 	d := define(t, t.TempDir(), plane)
 	ids, err := drive(t.Context(), open(t, d), func(context.Context, []float64) []float64 { return nil })
-	require.ErrorIs(t, err, ErrAllFailed)
+	require.ErrorIs(t, err, ErrFailing)
 	assert.ErrorContains(t, err, "mesh broke")
 	assert.Len(t, ids, patience)
 
@@ -250,8 +250,25 @@ func TestBrokenProgramDoesNotBurnTheBudgetOfAResumedStudy(t *testing.T) {
 	folder := t.TempDir()
 	finish(t, define(t, folder, plane, "80", "5"), bowl)
 	ids, err := drive(t.Context(), open(t, define(t, folder, plane)), func(context.Context, []float64) []float64 { return nil })
-	require.ErrorIs(t, err, ErrAllFailed)
+	require.ErrorIs(t, err, ErrFailing)
 	assert.Len(t, ids, patience)
+}
+
+func TestRunStopsWhenAWorkingProgramBreaks(t *testing.T) {
+	d := define(t, t.TempDir(), plane, "80", "200")
+	ids, err := drive(t.Context(), open(t, d), func(ctx context.Context, x []float64) []float64 {
+		if id := program.ID(ctx); id > 20 || id == 5 || id == 6 {
+			return nil
+		}
+		return bowl(ctx, x)
+	})
+	require.ErrorIs(t, err, ErrFailing)
+	assert.ErrorContains(t, err, "34 in a row")
+	assert.ErrorContains(t, err, "mesh broke")
+	assert.Len(t, ids, 20+laterPatience+2*2)
+
+	h, _ := finish(t, d, bowl)
+	assert.Len(t, h.Evaluations, 200)
 }
 
 func TestQuickFailuresDoNotOutvoteASlowSuccess(t *testing.T) {

@@ -144,7 +144,7 @@ func (c *coordination) study(cmd *cobra.Command, s *study.Study, bar *progress, 
 	switch {
 	case ctx.Err() != nil && interrupted.Err() == nil:
 		return context.Cause(ctx)
-	case err == nil || errors.Is(err, study.ErrAllFailed):
+	case err == nil || errors.Is(err, study.ErrFailing):
 		return errors.Join(err, coordinator.Finish())
 	}
 	return err

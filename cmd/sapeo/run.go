@@ -32,7 +32,8 @@ a raised budget, the same command goes on where it was.`,
   sapeo run study.toml
   sapeo run study.toml --budget 400 --workers 8 --json
   sapeo run study.toml --workers 200 --listen 0.0.0.0:4222    # on a cluster`,
-		Args: cobra.MaximumNArgs(1),
+		Args:       atMost(1),
+		SuggestFor: []string{"resume", "continue", "optimise", "optimize"},
 	}
 	var flags runFlags
 	cmd.Flags().IntVar(&flags.budget, "budget", 0, "evaluations in all, instead of the study's budget")
@@ -104,15 +105,15 @@ func driveStudy(cmd *cobra.Command, s *study.Study, evaluator problems.Problem, 
 		case failures < inBrief:
 			bar.printf("Evaluation %d failed: %s", e.ID, e.Cause())
 		case failures == inBrief:
-			bar.printf("Evaluation %d failed: %s\nFurther failures show in \"sapeo status\".", e.ID, e.Cause())
+			bar.printf("Evaluation %d failed: %s\nFurther failures are only counted; \"sapeo status --out DIR\" lists them all.", e.ID, e.Cause())
 		}
 	}})
 	bar.close()
 	switch {
 	case errors.As(err, new(study.InputError)):
 		return err
-	case errors.Is(err, study.ErrAllFailed):
-		err = fmt.Errorf("%w\nTry the program with --check, then go on with --retry-failed", err)
+	case errors.Is(err, study.ErrFailing):
+		err = fmt.Errorf("%w\nMend the cause and try the program with --check, then go on with --retry-failed", err)
 	case err != nil && errors.Is(err, context.Cause(cmd.Context())):
 		err = errors.New("interrupted; the same command continues")
 	}
