@@ -24,7 +24,7 @@ pending ones in mind.
 		Example: `  sapeo ask study.toml
   sapeo ask study.toml --count 4   # four lines, for a batch
   sapeo ask study.toml --pending   # the points that still lack a result`,
-		Args: cobra.MaximumNArgs(1),
+		Args: atMost(1),
 	}
 	count := cmd.Flags().Int("count", 1, "print up to this many points")
 	pending := cmd.Flags().Bool("pending", false, "print the pending points again, and no new one")

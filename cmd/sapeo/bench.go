@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +30,7 @@ continues. A folder made with other settings is refused.`,
   sapeo bench --suite bbob-biobj --functions 1-10
   sapeo bench --algorithm sapeo --algorithm cmaes:chain=uf --algorithm cmaes \
       --dimensions 2,5,10 --instances 1-5 --budget 250 --out results`,
-		Args: cobra.NoArgs,
+		Args: atMost(0),
 	}
 	specs := cmd.Flags().StringArray("algorithm", nil, "an algorithm's `SPEC`: name or name:key=value,... (repeatable)")
 	c := campaignFlags(cmd, bench.Settings{Suite: bbob.Single, Dimensions: []int{2, 5}, Instances: []int{1, 2, 3, 4, 5}, Budget: bench.DefaultBudget})
@@ -42,6 +43,11 @@ continues. A folder made with other settings is refused.`,
 		chosen := len(*specs) > 0
 		if !chosen {
 			*specs = append([]string{"sapeo"}, plainHosts(settings)...)
+		}
+		for _, spec := range *specs {
+			if name, _, _ := strings.Cut(spec, ":"); strings.Contains(name, ",") {
+				return usagef("--algorithm %s: repeat the flag for each algorithm, and put a colon before options", spec)
+			}
 		}
 		settings.Algorithms = bench.FromCatalog(catalog.New(), *specs...)
 		benchmark, err := bench.New(settings)

@@ -30,7 +30,7 @@ continues. A folder made with other settings is refused.`,
   sapeo compare --suite bbob-biobj --functions 1-10 --chain uf --chain tau+f --tau 0.025 --tau 0.2
   sapeo compare --chain ucp --epsilon quantile --epsilon proportional:factor=0.3
   sapeo compare --suite classic --functions 1 --host oneplusone --model constant:width=0.01`,
-		Args: cobra.NoArgs,
+		Args: atMost(0),
 	}
 	var settings compare.Settings
 	c := campaignFlags(cmd, bench.Settings{Suite: bbob.Single, Dimensions: []int{2, 5}, Instances: []int{1, 2, 3}, Budget: 50})

@@ -28,7 +28,7 @@ func initCommand() *cobra.Command {
 function until you do. STUDY defaults to study.toml, and is never overwritten.`,
 		Example: `  sapeo init study.toml
   sapeo run study.toml`,
-		Args: cobra.MaximumNArgs(1),
+		Args: atMost(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path := studyPath(args)
 			if journal := (&study.Definition{Path: path}).JournalPath(); fileExists(journal) && !fileExists(path) {

@@ -56,11 +56,14 @@ func execute(ctx context.Context) (status int) {
 	// Whatever cobra refuses before a command starts is bad usage.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), checkOut(cmd))
 		started = err == nil
 		return err
 	}
 	root.AddCommand(commands()...)
+	root.SetGlobalNormalizationFunc(britishFlags)
+	root.SetFlagErrorFunc(explainFlag)
+	refuseUnknownTopics(root)
 
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {

@@ -48,7 +48,7 @@ search costs and how good its answer is.`,
   sapeo pal --example > springs.csv
   sapeo pal springs.csv --minimize mass_g --maximize safety --replay --out results
   sapeo pal springs.csv --minimize 5 --maximize 6 --replay --seeds 20 --rule default --rule epal`,
-		Args: cobra.MaximumNArgs(1),
+		Args: atMost(1),
 	}
 	f := new(palFlags)
 	f.register(cmd)

@@ -24,12 +24,15 @@ a model predicts the results.`,
 		Example: `  sapeo status study.toml
   sapeo status study.toml --csv history.csv
   sapeo status study.toml --out report   # report/report.html and report/history.csv`,
-		Args: cobra.MaximumNArgs(1),
+		Args: atMost(1),
 	}
 	csvPath := cmd.Flags().String("csv", "", "write every evaluation to this `file`, or with - to standard output")
 	out := cmd.Flags().String("out", "", "write report.html, its figures and history.csv to this `folder`")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = withDefinition(func(cmd *cobra.Command, definition *study.Definition, _ []string) error {
+		if *csvPath == "-" && *asJSON {
+			return usagef("--csv - and --json both need standard output; give --csv a file")
+		}
 		h, err := study.Read(definition)
 		if err != nil {
 			return err
@@ -71,6 +74,9 @@ func exportHistory(h *study.History, path string) error {
 		if header, _, _ := bytes.Cut(old, []byte("\n")); !bytes.Contains(header, []byte(",seconds")) || !bytes.Contains(header, []byte(",status")) {
 			return usagef("%s exists and is no exported history; delete it, or choose another name", path)
 		}
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return usage(err)
 	}
 	return os.WriteFile(path, text.Bytes(), 0o666)
 }

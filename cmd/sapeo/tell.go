@@ -18,7 +18,7 @@ import (
 
 func tellCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "tell STUDY [FILE | JSON]",
+		Use:   "tell [STUDY] [FILE | JSON]",
 		Short: "Record results in a study: answers to ask, or earlier measurements",
 		Long: `Tell records results from a file, an argument or standard input. They are JSON
 objects, one after another or in a list:
@@ -29,15 +29,16 @@ objects, one after another or in a list:
 
 or a table (CSV or xlsx) with a column for each variable and output, such as earlier
 measurements for a warm start. Told results count against the budget. If one is at
-fault, none is recorded. One that the study already holds is skipped.`,
+fault, none is recorded. One that the study already holds is skipped.
+STUDY defaults to study.toml, except before a FILE.`,
 		Example: `  sapeo tell study.toml '{"id": 7, "outputs": {"mass": 12.5, "stress": 210}}'
   ./measure | sapeo tell study.toml
   sapeo tell study.toml earlier.csv`,
-		Args: cobra.RangeArgs(1, 2),
+		Args: atMost(2),
 	}
 	keepOutside := cmd.Flags().Bool("keep-outside", false, "record points beyond the bounds too; they inform the model, but cannot be the best")
 	asJSON, wait := jsonFlag(cmd), waitFlag(cmd)
-	cmd.RunE = withDefinition(func(cmd *cobra.Command, definition *study.Definition, args []string) error {
+	tell := withDefinition(func(cmd *cobra.Command, definition *study.Definition, args []string) error {
 		// The input may be slow to come, so it is read before the study is locked.
 		measurements, err := readMeasurements(definition, append(args, "-")[0])
 		if err != nil {
@@ -69,8 +70,16 @@ fault, none is recorded. One that the study already holds is skipped.`,
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Recorded %d; %d known already. %s\n", receipt.Recorded, receipt.Repeated, receipt.Headline())
 		return err
 	})
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 1 && isJSON(args[0]) {
+			args = []string{studyPath(nil), args[0]}
+		}
+		return tell(cmd, args)
+	}
 	return cmd
 }
+
+func isJSON(argument string) bool { return strings.IndexAny(strings.TrimSpace(argument), "{[") == 0 }
 
 func readMeasurements(definition *study.Definition, source string) ([]study.Measurement, error) {
 	switch {
@@ -78,7 +87,7 @@ func readMeasurements(definition *study.Definition, source string) ([]study.Meas
 		return nil, usagef("give the results as a file, an argument or on standard input; see \"sapeo tell --help\"")
 	case source == "-":
 		return definition.ReadMeasurements(os.Stdin)
-	case strings.HasPrefix(source, "{") || strings.HasPrefix(source, "["):
+	case isJSON(source) && !fileExists(source):
 		return definition.ReadMeasurements(strings.NewReader(source))
 	case slices.Contains([]string{".xlsx", ".xlsm", ".xls", ".ods"}, strings.ToLower(filepath.Ext(source))):
 		sheet, err := readSheet(source, table.Format{})
@@ -89,7 +98,7 @@ func readMeasurements(definition *study.Definition, source string) ([]study.Meas
 	}
 	file, err := os.Open(source)
 	if err != nil {
-		return nil, usage(err)
+		return nil, usagef("%w; give a file, or JSON as \"sapeo tell --help\" shows", err)
 	}
 	defer file.Close()
 	measurements, err := definition.ReadMeasurements(file)

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,7 +30,7 @@ as a control that must fail. The defaults are the papers' settings.`,
 	}
 	s, flags := theory.Defaults(), cmd.Flags()
 	flags.Uint64Var(&s.Seed, "seed", s.Seed, "`number` that fixes every random draw")
-	flags.IntSliceVar(&s.Dimensions, "dimensions", s.Dimensions, "`numbers` of variables of the sphere")
+	dimensions := flags.StringSlice("dimensions", decimals(s.Dimensions), "`numbers` of variables of the sphere, as in 2-5,10")
 	flags.Float64Var(&s.Sigma, "sigma", s.Sigma, "mutation step σ")
 	flags.Float64Var(&s.Epsilon, "epsilon", s.Epsilon, "half-width ε of the predictions on the sphere")
 	flags.Float64Var(&s.Alpha, "alpha", s.Alpha, "share α of true values that intervals may miss")
@@ -46,10 +47,13 @@ as a control that must fail. The defaults are the papers' settings.`,
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, ids []string) error {
 		var err error
+		if s.Dimensions, err = parseRanges(*dimensions, 0, math.MaxInt32); err != nil {
+			return usagef("--dimensions: %w", err)
+		}
 		if s.Table, err = verifyTable(cmd, s.TableName, format, roles); err != nil {
 			return usage(err)
 		}
-		plan, err := theory.NewPlan(s, ids)
+		plan, err := theory.NewPlan(s, strings.Fields(strings.ReplaceAll(strings.Join(ids, " "), ",", " ")))
 		if err != nil {
 			return usage(err)
 		}

@@ -42,7 +42,7 @@ A worker runs only the command in its own copy of the study file. It may join or
 leave at any time; the jobs that it leaves go to another.`,
 		Example: `  sapeo worker --join head:4222 --secret study.cluster/secret --slots 8 study.toml
   sapeo worker --nats nats://queue:4222 --secret results/.cluster/secret`,
-		Args: cobra.MaximumNArgs(1),
+		Args: atMost(1),
 	}
 	var f workerFlags
 	flags := cmd.Flags()
