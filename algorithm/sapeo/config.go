@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/host"
@@ -23,7 +24,7 @@ type Config struct {
 	Selection dominance.Selection
 	// Schedule gives the threshold ε. Nil switches it off.
 	Schedule threshold.Schedule
-	// Proposers search the model for more candidates, in this order.
+	// Proposers search the model for more candidates, in this order. There may be none.
 	Proposers []Proposer
 
 	// Alpha is the share of true values that a calibrated model's intervals
@@ -43,7 +44,7 @@ type Config struct {
 	// one is forced, so that every run ends. Zero means 50.
 	MaxIdle int
 
-	// Seed determines every random choice.
+	// Seed determines every random choice. Zero is as good as any other.
 	Seed uint64
 	// Trace, if set, is called at the end of each generation.
 	Trace func(Trace)
@@ -55,6 +56,8 @@ func (c Config) validate() error {
 		return errors.New("an optimiser needs a host")
 	case c.Model == nil && (c.Schedule != nil || len(c.Proposers) > 0 || c.Validation != 0):
 		return errors.New("a threshold, a proposer or validation needs a model")
+	case slices.Contains(c.Proposers, nil):
+		return errors.New("a proposer is nil")
 	case !(c.Alpha >= 0 && c.Alpha < 1):
 		return fmt.Errorf("alpha must lie between 0 and 1, not %v", c.Alpha)
 	case !(c.Validation >= 0):

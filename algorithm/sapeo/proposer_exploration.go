@@ -28,6 +28,9 @@ type Exploration struct {
 // nearby is the distance within which the best point is left to the rest of the search.
 const nearby = 0.05
 
+// Validate reports a model with bad options.
+func (e *Exploration) Validate() error { return validate(e.Model) }
+
 // Propose implements [Proposer].
 func (e *Exploration) Propose(v *View) Proposal {
 	const descents, rounds, mutants = 4, 3, 32

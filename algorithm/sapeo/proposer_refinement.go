@@ -28,6 +28,9 @@ type Refinement struct {
 // The trust region is a cube, and these are its half-widths.
 const firstRadius, leastRadius = 0.3, 1e-9
 
+// Validate reports a model with bad options.
+func (r *Refinement) Validate() error { return validate(r.Model) }
+
 // Propose implements [Proposer].
 func (r *Refinement) Propose(v *View) Proposal {
 	l := &r.landscape
