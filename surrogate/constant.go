@@ -16,7 +16,7 @@ import (
 type Constant struct {
 	// Truth returns the outputs at a point, given in the model's coordinates. It is required.
 	Truth func(x []float64) []float64
-	// HalfWidth is z·SD of every prediction.
+	// HalfWidth is z·SD of every prediction. Zero predicts the truth.
 	HalfWidth float64
 	// Z must be that of the relations. Zero means 1.96, for α = 0.05.
 	Z float64
@@ -24,13 +24,22 @@ type Constant struct {
 	// depends only on Seed and x, so a point's prediction never changes. Nil
 	// means uniform on [−1, 1].
 	Error func(random *rand.Rand, x []float64, output int) float64
-	Seed  uint64
+	// Seed determines the errors. Zero is as good as any other.
+	Seed uint64
+}
+
+// Validate reports options that are missing or out of range.
+func (c *Constant) Validate() error {
+	if c.Truth == nil || !(c.HalfWidth >= 0 && c.Z >= 0) {
+		return fmt.Errorf("the oracle needs the true function, and neither half-width %v nor z = %v can be negative", c.HalfWidth, c.Z)
+	}
+	return nil
 }
 
 // Fit implements [Model]. It ignores the measurements.
 func (c *Constant) Fit(*archive.Archive, Region) (Posterior, error) {
-	if c.Truth == nil || !(c.HalfWidth >= 0 && c.Z >= 0) {
-		return nil, fmt.Errorf("the oracle needs the true function, and neither half-width %v nor z = %v can be negative", c.HalfWidth, c.Z)
+	if err := c.Validate(); err != nil {
+		return nil, err
 	}
 	posterior := &constantPosterior{Constant: *c}
 	posterior.random = rand.New(&posterior.source)

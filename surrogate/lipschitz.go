@@ -32,12 +32,17 @@ type Lipschitz struct {
 	source sample.Source
 }
 
+// Validate reports options that are out of range.
+func (l *Lipschitz) Validate() error {
+	if !(l.L >= 0 && l.Z >= 0 && l.Neighbours >= 0) {
+		return fmt.Errorf("none of L = %v, z = %v and %d neighbours can be negative", l.L, l.Z, l.Neighbours)
+	}
+	return nil
+}
+
 // Fit implements [Model]. To estimate L it needs neighbours whose values differ.
 func (l *Lipschitz) Fit(measured *archive.Archive, region Region) (Posterior, error) {
-	if !(l.L >= 0 && l.Z >= 0 && l.Neighbours >= 0) {
-		return nil, fmt.Errorf("none of L = %v, z = %v and %d neighbours can be negative", l.L, l.Z, l.Neighbours)
-	}
-	if err := l.source.Reset(measured); err != nil {
+	if err := cmp.Or(l.Validate(), l.source.Reset(measured)); err != nil {
 		return nil, err
 	}
 	posterior := lipschitzPosterior{l}

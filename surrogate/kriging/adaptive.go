@@ -2,10 +2,6 @@ package kriging
 
 import (
 	"cmp"
-	"errors"
-	"math"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/surrogate"
@@ -40,17 +36,14 @@ const (
 )
 
 // Validate reports options that are out of range.
-func (a *Adaptive) Validate() error { return (&Local{Neighbours: a.Neighbours}).Validate() }
+func (a *Adaptive) Validate() error { return checkNeighbours(a.Neighbours) }
 
 // Fit implements [surrogate.Model]. It fails on a plateau of all outputs.
 func (a *Adaptive) Fit(measured *archive.Archive, region surrogate.Region) (surrogate.Posterior, error) {
 	if len(region.Points) == 0 {
-		return nil, errors.New("kriging: the region has no points")
+		return nil, errNoPoints
 	}
-	center := region.Center
-	if center == nil {
-		center = centroid(region.Points)
-	}
+	center := centerOf(region)
 	n, size := len(center), a.Neighbours
 	if size == 0 {
 		size = min(baseNeighbours+neighboursPerDimension*n, 170+n, MaxNeighbours)
@@ -87,23 +80,4 @@ func (a *Adaptive) steps(measured, fullSize int) int {
 		return earlySteps
 	}
 	return min(lateSteps*fresh, mostSteps)
-}
-
-func centroid(points [][]float64) []float64 {
-	center := make([]float64, len(points[0]))
-	for _, point := range points {
-		floats.AddScaled(center, 1/float64(len(points)), point)
-	}
-	return center
-}
-
-// spread returns the root mean square distance of points from their centroid.
-func spread(points [][]float64) float64 {
-	center, sum := centroid(points), 0.0
-	for _, point := range points {
-		for a, v := range point {
-			sum += (v - center[a]) * (v - center[a])
-		}
-	}
-	return math.Sqrt(sum / float64(len(points)))
 }

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/internal/linalg"
-	"github.com/sapeo-go/sapeo/internal/penalty"
 )
 
 // The priors are normal in the power and in the logarithms of the rest. The
@@ -37,7 +36,7 @@ type adaptiveOutput struct {
 
 	values, sorted, warped []float64
 	residual, deviation    []float64
-	gradient               Gradient
+	gradient               likelihoodGradient
 	root, square           linalg.Matrix
 }
 
@@ -84,19 +83,14 @@ func (o *adaptiveOutput) fit(points [][]float64, values []float64, radius float6
 
 // setValues measures the values from their least, in units of the gap to their median.
 func (o *adaptiveOutput) setValues(values []float64) {
-	o.sorted = append(o.sorted[:0], values...)
-	slices.Sort(o.sorted)
-	o.ceiling = penalty.Ceiling(o.sorted)
+	o.values = append(o.values[:0], values...)
+	o.sorted, o.ceiling = capPenalties(o.sorted, o.values)
 	o.warp.least, o.warp.gap = o.sorted[0], 1
 	for _, y := range o.sorted[len(values)/2:] {
 		if y > o.warp.least {
-			o.warp.gap = min(y, o.ceiling) - o.warp.least
+			o.warp.gap = y - o.warp.least
 			break
 		}
-	}
-	o.values = o.values[:0]
-	for _, y := range values {
-		o.values = append(o.values, min(y, o.ceiling))
 	}
 }
 
@@ -136,7 +130,7 @@ func (o *adaptiveOutput) exponentiate() {
 }
 
 func (o *adaptiveOutput) climbKernel() {
-	o.process.LikelihoodGradient(&o.gradient)
+	o.process.differentiate(&o.gradient)
 	o.length.climb(o.gradient.Lengths[0])
 	o.nugget.climb(o.gradient.Nugget)
 	if o.logMetric == nil {
@@ -170,37 +164,4 @@ func (o *adaptiveOutput) climbWarp() {
 	}
 	o.power.climb(byPower)
 	o.shift.climb(byShift)
-}
-
-// parameter has a normal prior, and climbs the posterior by the sign of its
-// slope (Rprop: Riedmiller and Braun 1993). That needs no line search, and is
-// not upset when the data change between steps.
-type parameter struct {
-	value, low, high float64
-	median, spread   float64
-	step, slope      float64 // the last ones; the step is in units of spread
-}
-
-const (
-	shortestStride = 0.03
-	longestStride  = 0.5
-)
-
-func newParameter(median, spread, low, high float64) parameter {
-	return parameter{value: median, low: low, high: high, median: median, spread: spread, step: 0.2}
-}
-
-// climb takes one step, given the slope of the log-likelihood.
-func (p *parameter) climb(slope float64) {
-	slope -= (p.value - p.median) / (p.spread * p.spread)
-	if !(math.Abs(slope) > 1e-6) { // The sign of a rounding error is no guide.
-		return
-	}
-	if turn := slope * p.slope; turn > 0 {
-		p.step = min(1.3*p.step, longestStride)
-	} else if turn < 0 {
-		p.step = max(p.step/2, shortestStride)
-	}
-	p.slope = slope
-	p.value = min(max(p.value+math.Copysign(p.step*p.spread, slope), p.low), p.high)
 }

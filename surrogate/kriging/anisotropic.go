@@ -2,12 +2,10 @@ package kriging
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/sapeo-go/sapeo/archive"
-	"github.com/sapeo-go/sapeo/internal/penalty"
 	"github.com/sapeo-go/sapeo/surrogate"
 	"github.com/sapeo-go/sapeo/surrogate/internal/sample"
 )
@@ -21,7 +19,7 @@ type Anisotropic struct {
 	// Neighbours is the size of the sample. Zero means 20 + 8n in n dimensions, up to 200.
 	Neighbours int
 	// Spacing leaves out each measurement that lies within this distance of a
-	// nearer one, so that a cluster does not crowd out the rest.
+	// nearer one, so that a cluster does not crowd out the rest. Zero keeps all.
 	Spacing float64
 
 	source    sample.Source
@@ -34,20 +32,17 @@ func (a *Anisotropic) Validate() error {
 	if !(a.Spacing >= 0) {
 		return fmt.Errorf("the spacing of a sample cannot be %v", a.Spacing)
 	}
-	return (&Local{Neighbours: a.Neighbours}).Validate()
+	return checkNeighbours(a.Neighbours)
 }
 
 // Fit implements [surrogate.Model]. It fails on a plateau of all outputs.
 func (a *Anisotropic) Fit(measured *archive.Archive, region surrogate.Region) (surrogate.Posterior, error) {
 	if len(region.Points) == 0 {
-		return nil, errors.New("kriging: the region has no points")
+		return nil, errNoPoints
 	}
-	s, center := &a.source, region.Center
+	s, center := &a.source, centerOf(region)
 	if err := cmp.Or(a.Validate(), s.Reset(measured)); err != nil {
 		return nil, err
-	}
-	if center == nil {
-		center = centroid(region.Points)
 	}
 	size := cmp.Or(a.Neighbours, min(20+8*len(center), 200))
 	if s.SelectSpaced(center, size, a.Spacing); len(s.X) < 3 {
@@ -76,7 +71,6 @@ func (a *Anisotropic) Fit(measured *archive.Archive, region surrogate.Region) (s
 type anisotropicOutput struct {
 	scaledProcess
 	warper warper
-	sorted []float64
 	tuned  int // the size of the archive at the last tuning
 }
 
@@ -86,19 +80,10 @@ func (o *anisotropicOutput) fit(points [][]float64, values []float64) error {
 	for p.Trend = Quadratic; p.Trend > Constant && p.Trend.Terms(len(points[0]))*11/10 >= len(points); {
 		p.Trend--
 	}
-	o.sorted = append(o.sorted[:0], values...)
-	slices.Sort(o.sorted)
-	o.scale, o.ceiling = surrogate.Identity{}, penalty.Ceiling(o.sorted)
-	for i := range values {
-		values[i], o.sorted[i] = min(values[i], o.ceiling), min(o.sorted[i], o.ceiling)
-	}
-	if o.sorted[0] == o.sorted[len(values)-1] {
-		return p.Fit(points, values)
-	}
-	if err := p.Fit(points, o.warper.prepare(values, o.sorted)...); err != nil {
+	if err := p.Fit(points, o.warper.prepare(values, true)...); err != nil {
 		return err
 	}
-	o.scale = o.warper.choose(p)
+	o.scale, o.ceiling = o.warper.choose(p), o.warper.ceiling
 	return nil
 }
 

@@ -14,6 +14,14 @@
 //	mean(x) = f(x)ᵀβ + r(x)ᵀK⁻¹(y − Fβ)
 //	cov(x,x′) = σ²·[ρ(x,x′) − r(x)ᵀK⁻¹r(x′) + h(x)ᵀG⁻¹h(x′)],  h = f − FᵀK⁻¹r
 //
+// Four models put a Process to work on the measurements near a search. They
+// differ in how they measure distance:
+//
+//	Local        in the search's own metric, with one length
+//	Adaptive     in a full metric, learned for each output
+//	Anisotropic  with a length per input, learned for each output
+//	Ordinary     with one length, fitted anew around each point, as published
+//
 // Points are slices of coordinates, and each output is a slice with one value
 // per point. The caller owns every destination. A destination of the wrong
 // length, or a prediction before a successful fit, is a programming error and

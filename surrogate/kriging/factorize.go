@@ -2,9 +2,7 @@ package kriging
 
 import (
 	"errors"
-	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -124,8 +122,8 @@ func (p *Process) Add(x []float64, y ...float64) error {
 	if err := checkPoint(x, len(p.frame.center)); err != nil {
 		return err
 	}
-	if len(y) != len(p.outputs) || !allFinite(y) {
-		return fmt.Errorf("kriging: %v are not %d finite values", slices.Clone(y), len(p.outputs))
+	if err := checkOutputs(y, len(p.outputs)); err != nil {
+		return err
 	}
 	b := p.newBatch([][]float64{x})
 	defer b.release()

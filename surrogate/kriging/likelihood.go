@@ -26,8 +26,8 @@ func (p *Process) LogLikelihood(output int) float64 {
 	return -deviance / 2
 }
 
-// Gradient holds derivatives of the log-likelihood. The zero value sizes itself.
-type Gradient struct {
+// likelihoodGradient holds derivatives of the log-likelihood. The zero value sizes itself.
+type likelihoodGradient struct {
 	// Lengths are by the logarithm of each of the process's lengths.
 	Lengths []float64
 	// Nugget is by the logarithm of the nugget.
@@ -60,9 +60,9 @@ func (p *Process) invert() *precision {
 	return q
 }
 
-// LikelihoodGradient sets dst to the gradient of the sum of the given outputs'
+// differentiate sets dst to the gradient of the sum of the given outputs'
 // log-likelihoods, or of all outputs' if none is given. It costs about two fits.
-func (p *Process) LikelihoodGradient(dst *Gradient, outputs ...int) {
+func (p *Process) differentiate(dst *likelihoodGradient, outputs ...int) {
 	q := p.invert()
 	p.sensitivities(q, outputs)
 	n, dimension := p.centers.Dims()

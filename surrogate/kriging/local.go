@@ -2,7 +2,6 @@ package kriging
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 
@@ -23,8 +22,10 @@ import (
 // Its posterior has a joint covariance, and is also a [surrogate.Validator] and
 // a [surrogate.Smooth].
 type Local struct {
+	// Kernel is the correlation. Zero is [Matern52].
 	Kernel Kernel
-	// Trend is the richest trend. A poorer one is used while points are few.
+	// Trend is the richest trend; a poorer one is used while points are few.
+	// Zero is [Constant].
 	Trend Trend
 	// Neighbours is the size of a local sample. Zero means max(15, 2n+1) in n
 	// dimensions for a constant trend, and grows with the trend's terms.
@@ -42,18 +43,12 @@ type Local struct {
 	points  [][]float64 // scratch, in the sample's coordinates
 }
 
-// MaxNeighbours bounds a local sample, whose fit takes cubic time.
-const MaxNeighbours = 2000
-
 // Validate reports options that are out of range.
 func (l *Local) Validate() error {
-	if l.Neighbours != 0 && (l.Neighbours < 3 || l.Neighbours > MaxNeighbours) {
-		return fmt.Errorf("a local sample holds 3 to %d neighbours, not %d", MaxNeighbours, l.Neighbours)
-	}
 	if l.Inflation != 0 && !(l.Inflation >= 1 && l.Inflation <= 100) {
 		return fmt.Errorf("the inflation must lie between 1 and 100, not %v", l.Inflation)
 	}
-	return (&Process{Kernel: l.Kernel, Trend: l.Trend}).check(1)
+	return cmp.Or(checkNeighbours(l.Neighbours), checkForm(l.Kernel, l.Trend))
 }
 
 // maxTerms keeps a fit in many dimensions affordable.
@@ -88,16 +83,14 @@ func (l *Local) sampleSize(dimension, pool int) int {
 	}
 }
 
-var (
-	errTooFew  = errors.New("kriging: too few measurements")
-	errPlateau = errors.New("kriging: the measurements nearby are all equal")
-)
-
 // Fit implements [surrogate.Model]. It fails on a plateau of all outputs,
 // where a deviation of zero would be a false promise.
 func (l *Local) Fit(measured *archive.Archive, region surrogate.Region) (surrogate.Posterior, error) {
 	if len(region.Points) == 0 {
-		return nil, errors.New("kriging: the region has no points")
+		return nil, errNoPoints
+	}
+	if err := l.Validate(); err != nil {
+		return nil, err
 	}
 	dimension := len(region.Points[0])
 	size := l.sampleSize(dimension, len(region.Points))
@@ -149,8 +142,8 @@ func (l *localPosterior) Predict(dst *surrogate.Prediction, points [][]float64, 
 }
 
 func (l *localPosterior) Condition(x, outputs []float64) error {
-	if len(outputs) != len(l.outputs) || !allFinite(outputs) {
-		return fmt.Errorf("kriging: %v are not %d finite values", outputs, len(l.outputs))
+	if err := checkOutputs(outputs, len(l.outputs)); err != nil {
+		return err
 	}
 	point := l.sample.add(x)
 	for k, o := range l.outputs {

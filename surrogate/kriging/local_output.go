@@ -2,7 +2,6 @@ package kriging
 
 import (
 	"math"
-	"slices"
 
 	"github.com/sapeo-go/sapeo/internal/penalty"
 	"github.com/sapeo-go/sapeo/surrogate"
@@ -17,10 +16,10 @@ type localOutput struct {
 	// climbed is the size of the archive at the last try.
 	climbed int
 
-	values, sorted []float64
-	warps          bool
-	warper         warper
-	scale          surrogate.Scale
+	values []float64
+	warps  bool
+	warper warper
+	scale  surrogate.Scale
 	// inflation is the logarithm of the factor that calibrates the deviations.
 	inflation float64
 }
@@ -41,10 +40,10 @@ func newLocalOutput(inflation float64) *localOutput {
 }
 
 func (o *localOutput) fit(points [][]float64, measured int) error {
-	if err := o.process.Fit(points, o.candidates()...); err != nil {
+	if err := o.process.Fit(points, o.warper.prepare(o.values, o.warps)...); err != nil {
 		return err
 	}
-	o.chooseScale()
+	o.scale = o.warper.choose(o.process)
 	// The hyperparameters change only as fast as the sample does.
 	if 16*(measured-o.climbed) >= len(points) || measured < o.climbed {
 		o.climbed = measured
@@ -80,7 +79,7 @@ func logPosterior(p *Process) float64 {
 }
 
 func (o *localOutput) add(point []float64, value float64) error {
-	scaled := o.scale.Apply(min(value, penalty.Ceiling(o.sorted)))
+	scaled := o.scale.Apply(min(value, penalty.Ceiling(o.warper.sorted)))
 	news := o.calibrate(point, scaled)
 	if err := o.process.Add(point, scaled); err != nil {
 		return err
@@ -89,10 +88,10 @@ func (o *localOutput) add(point []float64, value float64) error {
 	if !o.warps || !news {
 		return nil
 	}
-	if err := o.process.SetOutputs(o.candidates()...); err != nil {
+	if err := o.process.SetOutputs(o.warper.prepare(o.values, o.warps)...); err != nil {
 		return err
 	}
-	o.chooseScale()
+	o.scale = o.warper.choose(o.process)
 	return nil
 }
 
@@ -118,7 +117,7 @@ func (o *localOutput) calibrate(point []float64, measured float64) (news bool) {
 
 // rounding is the error to expect even where the trend is exact.
 func (o *localOutput) rounding() float64 {
-	least := o.sorted[0]
+	least := o.warper.sorted[0]
 	return 1e-12*o.process.outputs[0].size + o.scale.Apply(least+1e-14*math.Abs(least)) - o.scale.Apply(least)
 }
 
@@ -133,27 +132,5 @@ func (o *localOutput) widen(dst *surrogate.Prediction, k int) {
 		for i, deviation := range dst.SD[k] {
 			dst.Cov[k].SetSym(i, i, deviation*deviation)
 		}
-	}
-}
-
-// candidates returns the values on each scale that may be chosen.
-func (o *localOutput) candidates() [][]float64 {
-	o.sorted = append(o.sorted[:0], o.values...)
-	slices.Sort(o.sorted)
-	if limit := penalty.Ceiling(o.sorted); limit < o.sorted[len(o.sorted)-1] {
-		for i := range o.values {
-			o.values[i], o.sorted[i] = min(o.values[i], limit), min(o.sorted[i], limit)
-		}
-	}
-	if !o.warps || o.sorted[0] == o.sorted[len(o.sorted)-1] {
-		return [][]float64{o.values}
-	}
-	return o.warper.prepare(o.values, o.sorted)
-}
-
-func (o *localOutput) chooseScale() {
-	o.scale = surrogate.Identity{}
-	if len(o.process.outputs) > 1 {
-		o.scale = o.warper.choose(o.process)
 	}
 }

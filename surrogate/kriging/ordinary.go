@@ -21,7 +21,8 @@ import (
 type Ordinary struct {
 	// Kernel is Matérn 5/2 by default; the paper's is [SquaredExponential].
 	Kernel Kernel
-	Trend  Trend
+	// Trend is the polynomial mean. Zero is [Constant], as in the paper.
+	Trend Trend
 	// Neighbours is the size of each sample, and there is no model until that
 	// many are measured. Zero means max(15, 2N+1) in N dimensions.
 	Neighbours int
@@ -35,10 +36,15 @@ type Ordinary struct {
 
 type estimate struct{ mean, deviation float64 }
 
+// Validate reports options that are out of range.
+func (o *Ordinary) Validate() error {
+	return cmp.Or(checkNeighbours(o.Neighbours), checkForm(o.Kernel, o.Trend))
+}
+
 // Fit implements [surrogate.Model]. It fails if an objective is level around a point of the region.
 func (o *Ordinary) Fit(measured *archive.Archive, region surrogate.Region) (surrogate.Posterior, error) {
 	o.process.Kernel, o.process.Trend, o.process.Unrestricted = o.Kernel, o.Trend, true
-	if err := o.source.Reset(measured); err != nil {
+	if err := cmp.Or(o.Validate(), o.source.Reset(measured)); err != nil {
 		return nil, err
 	}
 	o.recent, o.older = map[uint64][]estimate{}, o.recent

@@ -1,7 +1,6 @@
 package kriging
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -51,8 +50,8 @@ func predictOutput(dst *surrogate.Prediction, k int, p *Process, points [][]floa
 }
 
 func (p posterior) Condition(x, outputs []float64) error {
-	if len(outputs) != len(p) || !allFinite(outputs) {
-		return fmt.Errorf("kriging: %v are not %d finite values", outputs, len(p))
+	if err := checkOutputs(outputs, len(p)); err != nil {
+		return err
 	}
 	for k, o := range p {
 		if err := o.process.Add(x, o.scale.Apply(min(outputs[k], o.ceiling))); err != nil {

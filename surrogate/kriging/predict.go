@@ -78,50 +78,31 @@ func (p *Process) readMeans(dst []float64, b *batch, output int) {
 // with the same result.
 func (p *Process) Predict(output int, x [][]float64, mean, deviation []float64) {
 	if len(x) < 2*share {
-		p.predictRange(x, 0, len(x), output, [][]float64{mean}, [][]float64{deviation})
-		return
+		p.predictRange(output, x, 0, len(x), mean, deviation)
+	} else {
+		p.predictShares(output, x, mean, deviation)
 	}
-	p.predictShares(x, output, [][]float64{mean}, [][]float64{deviation})
 }
 
-// PredictAll is Predict for every output, at little more than the cost of one.
-// Means and deviations hold a slice for each output, or are nil.
-func (p *Process) PredictAll(x, means, deviations [][]float64) {
-	if len(x) < 2*share {
-		p.predictRange(x, 0, len(x), 0, means, deviations)
-		return
-	}
-	p.predictShares(x, 0, means, deviations)
-}
-
-func (p *Process) predictShares(x [][]float64, first int, means, deviations [][]float64) {
+func (p *Process) predictShares(output int, x [][]float64, mean, deviation []float64) {
 	workers := min(runtime.GOMAXPROCS(0), len(x)/share)
 	var group sync.WaitGroup
 	for w := range workers {
-		group.Go(func() { p.predictRange(x, w*len(x)/workers, (w+1)*len(x)/workers, first, means, deviations) })
+		group.Go(func() { p.predictRange(output, x, w*len(x)/workers, (w+1)*len(x)/workers, mean, deviation) })
 	}
 	group.Wait()
 }
 
-// predictRange predicts x[from:to] for the outputs that start at first.
-func (p *Process) predictRange(x [][]float64, from, to, first int, means, deviations [][]float64) {
+// predictRange predicts x[from:to].
+func (p *Process) predictRange(output int, x [][]float64, from, to int, mean, deviation []float64) {
 	for ; from < to; from += batchSize {
 		end := min(from+batchSize, to)
 		b := p.newBatch(x[from:end])
-		for k, mean := range means {
-			if mean != nil {
-				p.readMeans(mean[from:end], b, first+k)
-			}
+		if mean != nil {
+			p.readMeans(mean[from:end], b, output)
 		}
-		var unit []float64
-		for k, deviation := range deviations {
-			if deviation == nil {
-				continue
-			}
-			if unit == nil {
-				unit = p.unitDeviations(b)
-			}
-			floats.ScaleTo(deviation[from:end], p.SignalDeviation(first+k), unit)
+		if deviation != nil {
+			floats.ScaleTo(deviation[from:end], p.SignalDeviation(output), p.unitDeviations(b))
 		}
 		b.release()
 	}

@@ -29,7 +29,7 @@ const (
 // The zero value is ordinary Kriging with a Matérn 5/2 kernel of length 1. A
 // Process keeps its memory from one fit to the next and must not be copied
 // after use. Changes to its fields take effect at the next Fit or Refit.
-// Predict, PredictAll, Covariance and Derivatives may run concurrently with
+// Predict, Covariance and Derivatives may run concurrently with
 // each other; no other method may.
 type Process struct {
 	Kernel Kernel
@@ -174,11 +174,10 @@ func checkPoint(x []float64, dimension int) error {
 }
 
 func (p *Process) check(dimension int) error {
+	if err := checkForm(p.Kernel, p.Trend); err != nil {
+		return err
+	}
 	switch {
-	case p.Kernel < Matern52 || p.Kernel > SquaredExponential:
-		return fmt.Errorf("kriging: unknown kernel %d", p.Kernel)
-	case p.Trend < ZeroMean || p.Trend > Quadratic:
-		return fmt.Errorf("kriging: unknown trend %d", p.Trend)
 	case p.Trend.Terms(dimension) > MaxPoints:
 		return fmt.Errorf("kriging: %d trend terms are more than the limit of %d", p.Trend.Terms(dimension), MaxPoints)
 	case len(p.Lengths) > 1 && len(p.Lengths) != dimension:
@@ -192,6 +191,25 @@ func (p *Process) check(dimension int) error {
 		if rows, cols := p.Metric.Dims(); rows != dimension || cols != dimension {
 			return fmt.Errorf("kriging: a %d×%d metric for %d inputs", rows, cols, dimension)
 		}
+	}
+	return nil
+}
+
+func checkForm(kernel Kernel, trend Trend) error {
+	switch {
+	case kernel < Matern52 || kernel > SquaredExponential:
+		return fmt.Errorf("kriging: unknown kernel %d", kernel)
+	case trend < ZeroMean || trend > Quadratic:
+		return fmt.Errorf("kriging: unknown trend %d", trend)
+	}
+	return nil
+}
+
+// checkOutputs reports why y is not a measurement of so many outputs.
+func checkOutputs(y []float64, outputs int) error {
+	if len(y) != outputs || !allFinite(y) {
+		// The copy lets the caller keep y on its stack.
+		return fmt.Errorf("kriging: %v are not %d finite values", slices.Clone(y), outputs)
 	}
 	return nil
 }

@@ -129,7 +129,7 @@ func requireMatchesTextbook(t *testing.T, p *Process, x [][]float64, y []float64
 	at := uniformPoints(rand.New(rand.NewPCG(3, 4)), 37, 3)
 	mean, deviation, jointMean := make([]float64, len(at)), make([]float64, len(at)), make([]float64, len(at))
 	var joint mat.SymDense
-	p.PredictAll(at, [][]float64{nil, mean}, [][]float64{nil, deviation})
+	p.Predict(1, at, mean, deviation)
 	p.Covariance(1, at, jointMean, &joint)
 	require.Equal(t, mean, jointMean)
 	for i, point := range at {
@@ -171,9 +171,9 @@ func TestLikelihoodDifferencesMatchTextbook(t *testing.T) {
 func TestLikelihoodGradientMatchesDifferences(t *testing.T) {
 	eachSetting(t, func(t *testing.T, p *Process, x [][]float64, y []float64) {
 		require.NoError(t, p.SetOutputs(valuesOf(func(x []float64) float64 { return math.Abs(x[0]) }, x), y))
-		var got, second Gradient
-		p.LikelihoodGradient(&got)
-		p.LikelihoodGradient(&second, 1)
+		var got, second likelihoodGradient
+		p.differentiate(&got)
+		p.differentiate(&second, 1)
 		slope := func(outputs []int, set func(h float64)) float64 {
 			defer set(0)
 			return fd.Derivative(func(h float64) (sum float64) {
@@ -297,8 +297,8 @@ func TestTuneFindsNoiseAndIdleInput(t *testing.T) {
 	assert.InEpsilon(t, 0.05, p.NoiseDeviation(0), 0.25)
 	assert.Less(t, p.Lengths[0], p.Lengths[1])
 	assert.Greater(t, p.Lengths[2], 10*p.Lengths[1])
-	var gradient Gradient
-	p.LikelihoodGradient(&gradient)
+	var gradient likelihoodGradient
+	p.differentiate(&gradient)
 	assert.InDeltaSlice(t, []float64{0, 0, 0}, append(gradient.Lengths[:2], gradient.Nugget), 0.3)
 
 	require.NoError(t, p.Tune(Tuning{Length: Prior{Median: 2, Spread: 0.001}, Nugget: Prior{Min: 0.5}}))
@@ -362,7 +362,7 @@ func BenchmarkProcess(b *testing.B) {
 		x, at := uniformPoints(random, size.n, size.dimension), uniformPoints(random, 32, size.dimension)
 		y, mean, deviation := valuesOf(wavy, x), make([]float64, len(at)), make([]float64, len(at))
 		p := Process{Trend: Quadratic}
-		var gradient Gradient
+		var gradient likelihoodGradient
 		var joint mat.SymDense
 		run := func(name string, f func()) {
 			b.Run(fmt.Sprintf("%s/n=%d", name, size.n), func(b *testing.B) {
@@ -374,7 +374,7 @@ func BenchmarkProcess(b *testing.B) {
 		}
 		run("Fit", func() { _ = p.Fit(x, y) })
 		run("FitAndAdd", func() { _, _ = p.Fit(x, y), p.Add(at[0], 1) })
-		run("FitAndGradient", func() { _ = p.Fit(x, y); p.LikelihoodGradient(&gradient) })
+		run("FitAndGradient", func() { _ = p.Fit(x, y); p.differentiate(&gradient) })
 		run("32Means", func() { p.Predict(0, at, mean, nil) })
 		run("32Deviations", func() { p.Predict(0, at, mean, deviation) })
 		run("32Covariances", func() { p.Covariance(0, at, mean, &joint) })

@@ -99,7 +99,7 @@ type search struct {
 	direction, image []float64
 	inverse          linalg.Matrix // of the negated Hessian
 	scaled           bool          // whether inverse has been sized by a measured curvature
-	gradient         Gradient
+	gradient         likelihoodGradient
 }
 
 func (s *search) start(p *Process, t Tuning) {
@@ -158,7 +158,7 @@ func (s *search) evaluate(p *Process, at []float64) (value float64, err error) {
 
 // turn chooses the next direction from the gradient at the present fit.
 func (s *search) turn(p *Process, first bool) {
-	p.LikelihoodGradient(&s.gradient, s.outputs...)
+	p.differentiate(&s.gradient, s.outputs...)
 	s.slope, s.lastSlope = s.lastSlope, s.slope
 	s.slope[len(s.slope)-1] = s.gradient.Nugget
 	copy(s.slope, s.gradient.Lengths)

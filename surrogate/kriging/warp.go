@@ -89,14 +89,23 @@ func (w warp) transform(dst, values []float64) (logSlope float64) {
 
 // warper chooses the scale of one output by likelihood.
 type warper struct {
+	// sorted holds the latest values, capped at ceiling.
+	sorted  []float64
+	ceiling float64
+
 	candidates []warp
 	columns    [][]float64
 	logSlopes  []float64
 }
 
-// prepare lists the candidate scales for values, and returns the values on each.
-func (c *warper) prepare(values, sorted []float64) [][]float64 {
-	base := warpFor(sorted)
+// prepare caps the penalties among values, and returns them on each candidate
+// scale. Unless warps is set and the values vary, their own is the only one.
+func (c *warper) prepare(values []float64, warps bool) [][]float64 {
+	c.sorted, c.ceiling = capPenalties(c.sorted, values)
+	if !warps || c.sorted[0] == c.sorted[len(values)-1] {
+		return [][]float64{values}
+	}
+	base := warpFor(c.sorted)
 	c.candidates = append(c.candidates[:0], base)
 	for _, base.power = range []float64{0, 0.5, 2} {
 		for _, base.shift = range []float64{0.1, 1, 10} {
@@ -115,6 +124,9 @@ func (c *warper) prepare(values, sorted []float64) [][]float64 {
 // choose returns the likeliest scale, given a process that is fitted to all
 // the candidates, and leaves the process with that one alone.
 func (c *warper) choose(p *Process) surrogate.Scale {
+	if len(p.outputs) == 1 {
+		return surrogate.Identity{}
+	}
 	best, highest := 0, math.Inf(-1)
 	for i, logSlope := range c.logSlopes {
 		if likelihood := p.LogLikelihood(i) + p.freedom()*logSlope; likelihood > highest {

@@ -32,13 +32,7 @@ const maxUnion = 300
 
 // gather finds the measurements for a region.
 func (s *neighbourhood) gather(measured *archive.Archive, region surrogate.Region, size int) {
-	s.center = append(s.center[:0], region.Center...)
-	if region.Center == nil {
-		s.center = append(s.center, make([]float64, len(region.Points[0]))...)
-		for _, point := range region.Points {
-			floats.AddScaled(s.center, 1/float64(len(region.Points)), point)
-		}
-	}
+	s.center = append(s.center[:0], centerOf(region)...)
 	if region.Center != nil {
 		s.indices = measured.Nearest(s.indices, s.center, size, region.Metric)
 	} else {
