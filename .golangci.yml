@@ -74,10 +74,11 @@ linters:
           allow:
             - github.com/sapeo-go/sapeo/algorithm/bounds
             - github.com/sapeo-go/sapeo/algorithm/dominance
+            - github.com/sapeo-go/sapeo/algorithm/internal/option
           deny:
             - {pkg: github.com/sapeo-go/sapeo/algorithm/, desc: *up}
         hosts:
-          files: ["${base-path}/algorithm/{host,cmaes,es,nsga2,oneplusone,random,smsemoa}/**", "!$test"]
+          files: ["${base-path}/algorithm/{host,cmaes,es,frontier,internal,nsga2,oneplusone,random,smsemoa}/**", "!$test"]
           deny:
             - {pkg: github.com/sapeo-go/sapeo/surrogate, desc: hosts know nothing of models}
             - {pkg: github.com/sapeo-go/sapeo/algorithm/sapeo, desc: *up}

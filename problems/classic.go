@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // Classic is a test problem whose solution is known. It is safe for concurrent use.
@@ -72,7 +74,7 @@ func Sphere(centre []float64, alpha, beta float64) (*Classic, error) {
 	if err := errors.Join(space.Validate(), space.Check(centre)); err != nil {
 		return nil, fmt.Errorf("centre of the sphere: %w", err)
 	}
-	if !(alpha > 0 && finite(alpha) && finite(beta)) {
+	if !(alpha > 0 && number.Finite(alpha) && number.Finite(beta)) {
 		return nil, fmt.Errorf("a sphere needs a positive α and a finite β, not %v and %v", alpha, beta)
 	}
 	return &Classic{

@@ -9,7 +9,8 @@ package problems
 import (
 	"context"
 	"fmt"
-	"math"
+
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // Problem is something expensive to evaluate.
@@ -67,14 +68,12 @@ func checkValues(kind string, values []float64, want int) error {
 		return fmt.Errorf("got %d %s values, want %d", len(values), kind, want)
 	}
 	for i, v := range values {
-		if !finite(v) {
+		if !number.Finite(v) {
 			return fmt.Errorf("%s %d is %v", kind, i+1, v)
 		}
 	}
 	return nil
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 // Outcome is what one evaluation measured.
 type Outcome struct {

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // Kind says which values a variable takes.
@@ -47,7 +49,7 @@ func (v Variable) Validate() error {
 	switch {
 	case v.Kind != Real && v.Kind != Integer:
 		return fmt.Errorf("its kind %d is unknown", v.Kind)
-	case !finite(v.Max - v.Min):
+	case !number.Finite(v.Max - v.Min):
 		return fmt.Errorf("its range from %v to %v is not finite", v.Min, v.Max)
 	case v.Min > v.Max:
 		return fmt.Errorf("its lower bound %v is above its upper bound %v", v.Min, v.Max)

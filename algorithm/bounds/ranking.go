@@ -4,10 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 const (
@@ -112,7 +113,7 @@ func factorize(mean []float64, covariance mat.Symmetric) ([]affine, error) {
 		return nil, fmt.Errorf("the mean has %d components; it must have from 1 to %d", n, maxVariables)
 	case covariance == nil || covariance.SymmetricDim() != n:
 		return nil, fmt.Errorf("the covariance must be %d×%d, to match the mean", n, n)
-	case slices.ContainsFunc(mean, notFinite):
+	case !number.AllFinite(mean):
 		return nil, errors.New("the mean is not finite")
 	}
 	correlation, err := correlationOf(covariance)
@@ -146,7 +147,7 @@ func correlationOf(covariance mat.Symmetric) (*mat.SymDense, error) {
 				continue
 			}
 			rho := entry / math.Sqrt(covariance.At(i, i)) / math.Sqrt(covariance.At(j, j))
-			if notFinite(rho) {
+			if !number.Finite(rho) {
 				return nil, fmt.Errorf("the covariance is not finite and positive semidefinite at entry (%d, %d)", i, j)
 			}
 			correlation.SetSym(i, j, rho)
@@ -162,5 +163,3 @@ func correlationOf(covariance mat.Symmetric) (*mat.SymDense, error) {
 	}
 	return correlation, nil
 }
-
-func notFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }

@@ -3,10 +3,11 @@ package catalog
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // Option describes one key of a SPEC.
@@ -163,7 +164,7 @@ func parsed[T any](o *Options, name string, value T, shown, doc, want string, pa
 
 func parseFinite(text string) (float64, bool) {
 	v, err := strconv.ParseFloat(text, 64)
-	return v, err == nil && math.Abs(v) <= math.MaxFloat64
+	return v, err == nil && number.Finite(v)
 }
 
 func auto(value float64) string {

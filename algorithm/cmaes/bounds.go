@@ -6,9 +6,8 @@ import (
 	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
-
-func clamp(u float64) float64 { return min(max(u, 0), 1) }
 
 // penalise moves offspring down the ranking by how far they left the box.
 // Otherwise nothing would stop the distribution from swelling outside, while
@@ -23,7 +22,7 @@ func (d *distribution) penalise(ranked []*host.Individual) []*host.Individual {
 	for rank, individual := range ranked {
 		entries[rank] = entry{individual, float64(rank) / float64(len(ranked))}
 		for i, u := range individual.X {
-			if excess := (u - clamp(u)) / d.sigma; excess != 0 {
+			if excess := (u - number.ClampUnit(u)) / d.sigma; excess != 0 {
 				entries[rank].place += perVariance * excess * excess / d.cov.At(i, i)
 			}
 		}
@@ -48,7 +47,7 @@ func (d *distribution) confine() {
 func (d *distribution) center() []float64 {
 	x := make([]float64, d.n)
 	for i, m := range d.mean {
-		x[i] = clamp(m)
+		x[i] = number.ClampUnit(m)
 	}
 	return x
 }

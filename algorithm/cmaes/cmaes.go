@@ -14,6 +14,7 @@ import (
 	"math"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/algorithm/internal/option"
 )
 
 // Config holds the options. Its method New is a [host.Factory].
@@ -41,11 +42,12 @@ const maxPopulation = 2048
 
 // New starts the strategy at setup.Start, or at the centre of the box.
 func (c Config) New(setup host.Setup) (host.Host, error) {
+	if err := option.CheckStep(c.Step); err != nil {
+		return nil, err
+	}
 	switch {
 	case setup.Objectives != 1:
 		return nil, fmt.Errorf("CMA-ES handles one objective, not %d", setup.Objectives)
-	case !(c.Step >= 0 && c.Step <= 1):
-		return nil, fmt.Errorf("the step is a share of the box between 0 and 1, not %v", c.Step)
 	case c.Population != 0 && (c.Population < 2 || c.Population > maxPopulation):
 		return nil, fmt.Errorf("the population must lie between 2 and %d, not %d", maxPopulation, c.Population)
 	case !(c.Learning >= 0 && c.Learning <= 1):

@@ -14,6 +14,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 func start(t *testing.T, config Config, n int) *strategy {
@@ -30,7 +31,7 @@ func evolve(s *strategy, f func([]float64) float64) float64 {
 	for _, x := range s.Generation().Offspring {
 		inside := make([]float64, len(x))
 		for i, u := range x {
-			inside[i] = clamp(u)
+			inside[i] = number.ClampUnit(u)
 		}
 		ranked = append(ranked, &host.Individual{X: x, Objectives: []float64{f(inside)}, Measured: true})
 		s.setup.Measured.Add(archive.Entry{X: inside, Objectives: []float64{f(inside)}})

@@ -3,6 +3,8 @@ package dominance
 import (
 	"math"
 	"slices"
+
+	"github.com/sapeo-go/sapeo/algorithm/internal/option"
 )
 
 // Certified evaluates until the relation itself proves the selection. Of n
@@ -42,7 +44,7 @@ func (c *Certified) Select(pool *Pool, survivors int, tieBreak Criterion) Decisi
 }
 
 // Validate reports a relation with bad options.
-func (c *Certified) Validate() error { return validate(c.Relation) }
+func (c *Certified) Validate() error { return option.Validate(c.Relation) }
 
 // next returns the member to evaluate, or −1.
 func (c *Certified) next(pool *Pool, relation Relation, survivors int) int {

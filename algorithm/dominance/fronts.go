@@ -3,6 +3,8 @@ package dominance
 import (
 	"errors"
 	"slices"
+
+	"github.com/sapeo-go/sapeo/algorithm/internal/option"
 )
 
 // Fronts is the selection of SAPEO as published. It fills the places front by
@@ -76,16 +78,9 @@ func (f *Fronts) Validate() error {
 		if relation == nil {
 			return errors.New("the chain holds a nil relation")
 		}
-		if err := validate(relation); err != nil {
+		if err := option.Validate(relation); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func validate(relation Relation) error {
-	if r, ok := relation.(interface{ Validate() error }); ok {
-		return r.Validate()
 	}
 	return nil
 }

@@ -16,11 +16,12 @@
 package dominance
 
 import (
-	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // Member is what is known about one individual. Each slice has one entry per
@@ -130,7 +131,7 @@ func (p *Pool) ErrorProbability(i, j int) float64 {
 func (p *Pool) rankingError(i, j, k int) float64 {
 	x, y := &p.Members[i], &p.Members[j]
 	varX, varY, covariance := x.SD[k]*x.SD[k], y.SD[k]*y.SD[k], 0.0
-	if !(varX+varY <= math.MaxFloat64) {
+	if !number.Finite(varX + varY) {
 		return 0.5 // The model knows nothing of one of them.
 	}
 	if len(p.Cov) > 0 && !x.Measured && !y.Measured {
@@ -156,14 +157,7 @@ func (p *Pool) allMeasured(members []int) bool {
 
 // allFinite is false for failed trials, which no criterion can tell apart.
 func (p *Pool) allFinite(members []int) bool {
-	for _, i := range members {
-		for _, v := range p.Members[i].Value {
-			if !(math.Abs(v) <= math.MaxFloat64) {
-				return false
-			}
-		}
-	}
-	return true
+	return !slices.ContainsFunc(members, func(i int) bool { return !number.AllFinite(p.Members[i].Value) })
 }
 
 func (p *Pool) values(members []int) [][]float64 {

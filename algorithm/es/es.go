@@ -15,6 +15,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/algorithm/internal/option"
 )
 
 // The values that zero options stand for.
@@ -29,7 +30,7 @@ const maxPopulation = 2048
 
 // Config holds the options. Its method New is a [host.Factory].
 type Config struct {
-	// Parents is μ and Offspring is λ. Zero means the default.
+	// Parents is μ and Offspring is λ. Zero means DefaultParents and DefaultOffspring.
 	Parents, Offspring int
 	// Plus lets the parents compete with their offspring.
 	Plus bool
@@ -39,14 +40,15 @@ type Config struct {
 
 // New starts the strategy around setup.Start, or the centre of the box.
 func (c Config) New(setup host.Setup) (host.Host, error) {
+	if err := option.CheckStep(c.Step); err != nil {
+		return nil, err
+	}
 	c.Parents, c.Offspring = cmp.Or(c.Parents, DefaultParents), cmp.Or(c.Offspring, DefaultOffspring)
 	switch {
 	case min(c.Parents, c.Offspring) < 1 || max(c.Parents, c.Offspring) > maxPopulation:
 		return nil, fmt.Errorf("μ and λ must lie between 1 and %d, not %d and %d", maxPopulation, c.Parents, c.Offspring)
 	case !c.Plus && c.Offspring <= c.Parents:
 		return nil, fmt.Errorf("comma selection needs more offspring than parents, not %d for %d", c.Offspring, c.Parents)
-	case !(c.Step >= 0 && c.Step <= 1):
-		return nil, fmt.Errorf("the step is a share of the box between 0 and 1, not %v", c.Step)
 	}
 	c.Step = cmp.Or(c.Step, DefaultStep)
 	return &strategy{Config: c, setup: setup, genomes: []genome{{setup.Origin(), c.Step}}}, nil

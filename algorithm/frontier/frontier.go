@@ -12,7 +12,6 @@ package frontier
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -20,6 +19,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/algorithm/internal/option"
 )
 
 // Config holds the options. Its method New is a [host.Factory].
@@ -43,8 +43,8 @@ const (
 
 // New starts from setup.Start, or from the centre of the box.
 func (c Config) New(setup host.Setup) (host.Host, error) {
-	if !(c.Step >= 0 && c.Step <= 1) {
-		return nil, fmt.Errorf("the step is a share of the box between 0 and 1, not %v", c.Step)
+	if err := option.CheckStep(c.Step); err != nil {
+		return nil, err
 	}
 	n := setup.Dimension
 	longest := cmp.Or(c.Step, defaultStep) * math.Sqrt(float64(n))

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // step draws an offspring within reach of a parent. Half of them lie near a line
@@ -22,10 +24,7 @@ func (s *search) step() []float64 {
 		}
 		step /= 10
 	}
-	for a := range x {
-		x[a] = min(max(x[a]+step*s.Rand.NormFloat64(), 0), 1)
-	}
-	return x
+	return s.Mutate(x, step)
 }
 
 const (
@@ -62,7 +61,7 @@ func (s *search) extrapolate() []float64 {
 	}
 	share := (2*s.Rand.Float64() - 1) / distance
 	for a := range x {
-		x[a] = min(max(x[a]+share*(mate[a]-x[a]), 0), 1)
+		x[a] = number.ClampUnit(x[a] + share*(mate[a]-x[a]))
 	}
 	return x
 }

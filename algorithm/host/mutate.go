@@ -1,6 +1,10 @@
 package host
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sapeo-go/sapeo/internal/number"
+)
 
 // MinStep is the step size below which a search has converged as far as the
 // coordinates of the unit cube can tell.
@@ -19,7 +23,7 @@ func (s Setup) Origin() []float64 {
 func (s Setup) Mutate(x []float64, step float64) []float64 {
 	child := make([]float64, len(x))
 	for i, v := range x {
-		child[i] = min(1, max(0, v+step*s.Rand.NormFloat64()))
+		child[i] = number.ClampUnit(v + step*s.Rand.NormFloat64())
 	}
 	return child
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/algorithm/internal/option"
 )
 
 // DefaultStep is the first step size, as a share of the box.
@@ -31,11 +32,11 @@ type Config struct {
 
 // New starts the search at setup.Start, or at the centre of the box.
 func (c Config) New(setup host.Setup) (host.Host, error) {
+	if err := option.CheckStep(c.Step); err != nil {
+		return nil, err
+	}
 	if setup.Objectives != 1 {
 		return nil, fmt.Errorf("the (1+1)-EA handles one objective, not %d", setup.Objectives)
-	}
-	if !(c.Step >= 0 && c.Step <= 1) {
-		return nil, fmt.Errorf("the step is a share of the box between 0 and 1, not %v", c.Step)
 	}
 	c.Step = cmp.Or(c.Step, DefaultStep)
 	return &search{Config: c, setup: setup, center: setup.Origin(), step: c.Step}, nil

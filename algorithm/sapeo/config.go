@@ -8,6 +8,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/algorithm/internal/option"
 	"github.com/sapeo-go/sapeo/algorithm/threshold"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
@@ -65,19 +66,11 @@ func (c Config) validate() error {
 	case min(c.Budget, c.MaxGenerations, c.MaxIdle) < 0:
 		return errors.New("the budget and the limits on generations cannot be negative")
 	}
-	err := errors.Join(validate(c.Model), validate(c.Selection), validate(c.Schedule))
+	err := errors.Join(option.Validate(c.Model), option.Validate(c.Selection), option.Validate(c.Schedule))
 	for _, proposer := range c.Proposers {
-		err = errors.Join(err, validate(proposer))
+		err = errors.Join(err, option.Validate(proposer))
 	}
 	return err
-}
-
-// validate checks the options of a part that has a Validate method.
-func validate[Part any](part Part) error {
-	if v, ok := any(part).(interface{ Validate() error }); ok {
-		return v.Validate()
-	}
-	return nil
 }
 
 func (c Config) withDefaults() Config {

@@ -11,6 +11,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/algorithm/sapeo/internal/hazard"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -130,7 +131,7 @@ func (l *ledger) record(trial algorithm.Trial) error {
 		return l.task.Space.Check(trial.X)
 	}
 	entry := archive.Entry{X: l.encode(trial.X), Failed: trial.Failed() || l.task.Check(trial.Outcome) != nil}
-	if slices.ContainsFunc(entry.X, func(u float64) bool { return !(math.Abs(u) <= math.MaxFloat64) }) {
+	if !number.AllFinite(entry.X) {
 		return fmt.Errorf("cannot place the trial: %w", l.task.Space.Check(trial.X))
 	}
 	if !entry.Failed {

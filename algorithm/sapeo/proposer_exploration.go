@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/algorithm/internal/option"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/surrogate"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
@@ -25,11 +27,11 @@ type Exploration struct {
 	pace      pace
 }
 
-// nearby is the distance within which the best point is left to the rest of the search.
-const nearby = 0.05
+// nearbyDistance is the distance within which the best point is left to the rest of the search.
+const nearbyDistance = 0.05
 
 // Validate reports a model with bad options.
-func (e *Exploration) Validate() error { return validate(e.Model) }
+func (e *Exploration) Validate() error { return option.Validate(e.Model) }
 
 // Propose implements [Proposer].
 func (e *Exploration) Propose(v *View) Proposal {
@@ -85,7 +87,7 @@ func (e *Exploration) mutant(parent []float64) []float64 {
 	step, share := longest*math.Pow(shortest/longest, random.Float64()), random.Float64()
 	for i := range point {
 		if random.Float64() < share {
-			point[i] = min(max(point[i]+step*random.NormFloat64(), 0), 1)
+			point[i] = number.ClampUnit(point[i] + step*random.NormFloat64())
 		}
 	}
 	for _, d := range discretes {
@@ -99,6 +101,6 @@ func (e *Exploration) mutant(parent []float64) []float64 {
 // isNearby reports whether only small moves of real variables separate point from the best.
 func (e *Exploration) isNearby(point []float64) bool {
 	best := e.landscape.best.X
-	return floats.Distance(point, best, math.Inf(1)) < nearby &&
+	return floats.Distance(point, best, math.Inf(1)) < nearbyDistance &&
 		!slices.ContainsFunc(e.landscape.discretes, func(d discrete) bool { return d.get(point) != d.get(best) })
 }

@@ -118,19 +118,3 @@ func (h *HypervolumeGain) climb(v *View, free []int) []float64 {
 	}, x, lower, upper, ascentSteps)
 	return x
 }
-
-// continuousCoordinates lists those of the real variables, and those of the
-// discrete ones that a model can interpolate.
-func continuousCoordinates(width int, discretes []discrete) (reals, integers []int) {
-	for at := 0; at < width; at++ {
-		if len(discretes) == 0 || at < discretes[0].from {
-			reals = append(reals, at)
-			continue
-		}
-		if discretes[0].ordered() {
-			integers = append(integers, at)
-		}
-		at, discretes = discretes[0].to-1, discretes[1:]
-	}
-	return reals, integers
-}

@@ -26,8 +26,8 @@ type yardstick struct {
 }
 
 const (
-	// margin is how far the reference point lies beyond a front of two objectives, in its extents.
-	margin           = 0.9
+	// referenceMargin is how far the reference point lies beyond a front of two objectives, in its extents.
+	referenceMargin  = 0.9
 	earlyPerVariable = 3
 	windowPoints     = 40
 )
@@ -84,7 +84,7 @@ func (y *yardstick) reach(front [][]float64, k int, bold bool) float64 {
 			nadir = v
 		}
 	}
-	reach := (1 + margin/float64(max(len(y.unit)-1, 1))) * (nadir - ideal)
+	reach := (1 + referenceMargin/float64(max(len(y.unit)-1, 1))) * (nadir - ideal)
 	if bold {
 		reach = max(reach, min(early[len(early)-1], ceiling)-ideal)
 	}

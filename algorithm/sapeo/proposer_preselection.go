@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
+	"github.com/sapeo-go/sapeo/algorithm/internal/option"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -26,7 +27,7 @@ func (p Preselection) Validate() error {
 	if p.Candidates < 0 || p.Candidates > 100 {
 		return fmt.Errorf("pre-selection takes 1 to 100 candidates per offspring, not %d", p.Candidates)
 	}
-	return validate(p.Relation)
+	return option.Validate(p.Relation)
 }
 
 // Propose implements Proposer.

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/sapeo-go/sapeo/algorithm/internal/option"
 	"github.com/sapeo-go/sapeo/surrogate"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
@@ -29,7 +30,7 @@ type Refinement struct {
 const firstRadius, leastRadius = 0.3, 1e-9
 
 // Validate reports a model with bad options.
-func (r *Refinement) Validate() error { return validate(r.Model) }
+func (r *Refinement) Validate() error { return option.Validate(r.Model) }
 
 // Propose implements [Proposer].
 func (r *Refinement) Propose(v *View) Proposal {

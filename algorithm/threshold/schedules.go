@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // The values that zero options stand for.
@@ -156,7 +157,7 @@ func (p Proportional) Validate() error {
 func column(pool *dominance.Pool, k int) []float64 {
 	values := make([]float64, 0, len(pool.Members))
 	for _, m := range pool.Members {
-		if math.Abs(m.Value[k]) <= math.MaxFloat64 {
+		if number.Finite(m.Value[k]) {
 			values = append(values, m.Value[k])
 		}
 	}
@@ -165,7 +166,7 @@ func column(pool *dominance.Pool, k int) []float64 {
 
 // deviation is 0, which means "evaluate", where the pool shows no spread.
 func deviation(pool *dominance.Pool, k int) float64 {
-	if sd := stat.StdDev(column(pool, k), nil); sd <= math.MaxFloat64 {
+	if sd := stat.StdDev(column(pool, k), nil); number.Finite(sd) {
 		return sd
 	}
 	return 0

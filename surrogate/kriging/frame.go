@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/internal/linalg"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // frame holds the two coordinate systems of a fit, both centred on the points:
@@ -36,7 +37,7 @@ func (f *frame) enclose(x [][]float64) {
 			}
 		}
 		f.center[a] = low/2 + high/2
-		if scale := 2 / (high - low); finite(scale) {
+		if scale := 2 / (high - low); number.Finite(scale) {
 			f.trendScale[a] = scale
 		}
 	}
@@ -118,15 +119,4 @@ func unitOf(y []float64, trend Trend) unit {
 		u.size, u.flat = 1, true
 	}
 	return u
-}
-
-func finite(v float64) bool { return v-v == 0 }
-
-func allFinite(v []float64) bool {
-	for _, x := range v {
-		if !finite(x) {
-			return false
-		}
-	}
-	return true
 }

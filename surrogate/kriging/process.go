@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/internal/linalg"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // MaxPoints bounds the points and the trend terms of a fit. A matrix of this order takes 800 MB.
@@ -167,7 +168,7 @@ func (p *Process) NoiseDeviation(output int) float64 {
 }
 
 func checkPoint(x []float64, dimension int) error {
-	if len(x) != dimension || !allFinite(x) {
+	if len(x) != dimension || !number.AllFinite(x) {
 		return fmt.Errorf("kriging: point %v does not have %d finite coordinates", slices.Clone(x), dimension)
 	}
 	return nil
@@ -182,9 +183,9 @@ func (p *Process) check(dimension int) error {
 		return fmt.Errorf("kriging: %d trend terms are more than the limit of %d", p.Trend.Terms(dimension), MaxPoints)
 	case len(p.Lengths) > 1 && len(p.Lengths) != dimension:
 		return fmt.Errorf("kriging: %d lengths for %d inputs", len(p.Lengths), dimension)
-	case !allFinite(p.Lengths) || len(p.Lengths) > 0 && slices.Min(p.Lengths) <= 0:
+	case !number.AllFinite(p.Lengths) || len(p.Lengths) > 0 && slices.Min(p.Lengths) <= 0:
 		return fmt.Errorf("kriging: lengths %v must be positive and finite", p.Lengths)
-	case !finite(p.Nugget+p.Variance) || min(p.Nugget, p.Variance) < 0:
+	case !number.Finite(p.Nugget+p.Variance) || min(p.Nugget, p.Variance) < 0:
 		return fmt.Errorf("kriging: nugget %v and variance %v must be finite and not negative", p.Nugget, p.Variance)
 	}
 	if p.Metric != nil {
@@ -207,7 +208,7 @@ func checkForm(kernel Kernel, trend Trend) error {
 
 // checkOutputs reports why y is not a measurement of so many outputs.
 func checkOutputs(y []float64, outputs int) error {
-	if len(y) != outputs || !allFinite(y) {
+	if len(y) != outputs || !number.AllFinite(y) {
 		// The copy lets the caller keep y on its stack.
 		return fmt.Errorf("kriging: %v are not %d finite values", slices.Clone(y), outputs)
 	}
@@ -219,7 +220,7 @@ func (p *Process) store(n int, y [][]float64) error {
 		return errors.New("kriging: need at least one output")
 	}
 	for k, values := range y {
-		if len(values) != n || !finite(slices.Max(values)-slices.Min(values)) {
+		if len(values) != n || !number.Finite(slices.Max(values)-slices.Min(values)) {
 			return fmt.Errorf("kriging: output %d does not have %d finite values", k, n)
 		}
 	}

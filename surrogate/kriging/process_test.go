@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 func uniformPoints(random *rand.Rand, n, dimension int) [][]float64 {
@@ -238,7 +240,7 @@ func TestDuplicatesAreAveraged(t *testing.T) {
 		require.NoError(t, p.Add([]float64{1 + 1e-13}, 1.5))
 		mean, deviation := predictOne(&p, 1)
 		assert.InDelta(t, 1.5, mean, 0.2)
-		assert.True(t, finite(deviation))
+		assert.True(t, number.Finite(deviation))
 	}
 }
 
@@ -254,7 +256,7 @@ func TestDegenerateDataGiveFinitePredictions(t *testing.T) {
 			means, deviations := []float64{0, 0}, []float64{0, 0}
 			p.Predict(1, [][]float64{line[n-1], {1.5, 6, 1}}, means, deviations)
 			assert.InDelta(t, float64((n-1)*(n-1)), means[0], 1e-3)
-			assert.True(t, allFinite(means) && allFinite(deviations) && finite(p.LogLikelihood(0)))
+			assert.True(t, number.AllFinite(means) && number.AllFinite(deviations) && number.Finite(p.LogLikelihood(0)))
 		}
 	}
 }

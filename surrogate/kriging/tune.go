@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/internal/linalg"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // Prior is what is known of a positive hyperparameter before the data are seen.
@@ -64,7 +65,7 @@ func (p *Process) Tune(t Tuning) error {
 }
 
 func (r Prior) check() error {
-	if !finite(r.Median+r.Spread+r.Min+r.Max) || min(r.Median, r.Spread, r.Min, r.Max) < 0 ||
+	if !number.Finite(r.Median+r.Spread+r.Min+r.Max) || min(r.Median, r.Spread, r.Min, r.Max) < 0 ||
 		r.Spread > 0 && r.Median == 0 || r.Max > 0 && r.Min > r.Max {
 		return fmt.Errorf("kriging: prior %+v needs finite positive values, a median with its spread, and Min ≤ Max", r)
 	}

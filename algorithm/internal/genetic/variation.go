@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 const crossoverRate = 0.9
@@ -30,7 +32,7 @@ func crossover(rng *rand.Rand, a, b []float64, index float64) []float64 {
 		if u > 1 {
 			u = 1 / (2 - u)
 		}
-		child[i] = clamp(middle + side*half*math.Pow(u, 1/(index+1)))
+		child[i] = number.ClampUnit(middle + side*half*math.Pow(u, 1/(index+1)))
 	}
 	return child
 }
@@ -47,8 +49,6 @@ func mutate(rng *rand.Rand, x []float64, index float64) {
 			side, room = -1, v
 		}
 		u := rng.Float64()
-		x[i] = clamp(v + side*(1-math.Pow(u+(1-u)*math.Pow(1-room, index+1), 1/(index+1))))
+		x[i] = number.ClampUnit(v + side*(1-math.Pow(u+(1-u)*math.Pow(1-room, index+1), 1/(index+1))))
 	}
 }
-
-func clamp(v float64) float64 { return min(max(v, 0), 1) }

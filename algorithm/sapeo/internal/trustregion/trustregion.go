@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/internal/linalg"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -47,7 +48,7 @@ func (s *Solver) Minimize(model surrogate.Smooth, metric *mat.Dense, center []fl
 	s.form.SymOuterK(1, metric.T())
 	s.x, s.gradient, s.pull = make([]float64, n), linalg.Zeros(s.gradient, n), linalg.Zeros(s.pull, n)
 	for i, u := range center {
-		s.x[i] = min(max(u, 0), 1)
+		s.x[i] = number.ClampUnit(u)
 	}
 	inside := func(x []float64) bool { return s.Distance(metric, x, center) <= radius }
 	var gained, mean float64
@@ -129,12 +130,12 @@ func (s *Solver) solve(damping float64) bool {
 		share, blocked := 1.0, -1
 		for i, u := range s.step {
 			move := s.move.At(i, 0)
-			if room := (min(max(u+move, 0), 1) - u) / move; (u+move < 0 || u+move > 1) && room < share {
+			if room := (number.ClampUnit(u+move) - u) / move; (u+move < 0 || u+move > 1) && room < share {
 				share, blocked = room, i
 			}
 		}
 		for i, u := range s.step {
-			s.step[i] = min(max(u+share*s.move.At(i, 0), 0), 1)
+			s.step[i] = number.ClampUnit(u + share*s.move.At(i, 0))
 		}
 		if blocked < 0 {
 			return true
