@@ -57,6 +57,20 @@ func filled(points [][]float64) *archive.Archive {
 	return &a
 }
 
+// byDistance returns the indices of points, nearest to center first.
+func byDistance(points [][]float64, center []float64, metric *mat.Dense) []int {
+	order, squared := make([]int, len(points)), make([]float64, len(points))
+	for i, x := range points {
+		v := mat.NewVecDense(len(x), floats.SubTo(make([]float64, len(x)), x, center))
+		if metric != nil {
+			v.MulVec(metric, mat.VecDenseCopyOf(v))
+		}
+		order[i], squared[i] = i, mat.Dot(v, v)
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(squared[i], squared[j]) })
+	return order
+}
+
 func TestNearestMatchesSorting(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 1))
 	for trial := range 200 {
@@ -67,18 +81,7 @@ func TestNearestMatchesSorting(t *testing.T) {
 		if trial%2 == 0 {
 			metric = mat.NewDense(dim, dim, slices.Concat(randomPoints(rng, dim, dim, true)...))
 		}
-		squared := func(i int) float64 {
-			v := mat.NewVecDense(dim, floats.SubTo(make([]float64, dim), points[i], center))
-			if metric != nil {
-				v.MulVec(metric, mat.VecDenseCopyOf(v))
-			}
-			return mat.Dot(v, v)
-		}
-		want := make([]int, len(points))
-		for i := range want {
-			want[i] = i
-		}
-		slices.SortStableFunc(want, func(i, j int) int { return cmp.Compare(squared(i), squared(j)) })
+		want := byDistance(points, center, metric)
 		a := filled(points)
 		got := a.Nearest([]int{7}, center, k, metric)
 		require.Equal(t, want[:min(k, len(want))], got)
@@ -86,17 +89,34 @@ func TestNearestMatchesSorting(t *testing.T) {
 	}
 }
 
-func BenchmarkNearest(b *testing.B) {
+// The points repeat, drift in one direction, or close in on a place as a search does.
+func TestNearestWhileTheArchiveGrows(t *testing.T) {
 	rng := rand.New(rand.NewPCG(6, 1))
-	points := randomPoints(rng, 4000, 10, false)
-	a, metric := filled(points), mat.NewDense(10, 10, slices.Concat(points[:10]...))
-	for _, metric := range []*mat.Dense{nil, metric} {
-		b.Run(fmt.Sprintf("metric=%t", metric != nil), func(b *testing.B) {
-			var dst []int
-			for b.Loop() {
-				dst = a.Nearest(dst, points[0], 50, metric)
+	for trial := range 12 {
+		dim := 1 + trial%4
+		points := randomPoints(rng, 2000, dim, true)
+		var a archive.Archive
+		for i, x := range points {
+			switch trial % 3 {
+			case 1:
+				x[0] += float64(i / 8)
+			case 2:
+				for a := range x {
+					x[a] = math.Round(1e6 * rng.NormFloat64() * math.Pow(0.98, float64(i%700)))
+				}
 			}
-		})
+			a.Add(archive.Entry{X: x, Failed: true})
+			if rng.IntN(60) > 0 {
+				continue
+			}
+			center, k := points[rng.IntN(i+1)], min(1+rng.IntN(200), i+1)
+			for _, metric := range []*mat.Dense{nil, mat.NewDense(dim, dim, slices.Concat(randomPoints(rng, dim, dim, true)...))} {
+				if metric != nil {
+					metric.Set(0, dim-1, -3)
+				}
+				require.Equal(t, byDistance(points[:i+1], center, metric)[:k], a.Nearest(nil, center, k, metric))
+			}
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package archive_test
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -105,21 +104,4 @@ func TestSweepsMatchRecursionOnLargeFronts(t *testing.T) {
 func TestHypervolumeIgnoresNaN(t *testing.T) {
 	points := [][]float64{{0, 0}, {math.NaN(), -1}, {-1, math.Inf(1)}}
 	require.Equal(t, []float64{1, 0, 0}, archive.Contributions(points, []float64{1, 1}))
-}
-
-func BenchmarkHypervolume(b *testing.B) {
-	for _, size := range [][2]int{{2, 1e4}, {2, 1e5}, {3, 1e4}, {3, 1e5}, {4, 1000}, {5, 300}, {6, 100}} {
-		m, n := size[0], size[1]
-		points, reference := spherePoints(rand.New(rand.NewPCG(3, 1)), n, m), slices.Repeat([]float64{1.1}, m)
-		b.Run(fmt.Sprintf("volume/m=%d/n=%d", m, n), func(b *testing.B) {
-			for b.Loop() {
-				archive.Hypervolume(points, reference)
-			}
-		})
-		b.Run(fmt.Sprintf("contributions/m=%d/n=%d", m, n), func(b *testing.B) {
-			for b.Loop() {
-				archive.Contributions(points, reference)
-			}
-		})
-	}
 }

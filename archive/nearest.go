@@ -10,19 +10,18 @@ import (
 	"github.com/sapeo-go/sapeo/internal/linalg"
 )
 
-// blockSize is the number of points scanned at once.
-const blockSize = 64
-
-// scanner finds neighbours by brute force, which beats a tree when the metric
-// changes every few queries.
+// scanner finds neighbours in a tree of boxes. The boxes follow the axes and
+// serve any metric, which may change with every query.
 type scanner struct {
-	// blocks hold the first stored entries, one in each column.
-	blocks []linalg.Matrix
-	stored int
+	root node
 
-	metric, offsets, mapped, squared linalg.Matrix
-	origin                           []float64
-	found                            farthestFirst
+	// The query under way.
+	center []float64
+	metric linalg.Matrix
+	origin []float64 // a zero per row of the metric; empty if that is Euclidean
+	found  farthestFirst
+
+	offsets, mapped, squared linalg.Matrix
 }
 
 // Nearest returns the indices of the k entries nearest to center, failed ones
@@ -34,24 +33,15 @@ func (a *Archive) Nearest(dst []int, center []float64, k int, metric *mat.Dense)
 		return dst[:0]
 	}
 	s := &a.scanner
-	s.store(a.entries)
+	s.root.extend(a.entries)
+	s.center = center
 	s.setMetric(metric)
+	s.squared.Reset(1, leafSize)
 	s.found = s.found[:0]
 	for range k {
 		s.found = append(s.found, neighbour{math.Inf(1), math.MaxInt})
 	}
-	// A search moves on, so the latest entries are the likeliest to stay.
-	for b := range slices.Backward(s.blocks) {
-		first := b * blockSize
-		for j, squared := range s.distances(&s.blocks[b], center, metric != nil)[:min(blockSize, s.stored-first)] {
-			if math.IsNaN(squared) {
-				squared = math.Inf(1)
-			}
-			if n := (neighbour{squared, first + j}); n.before(s.found[0]) {
-				s.found.replaceFirst(n)
-			}
-		}
-	}
+	s.visit(&s.root, 0)
 	dst = slices.Grow(dst[:0], k)[:k]
 	for last := k - 1; last >= 0; last-- {
 		dst[last] = s.found[0].index
@@ -60,20 +50,66 @@ func (a *Archive) Nearest(dst []int, center []float64, k int, metric *mat.Dense)
 	return dst
 }
 
-func (s *scanner) store(entries []Entry) {
-	for ; s.stored < len(entries); s.stored++ {
-		x := entries[s.stored].X
-		if s.stored%blockSize == 0 {
-			s.blocks = append(s.blocks, linalg.Matrix{})
-			s.blocks[len(s.blocks)-1].Reset(len(x), blockSize)
-		}
-		s.blocks[len(s.blocks)-1].SetColumn(s.stored%blockSize, x)
+// visit searches n, whose squared distance is at least gap, the nearer half first.
+func (s *scanner) visit(n *node, gap float64) {
+	if gap > s.found[0].squared {
+		return
 	}
-	s.squared.Reset(1, blockSize)
+	if n.halves == nil {
+		s.scan(n)
+		return
+	}
+	near, far := &n.halves[0], &n.halves[1]
+	nearGap, farGap := s.gap(near), s.gap(far)
+	if farGap < nearGap {
+		near, far, nearGap, farGap = far, near, farGap, nearGap
+	}
+	s.visit(near, nearGap)
+	s.visit(far, farGap)
+}
+
+func (s *scanner) scan(leaf *node) {
+	// A search moves on, so the latest entries are the likeliest to stay.
+	for j, squared := range slices.Backward(s.distances(&leaf.points)[:leaf.size]) {
+		if squared > s.found[0].squared {
+			continue
+		}
+		if math.IsNaN(squared) {
+			squared = math.Inf(1)
+		}
+		if n := (neighbour{squared, leaf.members[j]}); n.before(s.found[0]) {
+			s.found.replaceFirst(n)
+		}
+	}
+}
+
+// gap returns a lower bound on the squared distances of the points in n, as
+// they are computed: it leaves room for rounding and underflow. NaN bounds nothing.
+func (s *scanner) gap(n *node) float64 {
+	const rounding, underflow = 1e-11, 1e-300
+	var sum float64
+	if len(s.origin) == 0 {
+		for a, c := range s.center {
+			d := max(n.low[a]-c, c-n.high[a], 0)
+			sum += d * d
+		}
+	}
+	for r := range s.origin {
+		var middle, radius float64 // both doubled
+		for a, weight := range s.metric.Row(r) {
+			low, high := n.low[a]-s.center[a], n.high[a]-s.center[a]
+			middle += weight * (low + high)
+			radius += math.Abs(weight) * (high - low + rounding*math.Abs(low+high))
+		}
+		d := max(math.Abs(middle)-radius*(1+rounding), 0) / 2
+		sum += d * d
+	}
+	return sum*(1-rounding) - underflow
 }
 
 func (s *scanner) setMetric(metric *mat.Dense) {
 	if metric == nil {
+		s.origin = s.origin[:0]
 		return
 	}
 	rows, cols := metric.Dims()
@@ -84,17 +120,18 @@ func (s *scanner) setMetric(metric *mat.Dense) {
 	s.origin = linalg.Zeros(s.origin, rows)
 }
 
-// distances returns the squared distances of a block's points from center.
-func (s *scanner) distances(block *linalg.Matrix, center []float64, useMetric bool) []float64 {
-	if !useMetric {
-		return s.squared.SquaredDistances(0, 0, center, block)
+// distances returns the squared distances of a block's points from the centre.
+func (s *scanner) distances(block *linalg.Matrix) []float64 {
+	if len(s.origin) == 0 {
+		return s.squared.SquaredDistances(0, 0, s.center, block)
 	}
 	// Subtracting first keeps the digits of points that are very close.
 	s.offsets.Copy(block)
-	for r, c := range center {
+	for r, c := range s.center {
 		floats.AddConst(-c, s.offsets.Row(r))
 	}
-	s.mapped.Reset(len(s.origin), blockSize)
+	_, count := block.Dims()
+	s.mapped.Reset(len(s.origin), count)
 	s.mapped.AddMul(1, &s.metric, &s.offsets)
 	return s.squared.SquaredDistances(0, 0, s.origin, &s.mapped)
 }
