@@ -42,9 +42,9 @@ func (c *chooser) choose(setup host.Setup) (index int, ok bool) {
 	}
 	c.weights = c.weights[:0]
 	fresh := 0
-	for _, i := range front {
+	for at, i := range front {
 		if c.leads[i] == 0 && fresh < mostLooks {
-			c.leads[i] = c.lead(measured, front, i)
+			c.leads[i] = c.lead(measured, front, at)
 			fresh++
 		}
 		c.weights = append(c.weights, c.leads[i]/(1+c.picks[i]))
@@ -73,6 +73,9 @@ func (c *chooser) takeIn(measured *archive.Archive) {
 func (c *chooser) measure(measured *archive.Archive, front []int) {
 	first := measured.At(front[0]).Objectives
 	c.low, c.high, c.best = append(c.low[:0], first...), append(c.high[:0], first...), slices.Repeat(front[:1], len(first))
+	if len(first) == 2 {
+		front = front[len(front)-1:] // The front is sorted, so its ends are the extremes.
+	}
 	for _, i := range front {
 		for k, y := range measured.At(i).Objectives {
 			if y < c.low[k] {
@@ -103,11 +106,15 @@ func (c *chooser) dropPenalties(measured *archive.Archive) bool {
 	return len(c.sound) > 0 && len(c.sound) < len(front)
 }
 
-// lead is the volume of the largest cube that only this member dominates, in
+// lead is the volume of the largest cube that only front[at] dominates, in
 // units of the front's extent. Unlike its hypervolume contribution it needs no
 // reference point, and takes linear time for any number of objectives.
-func (c *chooser) lead(measured *archive.Archive, front []int, index int) float64 {
+func (c *chooser) lead(measured *archive.Archive, front []int, at int) float64 {
+	index := front[at]
 	own, side := measured.At(index).Objectives, 1.0
+	if len(own) == 2 {
+		front = front[max(at-1, 0):min(at+2, len(front))] // Its neighbours come closest.
+	}
 	for _, i := range front {
 		var ahead float64
 		for k, y := range measured.At(i).Objectives {
