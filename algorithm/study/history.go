@@ -258,6 +258,9 @@ func (h *History) Best() []Evaluation {
 	return best
 }
 
+// BestCount is the length of Best, without the cost of copying a large front.
+func (h *History) BestCount() int { return len(h.measured.Front()) }
+
 // Failures counts the failed evaluations.
 func (h *History) Failures() int { return h.failed }
 

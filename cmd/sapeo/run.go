@@ -121,14 +121,14 @@ func driveStudy(cmd *cobra.Command, s *study.Study, evaluator problems.Problem, 
 }
 
 func bestSoFar(h *study.History) string {
-	note, best := "none feasible", h.Best()
+	note := "none feasible"
 	switch {
 	case len(h.Evaluations) == 0:
 		return ""
-	case len(best) > 0 && len(h.Definition.Objectives) == 1:
-		note = fmt.Sprintf("best %s %.6g", h.Definition.Objectives[0].Name, best[0].Outputs[0])
-	case len(best) > 0:
-		note = fmt.Sprintf("%d on the front", len(best))
+	case h.BestCount() > 0 && len(h.Definition.Objectives) == 1:
+		note = fmt.Sprintf("best %s %.6g", h.Definition.Objectives[0].Name, h.Best()[0].Outputs[0])
+	case h.BestCount() > 0:
+		note = fmt.Sprintf("%d on the front", h.BestCount())
 	}
 	if h.Failures() > 0 {
 		note += fmt.Sprintf(", %d failed", h.Failures())
