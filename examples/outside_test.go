@@ -63,7 +63,7 @@ func TestManualShowsCodeThatRuns(t *testing.T) {
 			examples.WriteString(squeeze(readFile(t, filepath.Join(root, path))))
 		}
 	}
-	for _, page := range []string{"docs/library.md"} {
+	for _, page := range []string{"README.md", "docs/library.md"} {
 		blocks := regexp.MustCompile("(?s)```go\\s(.*?)```").FindAllStringSubmatch(readFile(t, filepath.Join(root, page)), -1)
 		assert.NotEmpty(t, blocks, page)
 		for _, block := range blocks {

@@ -19,14 +19,17 @@ func TestManualCommandsRun(t *testing.T) {
 		t.Skip("runs benchmarks")
 	}
 	scripts := t.TempDir()
-	for _, page := range []string{"docs/benchmarking.md", "docs/algorithms.md"} {
+	for _, page := range []string{"README.md", "docs/benchmarking.md", "docs/algorithms.md"} {
 		text, err := os.ReadFile(filepath.Join(reference.Root(t), page))
 		require.NoError(t, err)
 		var script strings.Builder
 		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
 			for line := range strings.Lines(strings.ReplaceAll(block[1], "\\\n", "")) {
 				if strings.HasPrefix(line, "sapeo ") {
-					script.WriteString("exec " + line)
+					command, file, redirected := strings.Cut(line, " > ")
+					if script.WriteString("exec " + command); redirected {
+						script.WriteString("\ncp stdout " + file)
+					}
 				}
 			}
 		}
