@@ -43,7 +43,7 @@ linters:
       disable: [float-compare, require-error]
     # Imports point up this list: internal, problems, archive, surrogate,
     # algorithm (its contracts, then its parts, then sapeo and pal, then catalog,
-    # then study), bbob, cmd. Tests may import further down.
+    # then study), bbob and studyreport, cmd. Tests may import further down.
     depguard:
       rules:
         leaves:
@@ -99,6 +99,7 @@ linters:
           deny:
             - {pkg: github.com/sapeo-go/sapeo/bbob, desc: an optimiser knows nothing of the benchmark}
             - {pkg: github.com/sapeo-go/sapeo/internal/page, desc: the optimisers link no plotting code}
+            - {pkg: github.com/sapeo-go/sapeo/studyreport, desc: *up}
         suites:
           files: ["${base-path}/bbob/*.go", "!$test"]
           deny:

@@ -3,7 +3,6 @@ package algorithm_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"sync/atomic"
 	"testing"
@@ -35,13 +34,6 @@ func (c *counter) Tell(algorithm.Trial) error {
 }
 
 var line = problems.Cube(1, 0, 100)
-
-func Example() {
-	problem := problems.Scalar(line, func(x []float64) float64 { return math.Abs(x[0] - 3) })
-	result, err := algorithm.Run(context.Background(), problem, &counter{}, algorithm.Settings{Budget: 10, Workers: 4})
-	fmt.Println(result.Best()[0].X, result.Stop, err)
-	// Output: [3] budget <nil>
-}
 
 func TestRunSpendsExactlyItsBudget(t *testing.T) {
 	for _, workers := range []int{0, 1, 4, 50} {

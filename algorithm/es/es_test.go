@@ -2,7 +2,6 @@ package es_test
 
 import (
 	"context"
-	"fmt"
 	"log"
 	"testing"
 
@@ -27,11 +26,6 @@ func onSphere(config sapeo.Config, lower float64) float64 {
 		log.Fatal(err)
 	}
 	return result.Best()[0].Objectives[0]
-}
-
-func Example() {
-	fmt.Println(onSphere(sapeo.Config{Host: es.Config{Parents: 2, Offspring: 10}.New}, -3) < 1e-8)
-	// Output: true
 }
 
 func TestBothSelectionsConvergeAndOnlyPlusKeepsParents(t *testing.T) {

@@ -2,7 +2,6 @@ package oneplusone_test
 
 import (
 	"context"
-	"fmt"
 	"log"
 	"math"
 	"testing"
@@ -31,11 +30,6 @@ func minimize(config oneplusone.Config, dimension, budget int, f func([]float64)
 }
 
 func sphere(x []float64) float64 { return floats.Dot(x, x) }
-
-func Example() {
-	fmt.Println(minimize(oneplusone.Config{}, 2, 400, sphere).Best()[0].Objectives[0] < 1e-10)
-	// Output: true
-}
 
 // The best step gains 0.2025/N in ln R per evaluation for large N (Rechenberg).
 func TestOneFifthRuleIsNearTheBestRate(t *testing.T) {

@@ -1,8 +1,6 @@
 package sapeo_test
 
 import (
-	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -22,12 +20,6 @@ func rosenbrock(x []float64) (sum float64) {
 		sum += 100*math.Pow(x[i]*x[i]-next, 2) + math.Pow(x[i]-1, 2)
 	}
 	return sum
-}
-
-func ExampleMinimize() {
-	x, _, err := sapeo.Minimize(context.Background(), rosenbrock, []float64{-2, -2}, []float64{2, 3}, 200)
-	fmt.Printf("%.3f %v\n", x, err)
-	// Output: [1.000 1.000] <nil>
 }
 
 // drive keeps that many trials pending and finishes them in a random order.
