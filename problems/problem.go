@@ -25,8 +25,10 @@ type Problem interface {
 
 // Task is all that an optimiser may know about a problem.
 type Task struct {
+	// Space needs at least one variable.
 	Space Space
-	// Objectives and Constraints count the values of an Outcome.
+	// Objectives and Constraints count the values of an Outcome. At least one
+	// objective is required.
 	Objectives, Constraints int
 	// Noisy says that measuring a point again may give other values.
 	// Otherwise no point is paid for twice.

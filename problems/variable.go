@@ -26,8 +26,11 @@ const maxInteger = 1e14
 
 // Variable is one input of a problem. Equal bounds fix its value.
 type Variable struct {
-	Name     string
-	Kind     Kind
+	// Name may be empty. Messages then give the variable's place in its space.
+	Name string
+	// Kind is Real if it is zero.
+	Kind Kind
+	// Min and Max are the bounds, both included. A categorical variable has none.
 	Min, Max float64
 	// Log searches the logarithm of a positive variable.
 	Log bool

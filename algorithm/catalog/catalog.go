@@ -63,9 +63,11 @@ func New() *Catalog {
 
 // Run is what an optimiser is built for.
 type Run struct {
+	// Task is required.
 	Task problems.Task
+	// Seed determines every random choice. Zero is as good as any other.
 	Seed uint64
-	// Budget, if known, lets a variant spend its last evaluations on survivors
+	// Budget, if set, lets a variant spend its last evaluations on survivors
 	// that were only predicted. The default, "sapeo", ignores it.
 	Budget int
 	// Truth returns the objectives and constraints at a point in the user's

@@ -12,28 +12,21 @@ import (
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
 
-func TestBadPartsAreRefusedBeforeTheFirstAsk(t *testing.T) {
+func TestBadModelsAreRefusedBeforeTheFirstAsk(t *testing.T) {
 	task := problems.Task{Space: problems.Cube(2, 0, 1), Objectives: 1}
-	own := &kriging.Anisotropic{Spacing: -1}
 	for _, c := range []struct {
-		model    surrogate.Model
-		proposer sapeo.Proposer
-		cause    string
+		model surrogate.Model
+		cause string
 	}{
-		{&kriging.Local{Inflation: 0.5}, nil, "inflation"},
-		{&kriging.Adaptive{Neighbours: 1}, nil, "neighbours"},
-		{&kriging.Ordinary{Neighbours: -1}, nil, "neighbours"},
-		{&kriging.Ordinary{Kernel: 7}, nil, "kernel"},
-		{&surrogate.Lipschitz{L: -1}, nil, "negative"},
-		{&surrogate.Constant{}, nil, "true function"},
-		{&kriging.Local{}, &sapeo.Refinement{Model: own}, "spacing"},
-		{&kriging.Local{}, &sapeo.Exploration{Model: own}, "spacing"},
+		{&kriging.Local{Inflation: 0.5}, "inflation"},
+		{&kriging.Adaptive{Neighbours: 1}, "neighbours"},
+		{&kriging.Anisotropic{Spacing: -1}, "spacing"},
+		{&kriging.Ordinary{Neighbours: -1}, "neighbours"},
+		{&kriging.Ordinary{Kernel: 7}, "kernel"},
+		{&surrogate.Lipschitz{L: -1}, "negative"},
+		{&surrogate.Constant{}, "true function"},
 	} {
-		config := sapeo.Config{Host: random.New, Model: c.model}
-		if c.proposer != nil {
-			config.Proposers = []sapeo.Proposer{c.proposer}
-		}
-		_, err := sapeo.New(task, config)
+		_, err := sapeo.New(task, sapeo.Config{Host: random.New, Model: c.model})
 		assert.ErrorContains(t, err, c.cause)
 	}
 }

@@ -7,9 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
-	"github.com/sapeo-go/sapeo/algorithm/internal/option"
 	"github.com/sapeo-go/sapeo/internal/number"
-	"github.com/sapeo-go/sapeo/surrogate"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
 
@@ -18,20 +16,16 @@ import (
 // candidates change a category or an integer and let the other variables adjust
 // on the model, which a host that has converged no longer does; or they start
 // from anywhere. It proposes nothing for several objectives.
+//
+// It searches a [kriging.Anisotropic] model of its own, not the loop's.
 type Exploration struct {
-	// Model is its own, apart from the loop's. Nil means [kriging.Anisotropic]
-	// on a sample that is spread out.
-	Model surrogate.Model
-
+	model     kriging.Anisotropic
 	landscape landscape
 	pace      pace
 }
 
 // nearbyDistance is the distance within which the best point is left to the rest of the search.
 const nearbyDistance = 0.05
-
-// Validate reports a model with bad options.
-func (e *Exploration) Validate() error { return option.Validate(e.Model) }
 
 // Propose implements [Proposer].
 func (e *Exploration) Propose(v *View) Proposal {
@@ -40,10 +34,8 @@ func (e *Exploration) Propose(v *View) Proposal {
 	if !l.watch(v) {
 		return Proposal{}
 	}
-	if e.Model == nil {
-		e.Model = &kriging.Anisotropic{Spacing: 0.02}
-	}
-	if e.pace.judge(v.Last); !e.pace.due() || !l.fit(e.Model) {
+	e.model.Spacing = 0.02 // a cluster at the best point must not crowd out the rest
+	if e.pace.judge(v.Last); !e.pace.due() || !l.fit(&e.model) {
 		return Proposal{}
 	}
 	var points [][]float64

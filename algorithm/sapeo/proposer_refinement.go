@@ -6,8 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/sapeo-go/sapeo/algorithm/internal/option"
-	"github.com/sapeo-go/sapeo/surrogate"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
 
@@ -16,10 +14,10 @@ import (
 // about one deviation clear of each constraint, and so closes in on an optimum
 // at their edge as fast as the model learns. Integers move once the region is
 // wide enough for them; categories stay. It proposes nothing for several objectives.
+//
+// It searches a [kriging.Anisotropic] model of its own, not the loop's.
 type Refinement struct {
-	// Model is its own, apart from the loop's. Nil means [kriging.Anisotropic].
-	Model surrogate.Model
-
+	model     kriging.Anisotropic
 	landscape landscape
 	pace      pace
 	center    []float64
@@ -29,20 +27,14 @@ type Refinement struct {
 // The trust region is a cube, and these are its half-widths.
 const firstRadius, leastRadius = 0.3, 1e-9
 
-// Validate reports a model with bad options.
-func (r *Refinement) Validate() error { return option.Validate(r.Model) }
-
 // Propose implements [Proposer].
 func (r *Refinement) Propose(v *View) Proposal {
 	l := &r.landscape
 	if len(v.Last) > 0 && !v.Last[0].Measured || !l.watch(v) {
 		return Proposal{}
 	}
-	if r.Model == nil {
-		r.Model = &kriging.Anisotropic{}
-	}
 	r.moveRegion(r.pace.judge(v.Last))
-	if r.radius < leastRadius || !r.pace.due() || !l.fit(r.Model) {
+	if r.radius < leastRadius || !r.pace.due() || !l.fit(&r.model) {
 		return Proposal{}
 	}
 	// A random caution also gives another point after a trial that failed by chance.

@@ -59,11 +59,12 @@ func spread(points [][]float64) float64 {
 }
 
 // capPenalties lowers the values by which a program reports failure to a
-// ceiling. It returns all values in order, in the memory of dst, and the ceiling.
-func capPenalties(dst, values []float64) (sorted []float64, ceiling float64) {
-	sorted = append(dst[:0], values...)
+// ceiling. It returns all values in order, in the memory of sorted, and the ceiling.
+func capPenalties(sorted, values []float64) ([]float64, float64) {
+	sorted = append(sorted[:0], values...)
 	slices.Sort(sorted)
-	if ceiling = penalty.Ceiling(sorted); ceiling < sorted[len(sorted)-1] {
+	ceiling := penalty.Ceiling(sorted)
+	if ceiling < sorted[len(sorted)-1] {
 		for i := range values {
 			values[i], sorted[i] = min(values[i], ceiling), min(sorted[i], ceiling)
 		}

@@ -33,6 +33,7 @@ const (
 // Predict, Covariance and Derivatives may run concurrently with
 // each other; no other method may.
 type Process struct {
+	// Kernel and Trend are [Matern52] and [Constant] if zero.
 	Kernel Kernel
 	Trend  Trend
 	// Lengths are the correlation lengths: one for all inputs, or one for each. None means 1.
