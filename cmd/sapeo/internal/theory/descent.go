@@ -53,7 +53,7 @@ func scaledHost(dimension int, on landscape) oneplusone.Config {
 }
 
 // optimise runs the loop on f over the unit cube, until its last generation.
-func (s *session) optimise(start []float64, f func([]float64) []float64, config sapeo.Config) error {
+func (s *campaign) optimise(start []float64, f func([]float64) []float64, config sapeo.Config) error {
 	task := problems.Task{Space: problems.Cube(len(start), 0, 1), Objectives: len(f(start)), Start: start}
 	optimizer, err := sapeo.New(task, config)
 	if err != nil {
@@ -73,7 +73,7 @@ func (s *session) optimise(start []float64, f func([]float64) []float64, config 
 
 func sphere(x []float64) []float64 { return []float64{fromCenter(x)} }
 
-func (s *session) descend(d descent, random *rand.Rand) (moves []move, err error) {
+func (s *campaign) descend(d descent, random *rand.Rand) (moves []move, err error) {
 	model := &surrogate.Constant{Truth: sphere, HalfWidth: d.epsilon(0, startDistance), Z: bounds.Z(s.Alpha), Seed: random.Uint64()}
 	spent, resolved := 0, true
 	trace := func(t sapeo.Trace) {

@@ -101,7 +101,7 @@ type tally struct {
 	progress [3][3]average
 }
 
-func (s *session) fight(d duel, random *rand.Rand) (t tally, err error) {
+func (s *campaign) fight(d duel, random *rand.Rand) (t tally, err error) {
 	m, err := newMutator(d.Sphere, random)
 	if err != nil {
 		return t, err

@@ -139,7 +139,7 @@ type krigingTally struct {
 	byThreshold, undecided, wrong share
 }
 
-func (s *session) runKriging(c krigingCase, random *rand.Rand) (t krigingTally, err error) {
+func (s *campaign) runKriging(c krigingCase, random *rand.Rand) (t krigingTally, err error) {
 	for range krigingRuns {
 		look := &firstLook{Selection: s.selection(bounds.Evaluate)}
 		err := s.optimise(offCenter(c.dimension, 0.25), c.f, sapeo.Config{

@@ -49,7 +49,7 @@ func newRate(measured, lower, upper float64) Rate {
 	return Rate{Number(measured), Number(lower), Number(upper)}
 }
 
-func (s *session) krigingStudy() (rows []KrigingRow, figures []page.Figure, err error) {
+func (s *campaign) krigingStudy() (rows []KrigingRow, figures []page.Figure, err error) {
 	for _, n := range s.Dimensions {
 		if n > maxKrigingDimension {
 			continue

@@ -111,7 +111,7 @@ func (c comparison) check(cases int) Check {
 
 // lab is where one claim's experiment notes its comparisons and figures.
 type lab struct {
-	*session
+	*campaign
 	random      *rand.Rand
 	comparisons []comparison
 	figures     []page.Figure

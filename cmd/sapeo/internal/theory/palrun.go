@@ -31,7 +31,7 @@ type palExperiment struct {
 	runs, longest int
 }
 
-func (s *session) reference() palExperiment {
+func (s *campaign) reference() palExperiment {
 	return palExperiment{
 		PAL:  bounds.PAL{Objectives: 2, Designs: 100, Delta: 0.05, Noise: 0.05},
 		name: "reference", side: 10, length: 0.25, rule: pal.Safe, epsilon: 0.4, widthScale: s.widthScale, runs: 400, longest: 400,
@@ -72,7 +72,7 @@ type palStep struct {
 	surprise float64
 }
 
-func (s *session) runPAL(e palExperiment) ([]palRun, error) {
+func (s *campaign) runPAL(e palExperiment) ([]palRun, error) {
 	prior, err := newNormal(make([]float64, e.Designs), e.kernel())
 	if err != nil {
 		return nil, err

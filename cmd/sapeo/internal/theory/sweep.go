@@ -20,7 +20,7 @@ func (p sweepPoint) String() string { return fmt.Sprintf("N=%d R=%.3g", p.Dimens
 
 // runSweep goes out to R = 10σ, or further if the dimension needs it for the
 // search to progress.
-func (s *session) runSweep() ([]sweepPoint, error) {
+func (s *campaign) runSweep() ([]sweepPoint, error) {
 	var spheres []bounds.Sphere
 	for _, n := range s.Dimensions {
 		for _, r := range span(0, s.Sigma*float64(max(10, 2*n)), 21) {

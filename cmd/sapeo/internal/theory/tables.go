@@ -61,7 +61,7 @@ func (l *lab) replay(name string, t *table.Table, samples int, configs ...pal.Co
 		return nil, err
 	}
 	laboratory.Budget = replayBudget
-	return repeat(l.session, name, samples, func(_ int, random *rand.Rand) (steps [][]pal.Step, err error) {
+	return repeat(l.campaign, name, samples, func(_ int, random *rand.Rand) (steps [][]pal.Step, err error) {
 		seed := random.Uint64()
 		for _, config := range configs {
 			config.Seed, config.Initial = seed, initialRows

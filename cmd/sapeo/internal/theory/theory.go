@@ -86,13 +86,13 @@ func NewPlan(settings Settings, ids []string) (*Plan, error) {
 // settings alone, not on the other claims or the number of cores.
 func (p *Plan) Run(ctx context.Context, progress func(done, total int)) (*Results, error) {
 	group, groupCtx := errgroup.WithContext(ctx)
-	s := newSession(groupCtx, p.settings, p.parts)
+	s := newCampaign(groupCtx, p.settings, p.parts)
 	results := &Results{Settings: p.settings, Risk: claimRisk, Claims: make([]Claim, len(p.claims))}
 	var mutex sync.Mutex
 	done := 0
 	for i, e := range p.claims {
 		group.Go(func() error {
-			l := &lab{session: s, random: s.stream(e.id)}
+			l := &lab{campaign: s, random: s.stream(e.id)}
 			if err := e.run(l); err != nil {
 				return fmt.Errorf("%s: %w", e.id, err)
 			}
@@ -121,9 +121,9 @@ func (p *Plan) Run(ctx context.Context, progress func(done, total int)) (*Result
 	}
 }
 
-// session holds what the claims of one run share. Experiments that serve several
+// campaign holds what the claims of one run share. Experiments that serve several
 // claims run once, when first needed.
-type session struct {
+type campaign struct {
 	Settings
 	parts
 	ctx     context.Context
@@ -131,22 +131,22 @@ type session struct {
 	palRuns func() ([]palRun, error)
 }
 
-func newSession(ctx context.Context, settings Settings, parts parts) *session {
-	s := &session{Settings: settings, parts: parts, ctx: ctx}
+func newCampaign(ctx context.Context, settings Settings, parts parts) *campaign {
+	s := &campaign{Settings: settings, parts: parts, ctx: ctx}
 	s.sweep = sync.OnceValues(s.runSweep)
 	s.palRuns = sync.OnceValues(func() ([]palRun, error) { return s.runPAL(s.reference()) })
 	return s
 }
 
 // stream returns the random numbers that belong to a name.
-func (s *session) stream(name string) *rand.Rand {
+func (s *campaign) stream(name string) *rand.Rand {
 	hash := fnv.New64a()
 	_, _ = fmt.Fprint(hash, s.Seed, " ", name) // A hash cannot fail.
 	return rand.New(rand.NewPCG(hash.Sum64(), s.Seed))
 }
 
 // repeat does n jobs in parallel, each with a stream of its own.
-func repeat[Result any](s *session, name string, n int, job func(i int, random *rand.Rand) (Result, error)) ([]Result, error) {
+func repeat[Result any](s *campaign, name string, n int, job func(i int, random *rand.Rand) (Result, error)) ([]Result, error) {
 	results := make([]Result, n)
 	group, ctx := errgroup.WithContext(s.ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))

@@ -60,7 +60,7 @@ func containment(l *lab) error {
 }
 
 // endless is the reference experiment at ε = 0, which measures designs again and again.
-func (s *session) endless() palExperiment {
+func (s *campaign) endless() palExperiment {
 	e := s.reference()
 	e.name, e.epsilon, e.runs, e.longest = "endless", 0, 5, 200
 	return e
