@@ -45,12 +45,14 @@ type Prior struct {
 // Config holds the settings of a search. The zero value is the default rule
 // with ε = 5 % and δ = 0.05.
 type Config struct {
+	// Rule is [Default] if it is zero.
 	Rule Rule
 	// Epsilon has one tolerance for all objectives, or one for each. Empty means 5 %.
 	Epsilon []Tolerance
 	// Delta is the accepted chance of a wrong answer. Zero means 0.05.
 	Delta float64
-	Seed  uint64
+	// Seed determines every random choice. Zero is as good as any other.
+	Seed uint64
 	// NoStop makes the default rule go on measuring after it has converged.
 	NoStop bool
 
@@ -61,8 +63,8 @@ type Config struct {
 	// Theory selects theory mode: intervals of full width, t counting iterations,
 	// and noisy measurements. Otherwise the rule runs as in the papers' experiments.
 	Theory bool
-	// Prior replaces the hyperparameters that are otherwise fitted once, on the
-	// initial rows. It implies Theory.
+	// Prior, if set, replaces the hyperparameters that are otherwise fitted once,
+	// on the initial rows. It implies Theory.
 	Prior *Prior
 	// WidthScale multiplies √β_t. Zero means 1 in theory mode, and otherwise 1/5
 	// for PAL and 1/3 for the others.

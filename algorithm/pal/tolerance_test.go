@@ -10,11 +10,13 @@ import (
 
 func TestParseTolerance(t *testing.T) {
 	for text, want := range map[string]Tolerance{
-		"5%": {Share: 0.05}, " 2,5 % ": {Share: 0.025}, "0": {}, "1e3": {Absolute: 1000}, "0,125": {Absolute: 0.125},
+		"5%": {Share: 0.05}, "2,5 %": {Share: 0.025}, "0": {}, "1e3": {Absolute: 1000}, "0,125": {Absolute: 0.125},
 	} {
-		got, err := ParseTolerance(text)
-		require.NoError(t, err)
-		assert.Equal(t, want, got, text)
+		for _, typed := range []string{text, " " + text + " "} {
+			got, err := ParseTolerance(typed)
+			require.NoError(t, err)
+			assert.Equal(t, want, got, typed)
+		}
 	}
 	for _, text := range []string{"", "%", "-1", "101%", "inf", "NaN", "1,000", "1,2,3", "5 kg"} {
 		_, err := ParseTolerance(text)

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // DefaultSize is the number of neighbours in the given dimension.
@@ -42,7 +43,7 @@ func (s *Source) Reset(measured *archive.Archive) error {
 
 // Add takes in one more measurement.
 func (s *Source) Add(x, outputs []float64) error {
-	if sum := floats.Sum(outputs); len(outputs) != len(s.Y) || sum-sum != 0 {
+	if len(outputs) != len(s.Y) || !number.AllFinite(outputs) {
 		return fmt.Errorf("%v are not %d finite outputs", outputs, len(s.Y))
 	}
 	outputs = slices.Clone(outputs)
