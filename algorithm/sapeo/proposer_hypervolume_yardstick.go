@@ -23,6 +23,8 @@ type yardstick struct {
 	// early holds the first values, sorted.
 	early [][]float64
 	seen  int
+	// beyond is scratch memory for window, by member of the front.
+	beyond []float64
 }
 
 const (
@@ -124,26 +126,31 @@ func (y *yardstick) room() int {
 // lie below it, and returns those. Gains below it are exact, at a cost that does
 // not grow with the front.
 func (y *yardstick) window(front [][]float64, focus []float64) (points [][]float64, reference []float64) {
-	beyond := func(objectives []float64) float64 {
+	y.beyond = y.beyond[:0]
+	for _, objectives := range front {
 		most := math.Inf(-1)
 		for k, v := range objectives {
 			if d := (v - focus[k]) / y.unit[k]; d > most {
 				most = d
 			}
 		}
-		return most
+		y.beyond = append(y.beyond, most)
 	}
 	room := y.room()
 	least := slices.Repeat([]float64{math.Inf(1)}, room+1)
-	for _, objectives := range front {
-		if d := beyond(objectives); d < least[room] {
-			at, _ := slices.BinarySearch(least, d)
-			least = slices.Insert(least[:room], at, d)
+	// Along a sorted front the distances fall, then rise. From the lowest on, few are inserted.
+	lowest := floats.MinIdx(y.beyond)
+	for _, part := range [][]float64{y.beyond[lowest:], y.beyond[:lowest]} {
+		for _, d := range part {
+			if d < least[room] {
+				at, _ := slices.BinarySearch(least, d)
+				least = slices.Insert(least[:room], at, d)
+			}
 		}
 	}
-	for _, objectives := range front {
-		if beyond(objectives) < least[room] {
-			points = append(points, y.normalize(objectives))
+	for i, d := range y.beyond {
+		if d < least[room] {
+			points = append(points, y.normalize(front[i]))
 		}
 	}
 	for _, z := range y.normalize(focus) {

@@ -75,14 +75,16 @@ func (b *Border) regress() (deviance float64) {
 	const steps, penalty = 14, 1e-5
 	rows, terms := b.design.Dims()
 	b.weights = linalg.Zeros(b.weights, terms)
-	for range steps {
+	for step := range steps {
 		b.weighted.Reset(rows, terms)
-		b.slope, deviance = linalg.Zeros(b.slope, terms), 0
+		b.slope = linalg.Zeros(b.slope, terms)
 		for i, failed := range b.failed {
 			x := b.design.Row(i)
 			odds := floats.Dot(b.weights, x)
 			p := 1 / (1 + math.Exp(-odds))
-			deviance -= 2 * math.Log(math.Abs(1-failed-p))
+			if step == steps-1 {
+				deviance -= 2 * math.Log(math.Abs(1-failed-p))
+			}
 			floats.AddScaled(b.slope, failed-p-penalty*odds, x)
 			floats.ScaleTo(b.weighted.Row(i), math.Sqrt(p*(1-p)+penalty), x)
 		}
