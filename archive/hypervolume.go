@@ -89,11 +89,19 @@ func volume(points [][]float64, reference []float64) float64 {
 // exclusive returns the volume of point's box less what the others cover of it.
 func exclusive(point []float64, others [][]float64, reference []float64) float64 {
 	m := len(reference)
-	store := make([]float64, m*len(others))
-	var overlaps [][]float64 // Mutually non-dominated corners of the shared boxes.
+	limit := slices.Clone(reference)
+	if !tighten(limit, point, others) {
+		return 0
+	}
+	const batch = 8 // corners are allocated together
+	var store []float64
+	overlaps := make([][]float64, 0, batch) // Mutually non-dominated corners of the shared boxes.
 	for _, other := range others {
-		if covers(other[:m], point) {
-			return 0
+		if !covers(other[:m], limit) {
+			continue
+		}
+		if len(store) == 0 {
+			store = make([]float64, m*min(batch, len(others)))
 		}
 		corner := store[:m:m]
 		for j := range corner {
@@ -106,6 +114,27 @@ func exclusive(point []float64, others [][]float64, reference []float64) float64
 		store = store[m:]
 	}
 	return max(box(point, reference)-volume(overlaps, reference), 0)
+}
+
+// tighten lowers limit to the box that holds all that point alone covers: one
+// of the others that is worse in a single objective covers everything beyond
+// that value. It fails if one is worse in none.
+func tighten(limit, point []float64, others [][]float64) bool {
+	for _, other := range others {
+		worse, last := 0, 0
+		for j := range limit {
+			if other[j] > point[j] {
+				worse, last = worse+1, j
+			}
+		}
+		if worse == 0 {
+			return false
+		}
+		if worse == 1 {
+			limit[last] = min(limit[last], other[last])
+		}
+	}
+	return true
 }
 
 func box(point, reference []float64) float64 {
