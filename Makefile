@@ -28,7 +28,7 @@ vet:
 
 # One package at a time, so that the measurements do not disturb each other.
 bench:
-	go test -p 1 -run '^$$' -bench . -benchmem ./...
+	go test -p 1 -run '^$$' -bench . -benchtime 50ms -benchmem ./...
 
 install:
 	go install ./cmd/sapeo

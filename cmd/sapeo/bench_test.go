@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -51,6 +52,7 @@ func BenchmarkCommandStart(b *testing.B) {
 	measure(b, "algorithms", b.TempDir(), "algorithms", "out")
 }
 
+// Each report reads the logs of the run before it.
 func BenchmarkCommandBench(b *testing.B) {
 	dir := b.TempDir()
 	measure(b, "default", dir, "bench --out out", "out")
@@ -69,45 +71,65 @@ func BenchmarkCommandCompare(b *testing.B) {
 	}
 }
 
-// The table has six features, and 50 rows are measured.
-func BenchmarkCommandPal(b *testing.B) {
-	for _, rows := range []int{1e3, 1e4, 1e5, 1e6} {
-		dir, rng := b.TempDir(), rand.New(rand.NewPCG(1, 1))
-		file, err := os.Create(filepath.Join(dir, "designs.csv"))
-		require.NoError(b, err)
-		w := bufio.NewWriter(file)
-		fmt.Fprintln(w, "a,b,c,d,e,f,cost,loss")
-		for row := range rows {
-			var cost, loss float64
-			for range 6 {
-				x := rng.Float64()
-				cost, loss = cost+x*x, loss+math.Cos(2*x)
-				fmt.Fprintf(w, "%.4f,", x)
-			}
-			if row < 50 {
-				fmt.Fprintf(w, "%.4f,%.4f", cost, loss)
-			}
-			fmt.Fprintln(w)
+// writeDesigns makes a folder with the table designs.csv, whose first rows are measured.
+func writeDesigns(b *testing.B, rows, measured int) (dir string) {
+	dir, rng := b.TempDir(), rand.New(rand.NewPCG(1, 1))
+	file, err := os.Create(filepath.Join(dir, "designs.csv"))
+	require.NoError(b, err)
+	w := bufio.NewWriter(file)
+	fmt.Fprintln(w, "a,b,c,d,e,f,g")
+	for row := range rows {
+		var f, g float64
+		for range 5 {
+			x := rng.Float64()
+			f, g = f+x*x, g+math.Cos(2*x)
+			fmt.Fprintf(w, "%.4f,", x)
 		}
-		require.NoError(b, w.Flush())
-		require.NoError(b, file.Close())
-		measure(b, fmt.Sprint("rows=", rows), dir, "pal designs.csv --minimize cost --minimize loss", "out")
+		if row < measured {
+			fmt.Fprintf(w, "%.4f,%.4f", f, g)
+		}
+		fmt.Fprintln(w)
+	}
+	require.NoError(b, errors.Join(w.Flush(), file.Close()))
+	return dir
+}
+
+func BenchmarkCommandPal(b *testing.B) {
+	for _, size := range [][2]int{{1e4, 50}, {1e5, 50}, {1e6, 50}, {1e4, 500}, {1e4, 5000}} {
+		measure(b, fmt.Sprintf("rows=%d/measured=%d", size[0], size[1]), writeDesigns(b, size[0], size[1]),
+			"pal designs.csv --minimize f --minimize g", "out")
 	}
 }
 
-// The time of a run includes that of its program.
-func BenchmarkCommandStudy(b *testing.B) {
-	const variables = `{name="a",min=-5,max=5}, {name="b",min=-5,max=5}, {name="c",min=-5,max=5}, {name="d",min=-5,max=5}, {name="e",min=-5,max=5}`
-	for _, c := range [][2]string{{"bbob", `{name="f"}`}, {"bbob-biobj", `{name="f"}, {name="g"}`}} {
-		for _, budget := range []int{1000, 10_000} {
-			dir, name := b.TempDir(), fmt.Sprint(c[0], "/evaluations=", budget)
-			require.NoError(b, os.WriteFile(filepath.Join(dir, "study.toml"), fmt.Appendf(nil, `persistent = true
-command = ["sapeo", "eval", "--function", "15", "--suite", %q]
-variable = [%s]
-objective = [%s]
-`, c[0], variables, c[1]), 0o600))
-			measure(b, name+"/run", dir, fmt.Sprint("run --budget ", budget), "*.jsonl")
-			measure(b, name+"/report", dir, "status --out out", "out")
+// writeStudy saves a study of a suite's function 15 in five dimensions.
+func writeStudy(b *testing.B, dir, suite string) {
+	text := fmt.Sprintf("persistent = true\ncommand = ['sapeo', 'eval', '--function', '15', '--suite', %q]\n[[objective]]\nname = 'f'\n", suite)
+	if suite == "bbob-biobj" {
+		text += "[[objective]]\nname = 'g'\n"
+	}
+	const variables = "variable = [{name='a',min=-5,max=5}, {name='b',min=-5,max=5}, {name='c',min=-5,max=5}, {name='d',min=-5,max=5}, {name='e',min=-5,max=5}]\n"
+	require.NoError(b, os.WriteFile(filepath.Join(dir, "study.toml"), []byte(variables+text), 0o600))
+}
+
+// The time includes that of the study's program.
+func BenchmarkCommandRun(b *testing.B) {
+	for _, suite := range []string{"bbob", "bbob-biobj"} {
+		for _, budget := range []string{"1000", "10000"} {
+			dir := b.TempDir()
+			writeStudy(b, dir, suite)
+			measure(b, suite+"/budget="+budget, dir, "run --budget "+budget, "*.jsonl")
 		}
+	}
+}
+
+// Each command works on what those before it left.
+func BenchmarkCommandJournal(b *testing.B) {
+	for _, results := range []int{1e4, 1e5} {
+		dir, name := writeDesigns(b, results, results), fmt.Sprint("results=", results)
+		writeStudy(b, dir, "bbob-biobj")
+		measure(b, name+"/tell", dir, "tell study.toml designs.csv", "*.jsonl")
+		measure(b, name+"/ask", dir, "ask", "out")
+		measure(b, name+"/status", dir, "status", "out")
+		measure(b, name+"/report", dir, "status --out out", "out")
 	}
 }
