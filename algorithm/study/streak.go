@@ -1,7 +1,7 @@
 package study
 
 // How many failures in a row a run accepts before its first success, and at the
-// least after it. A search along the edge of a failing region can fail twenty times
+// least after it. A search along the edge of a failing region can fail 25 times
 // in a row with nothing broken.
 const patience, laterPatience = 10, 30
 
