@@ -121,8 +121,8 @@ func (s Summary) remarks() (remarks []string) {
 	}
 	if r := s.Recommended; r != nil {
 		variables, _ := r.Variables.MarshalJSON()
-		remarks = append(remarks, fmt.Sprintf("A model recommends evaluation %d, %s.", r.ID, variables),
-			fmt.Sprintf("It predicts a mean %s of %.6g there, and noise with a standard deviation of %.2g.", s.Best[0].Outputs[0].Name, r.Predicted, r.Noise))
+		remarks = append(remarks, fmt.Sprintf("A model recommends evaluation %d, %s.\nIt predicts a mean %s of %.6g there, and noise with a standard deviation of %.2g.",
+			r.ID, variables, s.Best[0].Outputs[0].Name, r.Predicted, r.Noise))
 	}
 	return remarks
 }

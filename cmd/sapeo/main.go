@@ -46,9 +46,15 @@ func execute(ctx context.Context) (status int) {
 	root := &cobra.Command{
 		Use:   "sapeo",
 		Short: "Optimise expensive functions with few evaluations",
+		Long: `Optimise expensive functions with few evaluations.
+
+Results go to standard output, as one JSON object with --json; messages go to
+standard error. The exit status is 0 when the work is done, 1 if it failed or was
+interrupted, and 2 for bad usage or input.`,
 		Example: `  sapeo init study.toml   # describe your own problem
   sapeo run study.toml    # optimise it
-  sapeo bench             # compare optimisers on the BBOB suite`,
+  sapeo bench             # compare optimisers on the BBOB suite
+  sapeo pal --help        # find the best rows of a table`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
