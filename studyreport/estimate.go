@@ -40,7 +40,11 @@ func recommend(h *study.History) *Recommendation {
 	for i, e := range near {
 		values[i] = h.Trial(e).Objectives[0]
 	}
-	ceiling := penalty.Ceiling(slices.Sorted(slices.Values(values)))
+	sorted := slices.Sorted(slices.Values(values))
+	if sorted[leastSmoothed/2] == sorted[len(sorted)-1] {
+		return nil // nearly all is one plateau, such as a penalty, which says nothing of the noise
+	}
+	ceiling := penalty.Ceiling(sorted)
 	for i := range values {
 		values[i] = min(values[i], ceiling)
 	}

@@ -44,3 +44,20 @@ func TestRecommendationSeesThroughLuck(t *testing.T) {
 		assert.Contains(t, strings.Join(summary.remarks(), " "), "predicts a mean yield of")
 	}
 }
+
+func TestPlateauOfPenaltiesGivesNoRecommendation(t *testing.T) {
+	s, err := study.Open(&study.Definition{
+		Path: filepath.Join(t.TempDir(), "study"), Noisy: true,
+		Variables:  []study.Variable{{Variable: problems.Variable{Name: "x", Max: 30}}},
+		Objectives: []study.Objective{{Name: "cost"}},
+	})
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = s.Close() })
+	results := []study.Measurement{{X: []float64{30}, Outputs: []float64{9}}}
+	for x := range 30 {
+		results = append(results, study.Measurement{X: []float64{float64(x)}, Outputs: []float64{1e50}})
+	}
+	_, err = s.Tell(results...)
+	require.NoError(t, err)
+	assert.Nil(t, Summarize(s.History).Recommended)
+}
