@@ -78,3 +78,14 @@ func BenchmarkManyObjectives(b *testing.B) {
 		measureRuns(b, fmt.Sprint("m=", m), "sapeo", problem, 100)
 	}
 }
+
+// These runs go on long after they have solved a sphere.
+func BenchmarkSolved(b *testing.B) {
+	single, err := bbob.New(bbob.ID{Suite: bbob.Single, Function: 1, Instance: 7, Dimension: 2})
+	require.NoError(b, err)
+	double, err := bbob.New(bbob.ID{Suite: bbob.Biobjective, Function: 1, Instance: 7, Dimension: 5})
+	require.NoError(b, err)
+	measureRuns(b, "sapeo", "sapeo", single, 1000)
+	measureRuns(b, "cmaes:chain=uf", "cmaes:chain=uf", single, 1000)
+	measureRuns(b, "sapeo-ucp-ho", "sapeo-ucp-ho", double, 500)
+}
