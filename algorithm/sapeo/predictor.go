@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
+	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -16,6 +17,10 @@ type predictor struct {
 	model  surrogate.Model
 	ledger *ledger
 	z      float64
+
+	// recent holds the ledger's entries after the first hidden ones, unless none is hidden.
+	hidden int
+	recent *archive.Archive
 
 	region    surrogate.Region
 	posterior surrogate.Posterior // nil if there is none
@@ -62,12 +67,29 @@ func (p *predictor) ready(g *generation) bool {
 	return true
 }
 
+// hide keeps the measurements so far from all later fits.
+func (p *predictor) hide() {
+	p.hidden, p.recent = p.ledger.measured.Len(), &archive.Archive{}
+	p.forget()
+}
+
+// remembered returns the measurements that the model may see.
+func (p *predictor) remembered() *archive.Archive {
+	if p.hidden == 0 {
+		return &p.ledger.measured
+	}
+	for i := p.hidden + p.recent.Len(); i < p.ledger.measured.Len(); i++ {
+		p.recent.Add(p.ledger.measured.At(i))
+	}
+	return p.recent
+}
+
 func (p *predictor) fit() {
 	p.posterior, p.absorbed, p.believed = nil, p.ledger.measured.Len(), 0
 	if len(p.region.Points) == 0 {
 		return
 	}
-	if posterior, err := p.model.Fit(&p.ledger.measured, p.region); err == nil {
+	if posterior, err := p.model.Fit(p.remembered(), p.region); err == nil {
 		p.posterior = posterior
 	}
 }

@@ -34,6 +34,8 @@ type Proposal struct {
 	// Move steers a [host.Steerable] host, whose new offspring then replace
 	// those without a trial.
 	Move *host.Move
+	// Forget hides the measurements so far from the model, which then starts anew.
+	Forget bool
 }
 
 // propose gives the next proposer its turn.
@@ -45,7 +47,9 @@ func (o *Optimizer) propose() error {
 		Posterior: o.model.posterior, Rand: o.rand, Last: o.proposed[turn],
 		loop: o, hazards: o.ledger.hazards,
 	})
-	g.proposer++
+	if g.proposer++; proposal.Forget {
+		o.model.hide()
+	}
 	if steerable, ok := o.host.(host.Steerable); ok && proposal.Move != nil {
 		steerable.Steer(*proposal.Move)
 		g.Generation = o.host.Generation()

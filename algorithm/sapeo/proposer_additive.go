@@ -66,7 +66,12 @@ func (a *Additive) Propose(v *View) Proposal {
 	} else if last := len(a.pending) - 1; last >= 0 && a.pending[last].individual == nil {
 		a.pending[last].individual = v.Last[0]
 	}
+	best := a.best()
 	a.pending = slices.DeleteFunc(a.pending, a.collect)
+	if len(a.lines) == 0 && len(best) > 0 && a.probes > 2*len(best) {
+		// The probes crowd on a few lines, and would fill the model's sample to no use.
+		return Proposal{Forget: true, Move: &host.Move{Center: best}}
+	}
 
 	// Ending a generation now and then keeps the model's sample small.
 	const longestStreak = 32
@@ -82,6 +87,15 @@ func (a *Additive) Propose(v *View) Proposal {
 	a.probes++
 	a.pending = append(a.pending, next)
 	return Proposal{Points: [][]float64{x}, Measure: true, Again: true}
+}
+
+// best returns the point at which every line is at its best.
+func (a *Additive) best() []float64 {
+	x := make([]float64, len(a.lines))
+	for i := range x {
+		x[i] = a.lines[i].Best
+	}
+	return x
 }
 
 func (a *Additive) rugged() bool {
@@ -196,10 +210,7 @@ func (a *Additive) along(v *View, axis int, at float64) ([]float64, probe) {
 	if a.busy(axis) {
 		return nil, probe{}
 	}
-	x := make([]float64, len(a.lines))
-	for i := range x {
-		x[i] = a.lines[i].Best
-	}
+	x := a.best()
 	// Where a trial has failed, try a place just beside it.
 	for beside := 0.0; beside < 1e-5*float64(a.failures+1); beside += 1e-5 {
 		x[axis] = at + beside*(a.lines[axis].Best-at)
