@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/internal/spelling"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
@@ -131,7 +131,7 @@ func (d variables) point(value lookup) ([]float64, error) {
 				return nil, fmt.Errorf("variable %q cannot be %.40q; %s", v.Name, text, spelling.Suggestion(text, v.Values))
 			}
 		default:
-			if x[i] = asNumber(text); math.IsNaN(x[i]) || math.IsInf(x[i], 0) {
+			if x[i] = asNumber(text); !number.Finite(x[i]) {
 				return nil, fmt.Errorf("variable %q cannot be %.40q; give %s", v.Name, text, v.allowed())
 			}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/internal/spelling"
 )
 
@@ -150,7 +151,7 @@ func (f fields) number(key string) *float64 {
 		return new(float64(whole))
 	}
 	value := field[float64](f, key, "2.5")
-	if math.IsNaN(value) || math.IsInf(value, 0) {
+	if !number.Finite(value) {
 		f.fail(key, "%s cannot be %v; give a finite number", key, value)
 	}
 	if !f.has(key) {

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/internal/spelling"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
@@ -87,14 +88,14 @@ func syntaxError(path string, text []byte, err error) error {
 	if extension := strings.ToLower(filepath.Ext(path)); slices.Contains([]string{".csv", ".xlsx", ".json", ".jsonl", ".py"}, extension) {
 		return inputErrorf("%s is no study file; name the study's TOML file first", path)
 	}
-	number, _ := syntax.Position()
+	lineNumber, _ := syntax.Position()
 	all := bytes.Split(text, []byte("\n"))
-	line := bytes.TrimSpace(all[min(max(number, 1), len(all))-1])
+	line := bytes.TrimSpace(all[min(max(lineNumber, 1), len(all))-1])
 	cure := `write each key once, text in straight "quotes" and numbers as in 0.5, and save as UTF-8`
 	if bytes.Contains(line, []byte(`\`)) {
 		cure = `write a path with backslashes in single quotes, as in 'C:\bin\solver.exe'`
 	}
-	return inputErrorf("%s, line %d: %w\n    %.200s\n%s", path, number, err, line, cure)
+	return inputErrorf("%s, line %d: %w\n    %.200s\n%s", path, lineNumber, err, line, cure)
 }
 
 func (d *Definition) read(f fields) {
@@ -226,7 +227,7 @@ func categoryText(f fields, key string, item any) string {
 	case string, bool, int64:
 		return fmt.Sprint(item)
 	case float64:
-		if !math.IsNaN(item) && !math.IsInf(item, 0) {
+		if number.Finite(item) {
 			return program.NewInput(problems.Variable{}, item).Text()
 		}
 	}

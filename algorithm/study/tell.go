@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/archive/journal"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -77,8 +78,8 @@ type batch struct {
 func resultKey(e Evaluation) string {
 	var key []byte
 	for _, input := range e.Variables {
-		if number := asNumber(string(input.Value)); !math.IsNaN(number) {
-			key = appendNumberKey(key, number)
+		if value := asNumber(string(input.Value)); !math.IsNaN(value) {
+			key = appendNumberKey(key, value)
 		} else {
 			key = append(key, input.Value...)
 		}
@@ -137,7 +138,7 @@ func (b *batch) outputsOf(m Measurement) (Evaluation, error) {
 		return Evaluation{}, fmt.Errorf("got %d outputs, but the study has %q", len(m.Outputs), names)
 	}
 	for i, value := range m.Outputs {
-		if math.IsNaN(value) || math.IsInf(value, 0) {
+		if !number.Finite(value) {
 			return Evaluation{Error: fmt.Sprintf("not finite: %s is %v", names[i], value)}, nil
 		}
 	}
@@ -152,7 +153,7 @@ func (b *batch) checkPoint(m Measurement) error {
 	for i, v := range b.Definition.Variables {
 		switch x := m.X[i]; {
 		case v.Allows(x):
-		case v.Kind == problems.Categorical || math.IsNaN(x) || math.IsInf(x, 0):
+		case v.Kind == problems.Categorical || !number.Finite(x):
 			return err
 		case !m.KeepOutside:
 			return fmt.Errorf("%w: variable %q is %v, but must be %s", ErrOutside, v.Name, x, v.allowed())

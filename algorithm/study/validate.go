@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/internal/spelling"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
@@ -119,7 +119,7 @@ func (v Variable) cure() (key, cure string) {
 }
 
 func (d *Definition) validateConstraints() error {
-	usable := func(limit *float64) bool { return limit == nil || math.Abs(*limit) <= math.MaxFloat64 }
+	usable := func(limit *float64) bool { return limit == nil || number.Finite(*limit) }
 	for i, c := range d.Constraints {
 		path := keyPath("constraint", i)
 		switch {

@@ -35,8 +35,8 @@ func (r *Results) Write(dir string) error {
 			}
 		}
 		for _, t := range c.Pools {
-			pools.add([]field{{"relation", t.Relation}, number("level", cmp.Or(Number(t.Level), missing)), objectives}, t.fields(),
-				[]field{number("evaluations", t.Evaluations), number("selection_errors", t.Errors)})
+			pools.add([]field{{"relation", t.Relation}, cell("level", cmp.Or(Number(t.Level), missing)), objectives}, t.fields(),
+				[]field{cell("evaluations", t.Evaluations), cell("selection_errors", t.Errors)})
 		}
 		for _, d := range c.Decays {
 			decay.add([]field{{"setting", d.Setting}, objectives}, d.fields())
@@ -74,7 +74,7 @@ func (s sheet) write(dir, name string) error {
 	return os.WriteFile(filepath.Join(dir, name), text.Bytes(), 0o666)
 }
 
-func number(name string, n Number) field {
+func cell(name string, n Number) field {
 	if !n.finite() {
 		return field{name, ""}
 	}
@@ -82,29 +82,29 @@ func number(name string, n Number) field {
 }
 
 func (e Estimate) fields(name string) []field {
-	return []field{number(name, e.Value), number(name+"_low", e.Low), number(name+"_high", e.High)}
+	return []field{cell(name, e.Value), cell(name+"_low", e.Low), cell(name+"_high", e.High)}
 }
 
 func (p PairRates) fields() []field {
-	return append(append([]field{number("ordered", p.Ordered)}, p.Wrong.fields("wrong")...),
-		number("expected_wrong", p.Expected), number("promised_wrong", p.Promised))
+	return append(append([]field{cell("ordered", p.Ordered)}, p.Wrong.fields("wrong")...),
+		cell("expected_wrong", p.Expected), cell("promised_wrong", p.Promised))
 }
 
 func (g *Gain) fields(rival, suffix string) []field {
 	if g == nil {
 		g = &Gain{Speedup: exactly(missing), P: missing}
 	}
-	return append(append([]field{{rival, g.Over}}, g.Speedup.fields("speedup"+suffix)...), number("p"+suffix, g.P))
+	return append(append([]field{{rival, g.Over}}, g.Speedup.fields("speedup"+suffix)...), cell("p"+suffix, g.P))
 }
 
 func (row Row) fields() []field {
 	fields := []field{{"oracle", strconv.FormatBool(row.Oracle)}, {"runs", strconv.Itoa(row.Runs)}}
 	fields = append(fields, row.PairRates.fields()...)
 	fields = append(fields,
-		number("selection_errors", row.Errors), number("selection_bound", row.ErrorBound),
-		number("coverage", row.Coverage), number("nominal_coverage", row.Nominal),
-		number("by_threshold", row.ByThreshold), number("undecided", row.Undecided),
-		number("other", row.Other), number("saved", row.Saved), number("area", row.Area))
+		cell("selection_errors", row.Errors), cell("selection_bound", row.ErrorBound),
+		cell("coverage", row.Coverage), cell("nominal_coverage", row.Nominal),
+		cell("by_threshold", row.ByThreshold), cell("undecided", row.Undecided),
+		cell("other", row.Other), cell("saved", row.Saved), cell("area", row.Area))
 	fields = append(fields, row.Reached.fields("reached")...)
 	fields = append(fields, row.Host.fields("host", "")...)
 	return append(fields, row.Reference.fields("reference", "_reference")...)
@@ -113,8 +113,8 @@ func (row Row) fields() []field {
 func (d Decay) fields() []field {
 	b := cmp.Or(d.Bounds, &DuelBounds{missing, missing, missing, missing, missing, missing})
 	return []field{
-		{"group", d.Group}, number("rate", d.Rate), number("explained", d.Explained),
-		number("accepted", b.Accepted), number("accepted_low", b.AcceptedLow), number("accepted_high", b.AcceptedHigh),
-		number("undecided", b.Undecided), number("undecided_high", b.UndecidedHigh), number("by_threshold", b.ByThreshold),
+		{"group", d.Group}, cell("rate", d.Rate), cell("explained", d.Explained),
+		cell("accepted", b.Accepted), cell("accepted_low", b.AcceptedLow), cell("accepted_high", b.AcceptedHigh),
+		cell("undecided", b.Undecided), cell("undecided_high", b.UndecidedHigh), cell("by_threshold", b.ByThreshold),
 	}
 }

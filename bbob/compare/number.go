@@ -1,11 +1,11 @@
 package compare
 
 import (
-	"encoding/json"
 	"math"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/internal/stats"
 )
 
@@ -14,15 +14,10 @@ type Number float64
 
 var missing = Number(math.NaN())
 
-func (n Number) finite() bool { return math.Abs(float64(n)) <= math.MaxFloat64 }
+func (n Number) finite() bool { return number.Finite(float64(n)) }
 
 // MarshalJSON implements [json.Marshaler].
-func (n Number) MarshalJSON() ([]byte, error) {
-	if !n.finite() {
-		return []byte("null"), nil
-	}
-	return json.Marshal(float64(n))
-}
+func (n Number) MarshalJSON() ([]byte, error) { return number.JSON(float64(n)) }
 
 // Estimate is a figure with a 95 % bootstrap interval over the problems. A
 // single problem gives no interval.

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // ErrNotFinite is the cause of a result that holds NaN or an infinity.
@@ -29,7 +31,7 @@ func ParseResult(line []byte, names []string) ([]float64, error) {
 		}
 	}
 	for i, value := range values {
-		if math.IsNaN(value) || math.IsInf(value, 0) {
+		if !number.Finite(value) {
 			return nil, fmt.Errorf("%w: %s is %v", ErrNotFinite, names[i], value)
 		}
 	}

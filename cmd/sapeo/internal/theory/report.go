@@ -2,29 +2,23 @@ package theory
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
 	"strconv"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
 // Number is a float64 that JSON writes as null when it is not finite.
 type Number float64
 
-func (n Number) finite() bool { return math.Abs(float64(n)) <= math.MaxFloat64 }
+func (n Number) finite() bool { return number.Finite(float64(n)) }
 
 // MarshalJSON implements json.Marshaler.
-func (n Number) MarshalJSON() ([]byte, error) {
-	if !n.finite() {
-		return []byte("null"), nil
-	}
-	return json.Marshal(float64(n))
-}
+func (n Number) MarshalJSON() ([]byte, error) { return number.JSON(float64(n)) }
 
 func (n Number) short() string   { return page.Number(float64(n)) }
 func (n Number) percent() string { return page.Percent(float64(n)) }
