@@ -14,15 +14,16 @@ import (
 type Optimizer interface {
 	// Ask returns the next request. An error ends the run.
 	Ask() (Request, error)
-	// Tell reports a finished trial, which it matches to a request by its
-	// point. A point that was never asked for is welcome too. Tell does not
-	// modify the trial.
+	// Tell reports a finished trial. A point that was never asked for is
+	// welcome too. Tell does not modify the trial.
 	Tell(Trial) error
 }
 
 // Request is an optimiser's answer to Ask: a point, "done", or, as the zero
 // value, "wait for a pending trial".
 type Request struct {
+	// ID, unless it is zero, tells this request from the optimiser's others.
+	ID int
 	// X is the point to measure. The caller may keep it, but not modify it.
 	X []float64
 	// Stop, if set, says why there is nothing more to measure.
@@ -34,6 +35,9 @@ func (r Request) Wait() bool { return r.X == nil && r.Stop == "" }
 
 // Trial is one true evaluation. It holds measured values only.
 type Trial struct {
+	// ID is that of the request which the trial answers. Zero leaves it to the
+	// optimiser to match them by their points.
+	ID int
 	X []float64
 	problems.Outcome
 	// Failure is why the evaluation gave no usable values, or empty.

@@ -106,7 +106,7 @@ func (r *runner) ask(ctx context.Context) bool {
 	case request.Stop != "":
 		r.result.Stop = request.Stop
 	case !request.Wait():
-		r.start(ctx, request.X)
+		r.start(ctx, request)
 		return true
 	case r.pending == 0:
 		r.fail(errors.New("the optimiser waits for a result, but no trial is pending"))
@@ -114,12 +114,14 @@ func (r *runner) ask(ctx context.Context) bool {
 	return false
 }
 
-func (r *runner) start(ctx context.Context, x []float64) {
+func (r *runner) start(ctx context.Context, request Request) {
 	evaluate := func() {
 		// The copies keep the record safe from an objective that reuses memory.
-		outcome, err := r.problem.Evaluate(ctx, slices.Clone(x))
+		outcome, err := r.problem.Evaluate(ctx, slices.Clone(request.X))
 		outcome.Objectives, outcome.Constraints = slices.Clone(outcome.Objectives), slices.Clone(outcome.Constraints)
-		r.finished <- evaluation{NewTrial(r.task, x, outcome, err), err != nil && ctx.Err() != nil}
+		trial := NewTrial(r.task, request.X, outcome, err)
+		trial.ID = request.ID
+		r.finished <- evaluation{trial, err != nil && ctx.Err() != nil}
 	}
 	r.pending++
 	if r.Workers == 1 {
