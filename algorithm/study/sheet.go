@@ -18,6 +18,7 @@ import (
 // Measurements reads a table with a column for each variable and output. Other
 // columns are left out, and so are rows whose outputs are all blank. An output that
 // says "failed" or NaN makes a failure, whose cause a column "error" may give.
+// A column "id" gives each row's HintID, and may stand in for the variables.
 func (d *Definition) Measurements(sheet *table.Sheet) ([]Measurement, error) {
 	h, err := newHistory(d)
 	if err != nil {
@@ -27,8 +28,9 @@ func (d *Definition) Measurements(sheet *table.Sheet) ([]Measurement, error) {
 }
 
 func (h *History) readRows(sheet *table.Sheet) ([]Measurement, error) {
+	ids := h.hintIDs(sheet)
 	values, err := h.variableColumns(sheet)
-	if err != nil {
+	if err != nil && (len(ids) == 0 || h.namesVariable(sheet)) {
 		return nil, InputError{err}
 	}
 	names := h.Definition.OutputNames()
@@ -45,7 +47,7 @@ func (h *History) readRows(sheet *table.Sheet) ([]Measurement, error) {
 
 	var measurements []Measurement
 	for row := range sheet.Len() {
-		m := Measurement{Source: fmt.Sprintf("row %d (line %d)", row+1, sheet.Line(row))}
+		m := Measurement{Source: fmt.Sprintf("row %d (line %d)", row+1, sheet.Line(row)), HintID: ids[row]}
 		blank, filled := -1, false
 		for i, column := range columns {
 			m.Outputs = append(m.Outputs, outputs[i][row])
@@ -64,18 +66,43 @@ func (h *History) readRows(sheet *table.Sheet) ([]Measurement, error) {
 		if m.Error == "" && blank >= 0 {
 			return nil, InputError{sheet.Errorf(row, blank, `the cell is blank; fill it, write "failed", or delete the row`)}
 		}
-		m.X, err = h.domain.point(func(name string) (string, bool) {
+		value := func(name string) (string, bool) {
 			if values[name] == nil {
 				return "", false
 			}
 			return values[name][row], true
-		})
-		if err != nil {
-			return nil, inputErrorf("%s: %w", m.Source, err)
+		}
+		hasValue := func(name string) bool { return values[name] != nil && values[name][row] != "" }
+		if m.HintID == 0 || slices.ContainsFunc(h.names, hasValue) {
+			if m.X, err = h.domain.point(value); err != nil {
+				return nil, inputErrorf("%s: %w", m.Source, err)
+			}
 		}
 		measurements = append(measurements, m)
 	}
 	return measurements, nil
+}
+
+// hintIDs returns the positive whole numbers of the column "id", by row.
+func (h *History) hintIDs(sheet *table.Sheet) map[int]int {
+	column, err := sheet.Column(h.ownColumn("id"))
+	if err != nil {
+		return nil
+	}
+	ids := map[int]int{}
+	for row := range sheet.Len() {
+		if id := asNumber(sheet.Cell(row, column)); id >= 1 && id <= math.MaxInt32 && id == math.Trunc(id) {
+			ids[row] = int(id)
+		}
+	}
+	return ids
+}
+
+func (h *History) namesVariable(sheet *table.Sheet) bool {
+	return slices.ContainsFunc(h.names, func(name string) bool {
+		_, err := sheet.Column(name)
+		return err == nil
+	})
 }
 
 var notFinite = regexp.MustCompile(`(?i)^[+-]?(nan|inf|infinity)$`)

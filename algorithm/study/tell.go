@@ -30,6 +30,9 @@ type Measurement struct {
 	// One of them is enough. With both, X may differ a little from the request.
 	ID int
 	X  []float64
+	// HintID is the number in a sheet's column "id". Unlike ID it binds nothing, as
+	// the sheet may number its rows in a way of its own. X is nil if it is all there is.
+	HintID int
 	// Outputs are the objectives, then constraints, in the user's units. One that
 	// is not finite makes the measurement a failure.
 	Outputs []float64
