@@ -45,6 +45,9 @@ type Definition struct {
 	Objectives  []Objective
 	Constraints []Constraint
 
+	// Notify, if set, hears what was skipped in a told sheet, and how it was read.
+	Notify func(note string)
+
 	lines lines
 }
 
