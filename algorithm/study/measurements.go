@@ -41,13 +41,11 @@ func (d *Definition) toldForm() string {
 // CSV table as Measurements does. An object has "id" or "variables", and "outputs"
 // or "error".
 func (d *Definition) ReadMeasurements(r io.Reader) ([]Measurement, error) {
-	data, err := io.ReadAll(io.LimitReader(decoded(r), table.MaxBytes+1))
+	data, err := table.ReadText(r)
 	if err != nil {
 		return nil, InputError{err}
 	}
 	switch start := bytes.TrimSpace(data); {
-	case len(data) > table.MaxBytes:
-		return nil, inputErrorf("the input is larger than %d MB", table.MaxBytes>>20)
 	case len(start) == 0:
 		return nil, inputErrorf("there is nothing to tell; %s", d.toldForm())
 	case start[0] == '{' || start[0] == '[':

@@ -39,6 +39,8 @@ type column struct {
 	defines bool
 	numbers []float64 // nil for text
 	kind    problems.Kind
+	// stored gives a boolean or date as the table stores it, by its text.
+	stored map[string]string
 }
 
 func loadRows(d *Definition) (*rows, []string, error) {
@@ -56,19 +58,19 @@ func loadRows(d *Definition) (*rows, []string, error) {
 	// The table's own measurements stay hidden until they are told.
 	var outputs, notes []string
 	for _, name := range d.OutputNames() {
-		if _, err := sheet.Column(name); err == nil {
+		if _, err := sheet.Column(name); !errors.Is(err, table.ErrNoColumn) {
 			outputs = append(outputs, name)
 		}
 	}
 	if len(outputs) > 0 {
 		notes = append(notes, fmt.Sprintf("values in the table's columns %q count only once they are told to the study", outputs))
 	}
-	t, err := table.New(sheet, table.Roles{Ignore: slices.Concat(outputs, d.Table.Ignore), Features: d.Table.Features, Text: d.Table.Text})
+	t, err := table.New(sheet, table.Roles{Outputs: outputs, Ignore: d.Table.Ignore, Features: d.Table.Features, Text: d.Table.Text})
 	if err != nil {
-		return nil, nil, d.fault("table", "%s: %s", d.Table.Path, flagsAsKeys.Replace(err.Error()))
+		return nil, nil, d.fault("table", "%s: %w", d.Table.Path, optionKeys.Advise(err))
 	}
 	for _, note := range t.Notes {
-		notes = append(notes, flagsAsKeys.Replace(note))
+		notes = append(notes, optionKeys.Note(note))
 	}
 	r := &rows{Definition: d, table: t, rowName: unusedName("row", slices.Concat(sheet.Names, d.OutputNames()))}
 	r.readColumns(outputs)
@@ -76,8 +78,8 @@ func loadRows(d *Definition) (*rows, []string, error) {
 	return r, notes, nil
 }
 
-// flagsAsKeys rewords the table reader's advice for a study file.
-var flagsAsKeys = strings.NewReplacer("--ignore", "ignore = [...]", "--feature", "features = [...]", "--text", "text = [...]")
+// optionKeys names the table reader's options as a study file does.
+var optionKeys = table.Spelling{table.IgnoreOption: "ignore = [...]", table.FeatureOption: "features = [...]", table.TextOption: "text = [...]"}
 
 func readCSV(path string) (*table.Sheet, error) {
 	file, err := os.Open(path)
@@ -107,9 +109,14 @@ func (r *rows) readColumns(outputs []string) {
 		}
 		c := column{name: name, index: index, kind: problems.Integer}
 		c.defines = slices.ContainsFunc(r.table.Features, func(f table.Feature) bool { return f.Column == index }) ||
-			!among(r.Table.Ignore, index) && r.isSetting(index)
+			slices.Contains(r.table.Marks, index) || !among(r.Table.Ignore, index) && r.isSetting(index)
+		if c.defines {
+			c.stored = storedTexts(sheet, index)
+		}
 		if c.defines && !among(r.Table.Text, index) {
-			c.numbers, _ = sheet.Numbers(index) // nil for text
+			if c.numbers = sheet.Dates(index); c.numbers == nil {
+				c.numbers, _ = sheet.Numbers(index) // nil for text
+			}
 		}
 		if slices.ContainsFunc(c.numbers, math.IsNaN) {
 			c.numbers = nil
@@ -119,6 +126,29 @@ func (r *rows) readColumns(outputs []string) {
 		}
 		r.columns = append(r.columns, c)
 	}
+}
+
+// storedText gives a workbook's boolean or date as the number that it stores, which
+// is also how journals of format 1 hold it. Other cells give their text.
+func storedText(sheet *table.Sheet, row, column int) string {
+	if value := sheet.Value(row, column); value.Kind == table.Boolean || value.Kind == table.Date {
+		return strconv.FormatFloat(value.Stored, 'f', -1, 64)
+	}
+	return sheet.Cell(row, column)
+}
+
+// storedTexts maps a column's booleans and dates to their storedText. True and false
+// are found in any letter case, since each program that saves a table has its own.
+func storedTexts(sheet *table.Sheet, column int) map[string]string {
+	texts := map[string]string{}
+	for row := range sheet.Len() {
+		cell, stored := sheet.Cell(row, column), storedText(sheet, row, column)
+		if cell != stored || strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false") {
+			texts[cell] = stored
+			texts[strings.ToLower(cell)] = cmp.Or(texts[strings.ToLower(cell)], stored)
+		}
+	}
+	return texts
 }
 
 // isSetting reports whether every row has the same value in a column.
@@ -141,8 +171,10 @@ func (r *rows) inputs(x []float64) program.Inputs {
 	inputs := program.Inputs{{Name: r.rowName, Value: []byte(strconv.Itoa(row + 1))}}
 	for _, c := range r.columns {
 		input, cell := program.Input{Name: c.name}, r.table.Sheet.Cell(row, c.index)
-		switch {
-		case c.numbers != nil:
+		switch kind := r.table.Sheet.Value(row, c.index).Kind; {
+		case kind == table.Boolean:
+			input.Value = []byte(cell)
+		case c.numbers != nil && kind != table.Date:
 			input = program.NewInput(problems.Variable{Name: c.name, Kind: c.kind}, c.numbers[row])
 		case !c.defines && !math.IsNaN(asNumber(cell)) && json.Valid([]byte(cell)):
 			input.Value = []byte(cell)
@@ -166,6 +198,7 @@ func (r *rows) key(value lookup) (key []byte, count int, missing string) {
 			missing = c.name
 			continue
 		}
+		text = cmp.Or(c.stored[text], c.stored[strings.ToLower(text)], text)
 		if c.numbers != nil {
 			key = appendNumberKey(key, asNumber(text))
 		} else {
@@ -186,7 +219,7 @@ func (r *rows) appendRowKey(key []byte, row int) []byte {
 		if c.numbers != nil {
 			key = append(appendNumberKey(key, c.numbers[row]), 0)
 		} else if c.defines {
-			key = append(append(key, r.table.Sheet.Cell(row, c.index)...), 0)
+			key = append(append(key, storedText(r.table.Sheet, row, c.index)...), 0)
 		}
 	}
 	return key
@@ -300,5 +333,5 @@ func verdict(optimizer algorithm.Optimizer, objectives []Objective) (string, err
 }
 
 func (r *rows) isNumeric(name string) bool {
-	return slices.ContainsFunc(r.columns, func(c column) bool { return c.name == name && c.numbers != nil })
+	return slices.ContainsFunc(r.columns, func(c column) bool { return c.name == name && c.numbers != nil && len(c.stored) == 0 })
 }

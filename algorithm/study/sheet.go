@@ -1,11 +1,10 @@
 package study
 
 import (
-	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,162 +14,192 @@ import (
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
-// Measurements reads a table with a column for each variable and output. Other
-// columns are left out, and so are rows whose outputs are all blank. An output that
-// says "failed" or NaN makes a failure, whose cause a column "error" may give.
-// A column "id" gives each row's HintID, and may stand in for the variables.
+// Measurements reads a table with a column for each variable and output, or
+// Optuna's table of trials. Other columns are left out, and so are rows without a
+// result; Notify hears of those. An output that says "failed" or NaN makes a
+// failure, and so does text in a column "error". A column "id" gives each row's
+// HintID, and may stand in for the variables.
 func (d *Definition) Measurements(sheet *table.Sheet) ([]Measurement, error) {
 	h, err := newHistory(d)
 	if err != nil {
 		return nil, err
 	}
-	return h.readRows(sheet)
-}
-
-func (h *History) readRows(sheet *table.Sheet) ([]Measurement, error) {
-	ids := h.hintIDs(sheet)
-	values, err := h.variableColumns(sheet)
-	if err != nil && (len(ids) == 0 || h.namesVariable(sheet)) {
+	r := sheetReader{History: h, numbers: map[string]*numberColumn{}}
+	measurements, err := r.read(sheet)
+	if err != nil {
 		return nil, InputError{err}
-	}
-	names := h.Definition.OutputNames()
-	columns, outputs := make([]int, len(names)), make([][]float64, len(names))
-	for i, name := range names {
-		if columns[i], err = sheet.Column(name); err == nil {
-			outputs[i], err = outputColumn(sheet, columns[i])
-		}
-		if err != nil {
-			return nil, InputError{err}
-		}
-	}
-	causes, noCauses := sheet.Column(h.ownColumn("error"))
-
-	var measurements []Measurement
-	for row := range sheet.Len() {
-		m := Measurement{Source: fmt.Sprintf("row %d (line %d)", row+1, sheet.Line(row)), HintID: ids[row]}
-		blank, filled := -1, false
-		for i, column := range columns {
-			m.Outputs = append(m.Outputs, outputs[i][row])
-			if sheet.Cell(row, column) == "" {
-				blank = column
-			} else if filled = true; math.IsNaN(outputs[i][row]) {
-				m.Error = "failed"
-			}
-		}
-		if noCauses == nil && (m.Error != "" || !filled) {
-			m.Error = cmp.Or(sheet.Cell(row, causes), m.Error)
-		}
-		if m.Error == "" && !filled {
-			continue
-		}
-		if m.Error == "" && blank >= 0 {
-			return nil, InputError{sheet.Errorf(row, blank, `the cell is blank; fill it, write "failed", or delete the row`)}
-		}
-		value := func(name string) (string, bool) {
-			if values[name] == nil {
-				return "", false
-			}
-			return values[name][row], true
-		}
-		hasValue := func(name string) bool { return values[name] != nil && values[name][row] != "" }
-		if m.HintID == 0 || slices.ContainsFunc(h.names, hasValue) {
-			if m.X, err = h.domain.point(value); err != nil {
-				return nil, inputErrorf("%s: %w", m.Source, err)
-			}
-		}
-		measurements = append(measurements, m)
 	}
 	return measurements, nil
 }
 
-// hintIDs returns the positive whole numbers of the column "id", by row.
-func (h *History) hintIDs(sheet *table.Sheet) map[int]int {
-	column, err := sheet.Column(h.ownColumn("id"))
-	if err != nil {
-		return nil
-	}
-	ids := map[int]int{}
-	for row := range sheet.Len() {
-		if id := asNumber(sheet.Cell(row, column)); id >= 1 && id <= math.MaxInt32 && id == math.Trunc(id) {
-			ids[row] = int(id)
-		}
-	}
-	return ids
+// sheetReader turns the rows of one sheet into measurements.
+type sheetReader struct {
+	*History
+	sheetColumns
+	sheet   *table.Sheet
+	errors  errorColumn
+	numbers map[string]*numberColumn // by the name of the variable or output
 }
 
-func (h *History) namesVariable(sheet *table.Sheet) bool {
-	return slices.ContainsFunc(h.names, func(name string) bool {
-		_, err := sheet.Column(name)
-		return err == nil
-	})
+type numberColumn struct {
+	*table.NumberReader
+	size float64 // the largest that was read
 }
 
-var notFinite = regexp.MustCompile(`(?i)^[+-]?(nan|inf|infinity)$`)
-
-// outputColumn reads numbers as the sheet does, but takes NaN and infinity for failures.
-func outputColumn(sheet *table.Sheet, column int) ([]float64, error) {
-	values, err := sheet.Numbers(column)
-	if err == nil {
-		return values, nil
-	}
-	mended, err := table.NewSheet(func(yield func(table.Record, error) bool) {
-		more := yield(table.Record{Cells: sheet.Names}, nil)
-		for row := 0; more && row < sheet.Len(); row++ {
-			cells := slices.Clone(sheet.Row(row))
-			cells[column] = notFinite.ReplaceAllString(cells[column], "failed")
-			more = yield(table.Record{Line: sheet.Line(row), Cells: cells}, nil)
-		}
-	}, table.Format{})
-	if err != nil {
+func (r *sheetReader) read(sheet *table.Sheet) (measurements []Measurement, err error) {
+	if r.sheetColumns, err = r.findColumns(sheet); err != nil {
 		return nil, err
 	}
-	if mended.Len() != sheet.Len() {
-		return sheet.Numbers(column)
+	if r.sheet, err = sheet.WithoutFooter(slices.Collect(maps.Values(r.variables)), r.outputs); err != nil {
+		return nil, err
 	}
-	return mended.Numbers(column)
-}
-
-// variableColumns returns each input's cells, with numbers in plain notation and
-// categories spelt as the study spells them.
-func (h *History) variableColumns(sheet *table.Sheet) (map[string][]string, error) {
-	values := map[string][]string{}
-	designs, isTable := h.domain.(*rows)
-	for i, name := range h.names {
-		column, err := sheet.Column(name)
-		if err != nil && isTable {
+	for _, note := range r.sheet.Notes {
+		r.Definition.notify("%s", note)
+	}
+	for i, name := range r.Definition.OutputNames() {
+		if r.optuna {
+			r.Definition.notify("%q is read from Optuna's column %q", name, sheet.Names[r.outputs[i]])
+		}
+	}
+	r.errors = r.surveyErrors()
+	var skipped, voided []int
+	for row := range r.sheet.Len() {
+		m := Measurement{Source: fmt.Sprintf("row %d (line %d)", row+1, sheet.Line(row)), HintID: r.hintID(row)}
+		if m.Error, err = r.failure(row); err != nil {
+			return nil, err
+		}
+		if !r.hasResult(row, m.Error != "") {
+			skipped = append(skipped, sheet.Line(row))
 			continue
 		}
-		if err != nil {
+		if m.Error != "" && r.hasOutputs(row) && !r.outputFailed(row) {
+			voided = append(voided, sheet.Line(row))
+		}
+		if err := r.readValues(&m, row); err != nil {
 			return nil, err
 		}
-		var categories []string
-		numeric := isTable && designs.isNumeric(name)
-		if !isTable {
-			v := h.Definition.Variables[i]
-			categories, numeric = v.Values, v.Kind != problems.Categorical || v.Ordered
-		}
-		if values[name], err = plainCells(sheet, column, numeric, categories); err != nil {
-			return nil, err
-		}
+		measurements = append(measurements, m)
 	}
-	return values, nil
+	r.noteLines(skipped, "skipped for want of a result")
+	r.noteLines(voided, "taken for failed because of the text in the column of errors")
+	return measurements, r.checkScales()
 }
 
-func plainCells(sheet *table.Sheet, column int, numeric bool, categories []string) ([]string, error) {
-	cells := make([]string, sheet.Len())
-	for row := range cells {
-		cells[row] = respell(sheet.Cell(row, column), categories)
+func (r *sheetReader) noteLines(lines []int, what string) {
+	const shown = 5
+	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(lines[:min(len(lines), shown)]), "[]"), " ", ", ")
+	switch {
+	case len(lines) > shown:
+		r.Definition.notify("lines %s and %d more are %s", list, len(lines)-shown, what)
+	case len(lines) > 1:
+		r.Definition.notify("lines %s are %s", list, what)
+	case len(lines) == 1:
+		r.Definition.notify("line %s is %s", list, what)
 	}
-	if !numeric {
-		return cells, nil
+}
+
+func (d *Definition) notify(format string, args ...any) {
+	if d.Notify != nil {
+		d.Notify(fmt.Sprintf(format, args...))
 	}
-	numbers, err := sheet.Numbers(column)
-	for row, number := range numbers {
-		if !math.IsNaN(number) {
-			cells[row] = formatNumber(number)
+}
+
+func (r *sheetReader) hintID(row int) int {
+	if id := asNumber(r.cell(row, r.id)); id >= 1 && id <= math.MaxInt32 && id == math.Trunc(id) {
+		return int(id)
+	}
+	return 0
+}
+
+// hasResult is false also for a trial that Optuna pruned, whose value is that of an
+// early step, and for one that failed before it had all of its parameters.
+func (r *sheetReader) hasResult(row int, failed bool) bool {
+	if failed {
+		return !r.optuna || r.countVariables(row) == len(r.variables)
+	}
+	return r.hasOutputs(row) && !prunedState.MatchString(r.cell(row, r.state))
+}
+
+func (r *sheetReader) countVariables(row int) (filled int) {
+	for _, column := range r.variables {
+		if r.sheet.Cell(row, column) != "" {
+			filled++
 		}
 	}
-	return cells, err
+	return filled
+}
+
+func (r *sheetReader) readValues(m *Measurement, row int) (err error) {
+	if m.Error == "" {
+		if m.Outputs, err = r.readOutputs(row); err != nil {
+			return err
+		}
+	}
+	if m.HintID != 0 && r.countVariables(row) == 0 {
+		return nil
+	}
+	values := map[string]string{}
+	for i, name := range r.names {
+		if column, ok := r.variables[name]; ok {
+			if values[name], err = r.variableText(i, row, column); err != nil {
+				return err
+			}
+		}
+	}
+	m.X, err = r.domain.point(func(name string) (string, bool) {
+		text, ok := values[name]
+		return text, ok
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", m.Source, err)
+	}
+	return nil
+}
+
+func (r *sheetReader) readOutputs(row int) ([]float64, error) {
+	outputs := make([]float64, len(r.outputs))
+	for i, name := range r.Definition.OutputNames() {
+		column := r.outputs[i]
+		if r.sheet.Missing(row, column) {
+			return nil, r.sheet.Errorf(row, column, `the cell is blank or NA; fill it, write "failed", or delete the row`)
+		}
+		var err error
+		if outputs[i], err = r.number(name, row, column); err != nil {
+			return nil, err
+		}
+	}
+	return outputs, nil
+}
+
+func (r *sheetReader) number(name string, row, column int) (float64, error) {
+	if r.numbers[name] == nil {
+		r.numbers[name] = &numberColumn{NumberReader: r.sheet.NumberReader(column)}
+	}
+	c := r.numbers[name]
+	number, err := c.Read(row)
+	c.size = max(c.size, math.Abs(number))
+	return number, err
+}
+
+// variableText returns the value of the input i, with a number in plain notation and
+// a category spelt as the study spells it.
+func (r *sheetReader) variableText(i, row, column int) (string, error) {
+	cell, name := r.sheet.Cell(row, column), r.names[i]
+	if designs, ok := r.domain.(*rows); ok {
+		if !designs.isNumeric(name) {
+			return cell, nil
+		}
+	} else if v := r.Definition.Variables[i]; v.Kind == problems.Categorical && !v.Ordered {
+		if stored := storedText(r.sheet, row, column); slices.Contains(v.Values, stored) {
+			return stored, nil
+		}
+		return respell(cell, v.Values), nil
+	}
+	number, err := r.number(name, row, column)
+	if math.IsNaN(number) {
+		return cell, err
+	}
+	return formatNumber(number), err
 }
 
 // respell returns the one category that cell means, in whatever letter case or with

@@ -135,19 +135,11 @@ func (f *palFlags) validate(args []string) error {
 func (f *palFlags) run(cmd *cobra.Command, path string) (*palreport.Outcome, error) {
 	sheet, sheetName, err := readNamedSheet(path, f.sheet, f.format)
 	if err != nil {
-		return nil, usage(err)
+		return nil, usage(tableFlags.Advise(err))
 	}
-	outcome := &palreport.Outcome{Name: filepath.Base(path), Delta: f.delta}
-	hint := ""
-	if sheetName != "" {
-		outcome.Name += fmt.Sprintf(", sheet %q", sheetName)
-		hint = " (--sheet picks another)"
-	}
-	if outcome.Table, err = table.New(sheet, f.roles); err != nil {
-		return nil, usagef("%s%s: %w", outcome.Name, hint, err)
-	}
-	for _, note := range outcome.Table.Notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "Note:", note)
+	outcome := &palreport.Outcome{Name: sheetTitle(path, sheetName), Delta: f.delta}
+	if outcome.Table, err = interpret(cmd, sheet, f.roles, tableFlags); err != nil {
+		return nil, usagef("%s: %w", outcome.Name, adviseSheet(err, sheetName))
 	}
 	configs, err := f.configs(outcome.Table)
 	if err != nil {

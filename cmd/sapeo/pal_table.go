@@ -1,16 +1,73 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/xlsx"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
+
+// tableFlags names the table reader's options as pal does.
+var tableFlags = table.Spelling{
+	table.IgnoreOption: "--ignore", table.FeatureOption: "--feature", table.TextOption: "--text",
+	table.NoHeaderOption: "--no-header", table.SheetOption: "--sheet",
+}
+
+// interpret gives a sheet's columns their roles, and prints the notes.
+func interpret(cmd *cobra.Command, sheet *table.Sheet, roles table.Roles, flags table.Spelling) (*table.Table, error) {
+	t, err := table.New(sheet, roles)
+	if err != nil {
+		return nil, flags.Advise(err)
+	}
+	for _, note := range t.Notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Note:", flags.Note(note))
+	}
+	return t, nil
+}
+
+func isWorkbook(path string) bool {
+	return slices.Contains([]string{".xlsx", ".xlsm", ".xls", ".ods", ".numbers"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// readToldSheet reads the measurements in a workbook.
+func readToldSheet(definition *study.Definition, path, name string) ([]study.Measurement, error) {
+	sheet, name, err := readNamedSheet(path, name, table.Format{})
+	if err != nil {
+		return nil, usage(tableFlags.Advise(err))
+	}
+	for i, note := range sheet.Notes {
+		sheet.Notes[i] = table.Note{Text: tableFlags.Note(note)}
+	}
+	measurements, err := definition.Measurements(sheet)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", sheetTitle(path, name), adviseSheet(err, name))
+	}
+	return measurements, nil
+}
+
+func sheetTitle(path, name string) string {
+	if name == "" {
+		return filepath.Base(path)
+	}
+	return fmt.Sprintf("%s, sheet %q", filepath.Base(path), name)
+}
+
+// adviseSheet suggests another sheet where a workbook's lacks a column.
+func adviseSheet(err error, name string) error {
+	if name == "" || !errors.Is(err, table.ErrNoColumn) {
+		return err
+	}
+	return tableFlags.Advise(&table.OptionError{Err: err, Options: []table.Option{table.SheetOption}})
+}
 
 // readSheet reads a CSV file, or the first sheet of a workbook.
 func readSheet(path string, format table.Format) (*table.Sheet, error) {
@@ -28,7 +85,7 @@ func readNamedSheet(path, name string, format table.Format) (sheet *table.Sheet,
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case extension == ".xlsx", extension == ".xlsm":
 		sheet, found, err = xlsx.Read(file, name, format)
-	case extension == ".xls", extension == ".ods", extension == ".numbers":
+	case isWorkbook(path):
 		err = fmt.Errorf("%s files are not read; save the table as xlsx or CSV", extension)
 	case name != "":
 		err = fmt.Errorf("only a workbook has a sheet %q", name)

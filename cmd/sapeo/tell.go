@@ -4,15 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
-	"github.com/sapeo-go/sapeo/problems/table"
 	"github.com/sapeo-go/sapeo/studyreport"
 )
 
@@ -37,10 +34,12 @@ STUDY defaults to study.toml, except before a FILE.`,
 		Args: atMost(2),
 	}
 	keepOutside := cmd.Flags().Bool("keep-outside", false, "record points beyond the bounds too; they inform the model, but cannot be the best")
+	sheet := cmd.Flags().String("sheet", "", "`name` of the sheet in a workbook (default the first)")
 	asJSON, wait := jsonFlag(cmd), waitFlag(cmd)
 	tell := withDefinition(func(cmd *cobra.Command, definition *study.Definition, args []string) error {
 		// The input may be slow to come, so it is read before the study is locked.
-		measurements, err := readMeasurements(definition, append(args, "-")[0])
+		definition.Notify = func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), "Note:", note) }
+		measurements, err := readMeasurements(definition, append(args, "-")[0], *sheet)
 		if err != nil {
 			return err
 		}
@@ -81,20 +80,16 @@ STUDY defaults to study.toml, except before a FILE.`,
 
 func isJSON(argument string) bool { return strings.IndexAny(strings.TrimSpace(argument), "{[") == 0 }
 
-func readMeasurements(definition *study.Definition, source string) ([]study.Measurement, error) {
+func readMeasurements(definition *study.Definition, source, sheetName string) ([]study.Measurement, error) {
 	switch {
+	case isWorkbook(source) || sheetName != "":
+		return readToldSheet(definition, source, sheetName)
 	case source == "-" && term.IsTerminal(int(os.Stdin.Fd())):
 		return nil, usagef("give the results as a file, an argument or on standard input; see \"sapeo tell --help\"")
 	case source == "-":
 		return definition.ReadMeasurements(os.Stdin)
 	case isJSON(source) && !fileExists(source):
 		return definition.ReadMeasurements(strings.NewReader(source))
-	case slices.Contains([]string{".xlsx", ".xlsm", ".xls", ".ods"}, strings.ToLower(filepath.Ext(source))):
-		sheet, err := readSheet(source, table.Format{})
-		if err != nil {
-			return nil, usage(err)
-		}
-		return definition.Measurements(sheet)
 	}
 	file, err := os.Open(source)
 	if err != nil {

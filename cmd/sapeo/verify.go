@@ -85,14 +85,7 @@ func verifyTable(cmd *cobra.Command, path string, format table.Format, roles tab
 	if err != nil {
 		return nil, err
 	}
-	t, err := table.New(sheet, roles)
-	if err != nil {
-		return nil, err
-	}
-	for _, note := range t.Notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "Note:", note)
-	}
-	return t, nil
+	return interpret(cmd, sheet, roles, table.Spelling{table.IgnoreOption: "--ignore", table.NoHeaderOption: "--no-header"})
 }
 
 func showVerification(cmd *cobra.Command, results *theory.Results, dir string, asJSON bool) (err error) {

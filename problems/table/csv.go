@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,15 +17,36 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// ReadCSV reads text whose cells are separated by commas, semicolons or tabs.
-// The text is UTF-8, or UTF-16 with a byte-order mark.
-func ReadCSV(r io.Reader, format Format) (*Sheet, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
-	if err != nil {
+// CheckSize refuses a file of more than MaxBytes before any of it is read. Other
+// readers pass, since their size is not known.
+func CheckSize(r io.Reader) error {
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > MaxBytes {
+			return errTooLarge
+		}
+	}
+	return nil
+}
+
+// ReadText returns up to MaxBytes of UTF-8, or of UTF-16 with a byte-order mark,
+// as UTF-8.
+func ReadText(r io.Reader) ([]byte, error) {
+	if err := CheckSize(r); err != nil {
 		return nil, err
 	}
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
 	if len(data) > MaxBytes {
 		return nil, errTooLarge
+	}
+	return data, err
+}
+
+// ReadCSV reads text, as [ReadText] does, whose cells are separated by commas,
+// semicolons or tabs.
+func ReadCSV(r io.Reader, format Format) (*Sheet, error) {
+	data, err := ReadText(r)
+	if err != nil {
+		return nil, err
 	}
 	if !bytes.Contains(data, []byte("\n")) {
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
@@ -64,26 +87,53 @@ func (s *Sheet) checkCommas() error {
 
 func records(data []byte, separator rune) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		reader := csv.NewReader(bytes.NewReader(data))
-		reader.Comma = separator
-		reader.FieldsPerRecord = -1
-		reader.TrimLeadingSpace = separator != '\t' // it would swallow blank cells
-		reader.ReuseRecord = true
+		reader := newCSVReader(data, separator)
 		for {
+			start := reader.InputOffset()
 			cells, err := reader.Read()
 			if errors.Is(err, io.EOF) {
 				return
 			}
-			if err != nil {
+			line := 0
+			if fault, ok := errors.AsType[*csv.ParseError](err); !ok {
+				line, _ = reader.FieldPos(0)
+			} else if cells = withInchMarks(data[start:reader.InputOffset()], separator); cells != nil && errors.Is(err, csv.ErrBareQuote) {
+				line = fault.StartLine
+			} else {
 				yield(Record{}, fmt.Errorf("%w; put the whole cell in quotes and double the quotes inside it", err))
 				return
 			}
-			line, _ := reader.FieldPos(0)
 			if !yield(Record{Line: line, Cells: cells}, nil) {
 				return
 			}
 		}
 	}
+}
+
+func newCSVReader(data []byte, separator rune) *csv.Reader {
+	reader := csv.NewReader(bytes.NewReader(data))
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = separator != '\t' // it would swallow blank cells
+	reader.ReuseRecord = true
+	return reader
+}
+
+// openQuote matches a cell that swallowed its line's end, or a quote that opens a
+// cell under another separator.
+var openQuote = regexp.MustCompile(`\n$|[,;\t] *"`)
+
+// withInchMarks reads one row whose cells have quotes inside, as 1/4" has. It gives
+// nil if a quote is left open. A whole file is not read so, because there an open
+// quote would swallow the rows below it.
+func withInchMarks(row []byte, separator rune) []string {
+	reader := newCSVReader(append(slices.Clip(row), '\n'), separator)
+	reader.LazyQuotes = true
+	cells, err := reader.Read()
+	if err != nil || slices.ContainsFunc(cells, openQuote.MatchString) {
+		return nil
+	}
+	return cells
 }
 
 // findSeparator prefers tabs and semicolons to commas, which may be decimal:

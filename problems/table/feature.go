@@ -26,42 +26,89 @@ type Feature struct {
 
 var booleans = map[string]float64{"false": 0, "no": 0, "off": 0, "true": 1, "yes": 1, "on": 1}
 
-func (t *Table) readFeatures(assigned []role) error {
-	var counters []Feature
-	for column, r := range assigned {
-		if r == minimized || r == maximized || r == ignored {
+func (t *Table) readFeatures(columns []int, assigned []role) error {
+	s := t.Sheet
+	var spare []Feature // used only if there is no other
+	var remarks []int
+	for _, column := range columns {
+		r := assigned[column]
+		if err := s.checkComputed(column); err != nil {
+			return err
+		}
+		if r == automatic && s.looksLikeRemarks(column) {
+			remarks = append(remarks, column)
 			continue
 		}
-		feature, unfit, err := t.Sheet.feature(column, r)
+		feature, unfit, err := s.feature(column, r)
 		switch {
 		case err != nil:
 			return err
 		case unfit != "":
-			t.note(feature, "is left out: "+unfit)
-		case r == automatic && feature.Levels == nil && t.countsRows(feature):
-			counters = append(counters, feature)
+			t.note(column, "is left out: "+unfit)
+		case r == automatic && feature.Levels == nil && (t.countsRows(feature) || t.stampsRows(feature)):
+			spare = append(spare, feature)
 		default:
 			t.Features = append(t.Features, feature)
 		}
 	}
 	needed := len(t.Features) == 0
-	for _, feature := range counters {
+	for _, feature := range spare {
+		what := "a row number"
+		if s.Value(0, feature.Column).Kind == Date {
+			what = "the date of each row"
+		}
 		if needed {
 			t.Features = append(t.Features, feature)
-			t.note(feature, "looks like a row number, but is used as a feature because there is no other")
+			t.note(feature.Column, "looks like "+what+", but is used as a feature because there is no other")
 		} else {
-			t.note(feature, "is left out: it looks like a row number (--feature keeps it)")
+			t.note(feature.Column, "is left out: it looks like "+what, FeatureOption)
 		}
 	}
+	if err := t.settleRemarks(remarks); err != nil {
+		return err
+	}
 	if len(t.Features) == 0 && t.Len() > 1 {
-		return errors.New(strings.Join(append([]string{"no column describes the designs"}, t.Notes...), "; "))
+		return t.errNoFeatures()
 	}
 	slices.SortStableFunc(t.Features, func(a, b Feature) int { return cmp.Compare(nameKey(a.Name), nameKey(b.Name)) })
 	return nil
 }
 
-func (t *Table) note(feature Feature, what string) {
-	t.Notes = append(t.Notes, fmt.Sprintf("column %q %s", feature.Name, what))
+func (t *Table) errNoFeatures() error {
+	err := errors.New("no column describes the designs")
+	for _, note := range t.Notes {
+		err = fmt.Errorf("%w; %s", err, note)
+	}
+	return err
+}
+
+func (t *Table) note(column int, what string, options ...Option) {
+	t.Notes = append(t.Notes, Note{fmt.Sprintf("column %q %s", t.Sheet.Names[column], what), options})
+}
+
+func (s *Sheet) checkComputed(column int) error {
+	for row := 0; s.values != nil && row < s.Len(); row++ {
+		if s.Value(row, column).Kind == Uncomputed {
+			return withOptions(s.Errorf(row, column, "%.40q %w", s.Cell(row, column), errUncomputed), IgnoreOption)
+		}
+	}
+	return nil
+}
+
+// isLabel reports whether so many distinct values name rows rather than group them.
+func isLabel(distinct, rows int) bool { return distinct > 2 && 10*distinct > 9*rows }
+
+func countDistinct(values []float64) int {
+	return len(slices.Compact(slices.Sorted(slices.Values(values))))
+}
+
+// stampsRows reports whether a column has another date in nearly every row.
+func (t *Table) stampsRows(feature Feature) bool {
+	stamps := t.Sheet.Value(0, feature.Column).Kind == Date && isLabel(countDistinct(feature.Values), t.Len())
+	if stamps {
+		t.Marks = append(t.Marks, feature.Column)
+	}
+	return stamps
 }
 
 // countsRows reports whether a column holds distinct whole numbers that are
@@ -73,13 +120,15 @@ func (t *Table) countsRows(feature Feature) bool {
 		return false
 	}
 	span := slices.Max(values) - slices.Min(values) + 1
-	if span < float64(len(values)) || len(slices.Compact(slices.Sorted(slices.Values(values)))) < len(values) {
+	if span < float64(len(values)) || countDistinct(values) < len(values) {
 		return false
 	}
 	if span == float64(len(values)) || slices.IsSorted(values) {
 		return true
 	}
-	t.note(feature, "has another whole number in every row and is used as a feature (--ignore it if it is an identifier)")
+	if t.Sheet.Value(0, feature.Column).Kind != Date {
+		t.note(feature.Column, "has another whole number in every row, as an identifier has, and is used as a feature", IgnoreOption)
+	}
 	return false
 }
 
@@ -95,10 +144,13 @@ func (s *Sheet) feature(column int, r role) (feature Feature, unfit string, err 
 	if r != verbatim {
 		for row := range s.Len() {
 			if s.Cell(row, column) == "" {
-				return feature, "", s.Errorf(row, column, "the cell is blank; fill it, or leave the column out (--ignore)")
+				return feature, "", withOptions(s.Errorf(row, column, "the cell is blank; fill the column"), IgnoreOption, TextOption)
 			}
 		}
 		if feature.Values = s.booleans(column); feature.Values != nil {
+			return feature, "", nil
+		}
+		if feature.Values = s.Dates(column); feature.Values != nil {
 			return feature, "", nil
 		}
 		if s.isMostlyNumbers(column) {
@@ -108,10 +160,10 @@ func (s *Sheet) feature(column int, r role) (feature Feature, unfit string, err 
 	}
 	feature.Values, feature.Levels = s.categories(column)
 	switch levels := len(feature.Levels); {
-	case r == automatic && levels > 2 && 10*levels > 9*s.Len():
+	case r == automatic && isLabel(levels, s.Len()):
 		return feature, "it is a label, with another text in (nearly) every row", nil
 	case levels > MaxLevels:
-		return feature, "", fmt.Errorf("column %q has %d different texts and the limit is %d; describe them by numbers, or leave the column out (--ignore)", feature.Name, levels, MaxLevels)
+		return feature, "", withOptions(fmt.Errorf("column %q has %d different texts and the limit is %d; describe them by numbers", feature.Name, levels, MaxLevels), IgnoreOption)
 	case r != verbatim:
 		err = s.checkSpelling(feature)
 	}
@@ -143,7 +195,7 @@ func (s *Sheet) booleans(column int) (values []float64) {
 func (s *Sheet) isMostlyNumbers(column int) bool {
 	balance := 0
 	for row := 0; row < s.Len(); row += 1 + s.Len()/(10*headRows) {
-		if number, _ := splitUnit(s.Cell(row, column)); isNumber(number) {
+		if s.HoldsNumber(row, column) {
 			balance++
 		} else {
 			balance--
@@ -155,10 +207,10 @@ func (s *Sheet) isMostlyNumbers(column int) bool {
 func (s *Sheet) completeNumbers(column int) ([]float64, error) {
 	values, err := s.Numbers(column)
 	if row := slices.IndexFunc(values, math.IsNaN); row >= 0 {
-		return nil, s.Errorf(row, column, "\"failed\" belongs in an objective's cell")
+		err = s.Errorf(row, column, "%q belongs in an objective's cell", s.Cell(row, column))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w (--text reads the column as categories, --ignore leaves it out)", err)
+		return nil, withOptions(err, TextOption, IgnoreOption)
 	}
 	return values, nil
 }
@@ -186,9 +238,9 @@ func (s *Sheet) checkSpelling(feature Feature) error {
 	for level, text := range feature.Levels {
 		key := strings.TrimSuffix(nameKey(text), ".")
 		if other, clash := seen[key]; clash {
-			return s.Errorf(slices.Index(feature.Values, float64(level)), feature.Column,
-				"%.40q is nearly the same as %.40q in row %d; spell them alike, or confirm that they differ (--text)",
-				text, feature.Levels[other], slices.Index(feature.Values, float64(other))+1)
+			return withOptions(s.Errorf(slices.Index(feature.Values, float64(level)), feature.Column,
+				"%.40q is nearly the same as %.40q in row %d; spell them alike unless they differ",
+				text, feature.Levels[other], slices.Index(feature.Values, float64(other))+1), TextOption)
 		}
 		seen[key] = level
 	}

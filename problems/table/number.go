@@ -1,8 +1,6 @@
 package table
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -20,8 +18,6 @@ const (
 )
 
 var (
-	errNotNumber = errors.New("is not a number")
-
 	groupedByComma = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}([, ']\d{3})+(\.\d*)?$`)
 	groupedByPoint = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}([. ']\d{3})+(,\d*)?$`)
 	// A unit must stand apart from its number, or labels such as 2a would be numbers.
@@ -93,91 +89,3 @@ func splitUnit(text string) (number, unit string) {
 	}
 	return text, ""
 }
-
-// columnMarks returns the decimal marks that the first cells of a column prove.
-func (s *Sheet) columnMarks(column int) (seen marks) {
-	for row, examined := 0, 0; row < s.Len() && examined < 10*headRows; row++ {
-		if cell := s.Cell(row, column); strings.ContainsAny(cell, ".,") {
-			examined++
-			number, _ := splitUnit(cell)
-			if _, _, valid := readings(number); valid != point|comma {
-				seen |= valid
-			}
-		}
-	}
-	return seen
-}
-
-// numberReader reads the cells of one column, which share a unit.
-type numberReader struct {
-	mark    marks // what the dot or comma in 1.234 or 1,234 means, if that is known
-	plain   bool  // a dot is always decimal
-	started bool
-	unit    string
-}
-
-func (s *Sheet) numberReader(column int) *numberReader {
-	if s.marks == 0 {
-		return &numberReader{plain: true}
-	}
-	own := s.columnMarks(column)
-	if own == 0 {
-		return &numberReader{mark: s.marks, plain: s.marks&comma == 0}
-	}
-	return &numberReader{mark: own, plain: own&comma == 0}
-}
-
-func (r *numberReader) read(cell string) (float64, error) {
-	if r.plain && r.unit == "" {
-		if value, ok := decimal(cell); ok {
-			r.started = true
-			return value, nil
-		}
-	}
-	number, unit := splitUnit(cell)
-	byPoint, byComma, valid := readings(number)
-	switch {
-	case valid == 0:
-		return 0, fmt.Errorf("%.40q %w", cell, errNotNumber)
-	case r.started && unit != r.unit:
-		return 0, fmt.Errorf("%.40q has another unit than the cells above it; write the whole column in one unit", cell)
-	}
-	r.started, r.unit = true, unit
-	hasComma := strings.Contains(number, ",")
-	switch {
-	case valid == comma:
-		return byComma, nil
-	case valid == point, byPoint == byComma, r.mark == point, r.plain && !hasComma:
-		return byPoint, nil
-	case r.mark == comma && hasComma:
-		return byComma, nil
-	}
-	return 0, fmt.Errorf("%q may mean %v or %v; write it without a thousands mark, or with a fourth decimal", cell, byPoint, byComma)
-}
-
-// saysFailed reports whether a cell records a measurement that gave no value.
-func saysFailed(cell string) bool { return strings.EqualFold(cell, "failed") }
-
-// Numbers reads a column of numbers. A blank cell, or one that says "failed",
-// gives NaN; [Sheet.Failed] tells them apart. Decimal commas, thousands marks and a
-// unit shared by the whole column are understood. A cell such as 1,234 is read
-// as the other cells of the table suggest, and is an error if they do not.
-func (s *Sheet) Numbers(column int) ([]float64, error) {
-	reader := s.numberReader(column)
-	values := make([]float64, s.Len())
-	for row := range values {
-		cell := s.Cell(row, column)
-		if cell == "" || saysFailed(cell) {
-			values[row] = math.NaN()
-			continue
-		}
-		var err error
-		if values[row], err = reader.read(cell); err != nil {
-			return nil, s.Errorf(row, column, "%w", err)
-		}
-	}
-	return values, nil
-}
-
-// Failed reports whether a cell says "failed", in any letter case.
-func (s *Sheet) Failed(row, column int) bool { return saysFailed(s.Cell(row, column)) }

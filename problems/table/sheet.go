@@ -2,7 +2,7 @@
 // that a spreadsheet opens safely.
 //
 // A [Sheet] is the text of a table: column names and data rows, without the
-// title rows, empty rows and stray spaces around them. A [Table] gives the
+// titles, units, empty rows and stray spaces around them. A [Table] gives the
 // columns their meaning: features that describe a design, and objectives that
 // are measured. Nothing ambiguous is guessed; the error names the row and column.
 //
@@ -34,6 +34,9 @@ const headRows = 100
 // ErrEmpty is the error for a file without a single filled cell.
 var ErrEmpty = errors.New("the table is empty")
 
+// ErrNoColumn marks a name that no column has.
+var ErrNoColumn = errors.New("no column")
+
 var (
 	errTooLong  = fmt.Errorf("the table has more than %d rows, which is the limit", MaxRows)
 	errTooLarge = fmt.Errorf("the table is larger than %d MB, which is the limit", MaxBytes>>20)
@@ -49,20 +52,25 @@ type Format struct {
 type Record struct {
 	Line  int
 	Cells []string
+	// Values is nil, or parallel to Cells.
+	Values []Value
 }
 
 // A Sheet is the text of a table. It is safe for concurrent use.
 type Sheet struct {
 	// Names holds one name per column; an unnamed column has its number.
 	Names []string
+	// Notes names what was skipped.
+	Notes []Note
 
 	header    []string // as written; nil without a header
 	separator rune
-	marks     marks // the decimal marks seen; left empty if no cell has a comma
+	marks     []marks // the decimal marks seen in each column
 
 	// All cells share one string, which keeps a million rows cheap to collect.
 	text       string
 	ends       []uint32 // cell i is text[ends[i]:ends[i+1]]
+	values     []Value  // by cell; nil for CSV
 	first      []uint32 // row r has the cells first[r] up to first[r+1]
 	lines      []int32
 	cellCounts []int32 // of each row as written, blank cells included
@@ -98,10 +106,8 @@ func collect(records iter.Seq2[Record, error], format Format, text *strings.Buil
 	if s.Len() > MaxRows {
 		return nil, errTooLong
 	}
-	if strings.Contains(s.text, ",") {
-		for column := range s.Names {
-			s.marks |= s.columnMarks(column)
-		}
+	for column := range s.Names {
+		s.marks = append(s.marks, s.columnMarks(column))
 	}
 	return s, nil
 }
@@ -114,6 +120,10 @@ func (s *Sheet) add(record Record, text *strings.Builder) {
 	}
 	if len(cells) == 0 {
 		return
+	}
+	if record.Values != nil {
+		s.values = append(s.values, make([]Value, len(s.ends)-1-len(s.values))...)
+		s.values = append(s.values, record.Values[:len(cells)]...)
 	}
 	for _, cell := range cells {
 		text.WriteString(strings.TrimSpace(cell))
@@ -156,6 +166,16 @@ func (s *Sheet) Errorf(row, column int, format string, args ...any) error {
 	return fmt.Errorf("row %d (line %d), column %q: %w", row+1, s.Line(row), s.Names[column], fmt.Errorf(format, args...))
 }
 
+// skipped returns the note for a row that is no design.
+func (s *Sheet) skipped(row int, why string) Note {
+	return notef("line %d, %s, is skipped: it %s", s.Line(row), s.excerpt(row), why)
+}
+
+func (s *Sheet) excerpt(row int) string {
+	filled := slices.DeleteFunc(s.cells(row, s.width(row)), func(cell string) bool { return cell == "" })
+	return fmt.Sprintf("%.40q", strings.Join(filled, " "))
+}
+
 // Column finds a column by its name, in any letter case and with spaces for
 // underscores, or else by its number from 1.
 func (s *Sheet) Column(name string) (int, error) {
@@ -174,7 +194,10 @@ func (s *Sheet) Column(name string) (int, error) {
 	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= len(s.Names) {
 		return number - 1, nil
 	}
-	return 0, fmt.Errorf("no column %q; the table has %.40q", name, s.Names[:min(len(s.Names), 40)])
+	if len(s.Names) == 1 {
+		return 0, fmt.Errorf("%w %q; the table has only %.80q, as cells are separated by commas, semicolons or tabs", ErrNoColumn, name, s.Names[0])
+	}
+	return 0, fmt.Errorf("%w %q; the table has %.40q", ErrNoColumn, name, s.Names[:min(len(s.Names), 40)])
 }
 
 // nameKey is equal for the spellings that people take for the same name.

@@ -10,10 +10,12 @@ import (
 
 // Roles says what the columns of a sheet are for. Each entry is a name or a
 // number from 1. A column that is not mentioned becomes a feature, unless it
-// is empty, constant, a row number or a label; [Table.Notes] lists those.
+// is empty, constant, a row number, a label or remarks; [Table.Notes] lists those.
 type Roles struct {
 	Minimize, Maximize []string
 	Ignore             []string
+	// Outputs are measured columns whose values are not read.
+	Outputs []string
 	// Features are used even if they look like row numbers.
 	Features []string
 	// Text columns are categories exactly as written, even if they hold numbers.
@@ -39,14 +41,18 @@ func (o Objective) Sign() float64 {
 
 // A Table is a set of candidate designs with what has been measured of them.
 type Table struct {
+	// Sheet holds the designs, without a footer.
 	Sheet *Sheet
 	// Features are sorted by name, so that moving a column changes nothing.
 	Features []Feature
 	// Objectives lists the minimised columns, then the maximised ones. It may
 	// be empty, if a program does the measuring.
 	Objectives []Objective
-	// Notes tells the user which columns were left out or look doubtful.
-	Notes []string
+	// Marks lists the columns that belong to a design although a model can learn
+	// nothing from them, such as its own date.
+	Marks []int
+	// Notes tells the user which rows and columns were left out or look doubtful.
+	Notes []Note
 }
 
 type role int
@@ -55,6 +61,7 @@ const (
 	automatic role = iota
 	minimized
 	maximized
+	unread
 	ignored
 	forced
 	verbatim
@@ -62,46 +69,62 @@ const (
 
 // New interprets the columns of a sheet.
 func New(sheet *Sheet, roles Roles) (*Table, error) {
-	t := &Table{Sheet: sheet}
+	t := &Table{}
 	assigned := make([]role, len(sheet.Names))
-	for r, names := range [][]string{minimized: roles.Minimize, maximized: roles.Maximize, ignored: roles.Ignore, forced: roles.Features, verbatim: roles.Text} {
+	for r, names := range [][]string{minimized: roles.Minimize, maximized: roles.Maximize, unread: roles.Outputs, ignored: roles.Ignore, forced: roles.Features, verbatim: roles.Text} {
 		for _, name := range names {
-			if err := t.assign(assigned, name, role(r)); err != nil {
+			column, err := sheet.Column(name)
+			if err != nil {
 				return nil, err
+			}
+			if assigned[column] != automatic {
+				return nil, fmt.Errorf("column %q is named twice; give each column one role", sheet.Names[column])
+			}
+			assigned[column] = role(r)
+			if role(r) == minimized || role(r) == maximized {
+				t.Objectives = append(t.Objectives, Objective{Name: sheet.Names[column], Column: column, Maximize: role(r) == maximized})
 			}
 		}
 	}
+	settings := columnsWith(assigned, automatic, forced, verbatim)
+	sheet, err := sheet.WithoutFooter(settings, columnsWith(assigned, minimized, maximized, unread))
+	if err != nil {
+		return nil, err
+	}
+	t.Sheet, t.Notes = sheet, slices.Clone(sheet.Notes)
+	// A total that is out of date is no aggregate, but it is no design either.
 	if last := sheet.Len() - 1; slices.Contains([]string{"total", "totals", "sum"}, strings.TrimSuffix(nameKey(sheet.Cell(last, 0)), ":")) && assigned[0] != verbatim {
 		return nil, sheet.Errorf(last, 0, "this looks like a row of totals, not a design; delete it")
 	}
-	if err := t.readFeatures(assigned); err != nil {
+	for i, o := range t.Objectives {
+		if t.Objectives[i].Values, err = sheet.objective(o.Column); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.readFeatures(settings, assigned); err != nil {
 		return nil, err
 	}
 	return t, nil
 }
 
-func (t *Table) assign(assigned []role, name string, r role) error {
-	sheet := t.Sheet
-	column, err := sheet.Column(name)
-	if err != nil {
-		return err
+func columnsWith(assigned []role, roles ...role) (columns []int) {
+	for column, r := range assigned {
+		if slices.Contains(roles, r) {
+			columns = append(columns, column)
+		}
 	}
-	if assigned[column] != automatic {
-		return fmt.Errorf("column %q is named twice; give each column one role", sheet.Names[column])
+	return columns
+}
+
+func (s *Sheet) objective(column int) ([]float64, error) {
+	if column < len(s.header) && isNumber(s.header[column]) {
+		return nil, withOptions(fmt.Errorf("the header of column %d is the number %s", column+1, s.header[column]), NoHeaderOption)
 	}
-	assigned[column] = r
-	if r != minimized && r != maximized {
-		return nil
-	}
-	if sheet.header != nil && isNumber(sheet.header[column]) {
-		return fmt.Errorf("the header of column %d is the number %s; if the table has no header, say so (--no-header)", column+1, sheet.header[column])
-	}
-	values, err := sheet.Numbers(column)
+	values, err := s.Numbers(column)
 	if errors.Is(err, errNotNumber) {
-		return fmt.Errorf("%w; leave the cell blank if it is not measured yet, or write \"failed\"", err)
+		return nil, fmt.Errorf("%w; leave the cell blank if it is not measured yet, or write \"failed\"", err)
 	}
-	t.Objectives = append(t.Objectives, Objective{Name: sheet.Names[column], Column: column, Maximize: r == maximized, Values: values})
-	return err
+	return values, err
 }
 
 // Len returns the number of rows.

@@ -92,7 +92,7 @@ func TestLeftOutColumnsAreNoted(t *testing.T) {
 	got, err := read(text, table.Roles{Minimize: []string{"y"}})
 	require.NoError(t, err)
 	assert.Len(t, got.Features, 1)
-	assert.Regexp(t, `"name".*label.*"lab".*constant.*"id".*row number`, strings.Join(got.Notes, " "))
+	assert.Regexp(t, `"name".*label.*"lab".*constant.*"id".*row number`, fmt.Sprint(got.Notes))
 
 	got, err = read(text, table.Roles{Minimize: []string{"5"}, Features: []string{"ID"}})
 	require.NoError(t, err)
@@ -101,7 +101,7 @@ func TestLeftOutColumnsAreNoted(t *testing.T) {
 
 func TestAmbiguityIsNamed(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
-		{"1.25", "n/a", `row 1 (line 2), column "mass": "n/a" is not a number`},
+		{"1.25", "NaN", `row 1 (line 2), column "mass": "NaN" is not a number`},
 		{"1.25", "-Inf", `"-Inf" is not a number`},
 		{"1.25", "1.25 kg", `row 2 (line 3), column "mass": "2.5" has another unit`},
 		{"1.5", "wide", `row 2 (line 3), column "width"`},
@@ -121,20 +121,26 @@ func TestAmbiguityIsNamed(t *testing.T) {
 		assert.ErrorContains(t, err, c.want)
 	}
 	_, err := read("1,2\n3,4\n5,6\n", table.Roles{Minimize: []string{"2"}})
-	assert.ErrorContains(t, err, "--no-header")
+	assert.ErrorContains(t, table.Spelling{table.NoHeaderOption: "-n"}.Advise(err), "the number 2 (-n reads the first row as data)")
 }
 
 func TestThousandsOrDecimals(t *testing.T) {
 	for text, want := range map[string]float64{
-		"1,234;a\n0,5;b":   1.234,
-		"1,234;0,5\n2;1":   1.234,
-		"1,234;a\n0.5;b":   1234,
-		"1.234;a\n2;b":     1.234,
-		"1.234,5;a\n2;b":   1234.5,
-		"1\u00a0234;a\n2;": 1234,
-		"−2;a\n2;b":        -2,
-		"1,234;a\n2;b":     math.NaN(),
-		"1.234;0,5\n2;1":   math.NaN(),
+		"1,234;a\n0,5;b":       1.234,
+		"1,234;0,5\n2;1":       1.234,
+		"1,234;a\n0.5;b":       1234,
+		"1.234;a\n2.5;b":       1.234,
+		"1.234;0.5\n2;1":       1.234,
+		"1.234,a\n950,b":       1.234,
+		"1.234\ta\n2.345\tb":   1.234,
+		"1.234\ta\n950\tb":     math.NaN(),
+		"1.234;a\n950;b":       math.NaN(),
+		"1.234,a\n1.200.000,b": math.NaN(),
+		"1.234,5;a\n2;b":       1234.5,
+		"1\u00a0234;a\n2;":     1234,
+		"−2;a\n2;b":            -2,
+		"1,234;a\n2;b":         math.NaN(),
+		"1.234;0,5\n2;1":       math.NaN(),
 	} {
 		sheet, err := table.ReadCSV(strings.NewReader(text), table.Format{NoHeader: true})
 		require.NoError(t, err)

@@ -73,7 +73,7 @@ func (o *Outcome) page() (page.Page, error) {
 	}
 	blocks := []page.Block{page.Note(strings.Join(o.verdict(), " "))}
 	for _, note := range o.Table.Notes {
-		blocks = append(blocks, page.Text("Note: "+note+"."))
+		blocks = append(blocks, page.Text("Note: "+note.Text+"."))
 	}
 	if len(o.Next) > 0 {
 		blocks = append(blocks, o.nextTable())

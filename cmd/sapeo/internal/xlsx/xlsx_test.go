@@ -31,7 +31,7 @@ func TestReadGivesStoredValuesOfTheFirstSheetWithData(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "Trials", name)
 	assert.Equal(t, []string{"1", "metal", "coated", "mass"}, sheet.Names)
-	assert.Equal(t, [][]string{{"", "steel", "1", "1.234"}, {"", "brass", "0", ""}}, [][]string{sheet.Row(0), sheet.Row(1)})
+	assert.Equal(t, [][]string{{"", "steel", "true", "1.234"}, {"", "brass", "false", ""}}, [][]string{sheet.Row(0), sheet.Row(1)})
 	assert.Equal(t, 6, sheet.Line(1))
 
 	_, _, err = xlsx.Read(saved, "Results", table.Format{})

@@ -1,0 +1,91 @@
+package study
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/problems/table"
+)
+
+// absent stands for a column that a sheet does not have.
+const absent = -1
+
+// sheetColumns says where a told sheet has each of a study's values.
+type sheetColumns struct {
+	variables        map[string]int
+	outputs          []int
+	id, cause, state int
+	// optuna says that the sheet is Optuna's table of trials.
+	optuna bool
+}
+
+func (h *History) findColumns(sheet *table.Sheet) (c sheetColumns, err error) {
+	// optional finds the first of the names that a column has.
+	optional := func(names ...string) int {
+		for _, name := range names {
+			column, fault := sheet.Column(name)
+			if fault == nil {
+				return column
+			}
+			if !errors.Is(fault, table.ErrNoColumn) {
+				err = fault
+			}
+		}
+		return absent
+	}
+	c.id, c.cause = optional(h.ownColumn("id")), optional(h.ownColumn("error"))
+	c.state = optional(h.ownColumn("state"), h.ownColumn("status"))
+	c.variables = map[string]int{}
+	var missing []string
+	for _, name := range h.names {
+		column := optional("params_"+name, name)
+		if column == absent {
+			missing = append(missing, name)
+			continue
+		}
+		c.variables[name] = column
+		c.optuna = c.optuna || strings.HasPrefix(sheet.Names[column], "params_") && !strings.HasPrefix(name, "params_")
+	}
+	// A row of a design table has its number, and an answer its id.
+	if h.Definition.Table.Path != "" || c.id != absent && len(c.variables) == 0 {
+		missing = nil
+	}
+	var unnamed []string
+	if c.optuna {
+		c.state, unnamed = optional("state"), optunaValues(sheet, len(h.Definition.Objectives))
+	}
+	for i, name := range h.Definition.OutputNames() {
+		names := []string{name}
+		if c.optuna {
+			names = append(names, "value_"+name, "values_"+name, "user_attrs_"+name)
+		}
+		if i < len(unnamed) {
+			names = append(names, unnamed[i])
+		}
+		c.outputs = append(c.outputs, optional(names...))
+		if c.outputs[i] == absent {
+			missing = append(missing, name)
+		}
+	}
+	if err == nil && missing != nil {
+		_, err = sheet.Column(missing[0])
+	}
+	return c, err
+}
+
+// optunaValues returns the names that Optuna gives to so many unnamed objectives,
+// or nil if the sheet has more.
+func optunaValues(sheet *table.Sheet, objectives int) (names []string) {
+	if objectives == 1 {
+		return []string{"value"}
+	}
+	for i := range objectives + 1 {
+		names = append(names, fmt.Sprint("values_", i))
+	}
+	if slices.Contains(sheet.Names, names[objectives]) {
+		return nil
+	}
+	return names[:objectives]
+}
