@@ -82,3 +82,22 @@ func TestResultsFollowTheirDesignsThroughEditsOfTheTable(t *testing.T) {
 	_, err = Open(d)
 	assert.ErrorContains(t, err, `column "memory" is new or renamed`)
 }
+
+func TestResultsSurviveASpreadsheetsRespelling(t *testing.T) {
+	folder := t.TempDir()
+	writeDesigns(t, "cores,turbo,cost,remark", []string{"2,True,,", "2,False,,", "8,True,,", "8,False,,"}, folder)
+	d := define(t, folder, catalogue)
+	_, err := tell(t, d, `{"variables": {"row": 2}, "outputs": [1, 2]}`)
+	require.NoError(t, err)
+	writeDesigns(t, "cores,turbo,cost,remark", []string{"2,TRUE,,", "2,FALSE,1,noisy", "8,TRUE,,", "8,FALSE,,", "Checked by Ada"}, folder)
+	h := read(t, d)
+	assert.Equal(t, [][]float64{{1}}, points(h.Evaluations))
+	assert.Contains(t, h.Notes, `column "remark" is left out: it holds remarks on some rows (text = [...] reads it as categories)`)
+}
+
+func TestAdviceOnATableLeavesItsCellsAlone(t *testing.T) {
+	folder := t.TempDir()
+	writeDesigns(t, "cores,cost", []string{"2,", "--text,", "4,"}, folder)
+	_, err := Read(define(t, folder, catalogue))
+	assert.ErrorContains(t, err, `"--text" is not a number (text = [...] reads it as categories, ignore = [...] leaves it out)`)
+}

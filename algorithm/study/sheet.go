@@ -37,7 +37,6 @@ type sheetReader struct {
 	*History
 	sheetColumns
 	sheet   *table.Sheet
-	errors  errorColumn
 	numbers map[string]*numberColumn // by the name of the variable or output
 }
 
@@ -50,52 +49,35 @@ func (r *sheetReader) read(sheet *table.Sheet) (measurements []Measurement, err 
 	if r.sheetColumns, err = r.findColumns(sheet); err != nil {
 		return nil, err
 	}
-	if r.sheet, err = sheet.WithoutFooter(slices.Collect(maps.Values(r.variables)), r.outputs); err != nil {
+	if r.sheet, err = sheet.WithoutFooter(slices.Collect(maps.Values(r.variables)), r.Outputs); err != nil {
 		return nil, err
 	}
-	for _, note := range r.sheet.Notes {
-		r.Definition.notify("%s", note)
+	outcomes, notes, err := r.sheet.Outcomes(r.Results)
+	if err != nil {
+		return nil, err
 	}
 	for i, name := range r.Definition.OutputNames() {
 		if r.optuna {
-			r.Definition.notify("%q is read from Optuna's column %q", name, sheet.Names[r.outputs[i]])
+			r.Definition.notify("%q is read from Optuna's column %q", name, sheet.Names[r.Outputs[i]])
 		}
 	}
-	r.errors = r.surveyErrors()
-	var skipped, voided []int
-	for row := range r.sheet.Len() {
-		m := Measurement{Source: fmt.Sprintf("row %d (line %d)", row+1, sheet.Line(row)), HintID: r.hintID(row)}
-		if m.Error, err = r.failure(row); err != nil {
-			return nil, err
-		}
-		if !r.hasResult(row, m.Error != "") {
-			skipped = append(skipped, sheet.Line(row))
+	var skipped []int
+	for row, outcome := range outcomes {
+		// A trial of Optuna may fail before it has all of its parameters.
+		if !outcome.Measured && (outcome.Failure == "" || r.optuna && r.countVariables(row) < len(r.variables)) {
+			skipped = append(skipped, row)
 			continue
 		}
-		if m.Error != "" && r.hasOutputs(row) && !r.outputFailed(row) {
-			voided = append(voided, sheet.Line(row))
-		}
+		m := Measurement{Source: fmt.Sprintf("row %d (line %d)", row+1, sheet.Line(row)), HintID: r.hintID(row), Error: outcome.Failure}
 		if err := r.readValues(&m, row); err != nil {
 			return nil, err
 		}
 		measurements = append(measurements, m)
 	}
-	r.noteLines(skipped, "skipped for want of a result")
-	r.noteLines(voided, "taken for failed because of the text in the column of errors")
-	return measurements, r.checkScales()
-}
-
-func (r *sheetReader) noteLines(lines []int, what string) {
-	const shown = 5
-	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(lines[:min(len(lines), shown)]), "[]"), " ", ", ")
-	switch {
-	case len(lines) > shown:
-		r.Definition.notify("lines %s and %d more are %s", list, len(lines)-shown, what)
-	case len(lines) > 1:
-		r.Definition.notify("lines %s are %s", list, what)
-	case len(lines) == 1:
-		r.Definition.notify("line %s is %s", list, what)
+	for _, note := range slices.Concat(r.sheet.Notes, notes, sheet.NoteRows(skipped, "skipped for want of a result")) {
+		r.Definition.notify("%s", note)
 	}
+	return measurements, r.checkScales()
 }
 
 func (d *Definition) notify(format string, args ...any) {
@@ -105,19 +87,13 @@ func (d *Definition) notify(format string, args ...any) {
 }
 
 func (r *sheetReader) hintID(row int) int {
-	if id := asNumber(r.cell(row, r.id)); id >= 1 && id <= math.MaxInt32 && id == math.Trunc(id) {
+	if r.id == table.Absent {
+		return 0
+	}
+	if id := asNumber(r.sheet.Cell(row, r.id)); id >= 1 && id <= math.MaxInt32 && id == math.Trunc(id) {
 		return int(id)
 	}
 	return 0
-}
-
-// hasResult is false also for a trial that Optuna pruned, whose value is that of an
-// early step, and for one that failed before it had all of its parameters.
-func (r *sheetReader) hasResult(row int, failed bool) bool {
-	if failed {
-		return !r.optuna || r.countVariables(row) == len(r.variables)
-	}
-	return r.hasOutputs(row) && !prunedState.MatchString(r.cell(row, r.state))
 }
 
 func (r *sheetReader) countVariables(row int) (filled int) {
@@ -157,9 +133,9 @@ func (r *sheetReader) readValues(m *Measurement, row int) (err error) {
 }
 
 func (r *sheetReader) readOutputs(row int) ([]float64, error) {
-	outputs := make([]float64, len(r.outputs))
+	outputs := make([]float64, len(r.Outputs))
 	for i, name := range r.Definition.OutputNames() {
-		column := r.outputs[i]
+		column := r.Outputs[i]
 		if r.sheet.Missing(row, column) {
 			return nil, r.sheet.Errorf(row, column, `the cell is blank or NA; fill it, write "failed", or delete the row`)
 		}

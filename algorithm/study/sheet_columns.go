@@ -9,14 +9,11 @@ import (
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
-// absent stands for a column that a sheet does not have.
-const absent = -1
-
 // sheetColumns says where a told sheet has each of a study's values.
 type sheetColumns struct {
-	variables        map[string]int
-	outputs          []int
-	id, cause, state int
+	table.Results
+	variables map[string]int
+	id        int
 	// optuna says that the sheet is Optuna's table of trials.
 	optuna bool
 }
@@ -33,15 +30,15 @@ func (h *History) findColumns(sheet *table.Sheet) (c sheetColumns, err error) {
 				err = fault
 			}
 		}
-		return absent
+		return table.Absent
 	}
-	c.id, c.cause = optional(h.ownColumn("id")), optional(h.ownColumn("error"))
-	c.state = optional(h.ownColumn("state"), h.ownColumn("status"))
+	c.id, c.Error = optional(h.ownColumn("id")), optional(h.ownColumn("error"))
+	c.State = optional(h.ownColumn("state"), h.ownColumn("status"))
 	c.variables = map[string]int{}
 	var missing []string
 	for _, name := range h.names {
 		column := optional("params_"+name, name)
-		if column == absent {
+		if column == table.Absent {
 			missing = append(missing, name)
 			continue
 		}
@@ -49,12 +46,12 @@ func (h *History) findColumns(sheet *table.Sheet) (c sheetColumns, err error) {
 		c.optuna = c.optuna || strings.HasPrefix(sheet.Names[column], "params_") && !strings.HasPrefix(name, "params_")
 	}
 	// A row of a design table has its number, and an answer its id.
-	if h.Definition.Table.Path != "" || c.id != absent && len(c.variables) == 0 {
+	if h.Definition.Table.Path != "" || c.id != table.Absent && len(c.variables) == 0 {
 		missing = nil
 	}
 	var unnamed []string
 	if c.optuna {
-		c.state, unnamed = optional("state"), optunaValues(sheet, len(h.Definition.Objectives))
+		c.State, unnamed = optional("state"), optunaValues(sheet, len(h.Definition.Objectives))
 	}
 	for i, name := range h.Definition.OutputNames() {
 		names := []string{name}
@@ -64,8 +61,8 @@ func (h *History) findColumns(sheet *table.Sheet) (c sheetColumns, err error) {
 		if i < len(unnamed) {
 			names = append(names, unnamed[i])
 		}
-		c.outputs = append(c.outputs, optional(names...))
-		if c.outputs[i] == absent {
+		c.Outputs = append(c.Outputs, optional(names...))
+		if c.Outputs[i] == table.Absent {
 			missing = append(missing, name)
 		}
 	}

@@ -57,16 +57,17 @@ func (s *Sheet) Missing(row, column int) bool {
 // Failed reports whether a cell says "failed", in any letter case.
 func (s *Sheet) Failed(row, column int) bool { return saysFailed(s.Cell(row, column)) }
 
-var notFinite = regexp.MustCompile(`(?i)^[+-]?(nan|inf|infinity)$`)
+var nanOrInfinity = regexp.MustCompile(`(?i)^[+-]?(nan|inf|infinity)$`)
 
-// NotFinite reports whether a cell says NaN or infinity.
-func (s *Sheet) NotFinite(row, column int) bool { return notFinite.MatchString(s.Cell(row, column)) }
+func (s *Sheet) notFinite(row, column int) bool {
+	return nanOrInfinity.MatchString(s.Cell(row, column))
+}
 
 func saysFailed(cell string) bool { return strings.EqualFold(cell, "failed") }
 
-// HoldsNumber reports whether a cell is a number, with or without a unit, or is
+// holdsNumber reports whether a cell is a number, with or without a unit, or is
 // stored as one.
-func (s *Sheet) HoldsNumber(row, column int) bool {
+func (s *Sheet) holdsNumber(row, column int) bool {
 	if kind := s.Value(row, column).Kind; kind != Text {
 		return true
 	}
@@ -74,12 +75,17 @@ func (s *Sheet) HoldsNumber(row, column int) bool {
 	return isNumber(number)
 }
 
+// isQuantity is as holdsNumber, but false for a date.
+func (s *Sheet) isQuantity(row, column int) bool {
+	return s.holdsNumber(row, column) && s.Value(row, column).Kind != Date
+}
+
 // tally counts a column's numbers and other texts, among cells from all over the
 // rows from one up to another. Cells that are missing or failed are neither.
 func (s *Sheet) tally(column, from, to int) (numbers, texts int) {
 	for row := from; row < to; row += 1 + (to-from)/(10*headRows) {
 		switch {
-		case s.HoldsNumber(row, column):
+		case s.holdsNumber(row, column):
 			numbers++
 		case !s.Missing(row, column) && !s.Failed(row, column):
 			texts++

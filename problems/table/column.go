@@ -16,7 +16,7 @@ const (
 
 var (
 	errNotNumber  = errors.New("is not a number")
-	errUncomputed = errors.New("has no stored result; open the workbook in Excel or LibreOffice, recalculate it and save it")
+	errUncomputed = errors.New("has no stored result; open the workbook in Excel, or in LibreOffice and press Ctrl+Shift+F9, and save it")
 )
 
 // Numbers reads a whole column as a [NumberReader] does.
@@ -64,7 +64,7 @@ func (s *Sheet) NumberReader(column int) *NumberReader {
 // used everywhere, so there it takes a number without a dot to raise the doubt.
 func (s *Sheet) dotsMayGroup(column int) bool {
 	for row := 0; s.separator == '\t' && row < s.Len(); row++ {
-		if !strings.Contains(s.Cell(row, column), ".") && s.HoldsNumber(row, column) {
+		if !strings.Contains(s.Cell(row, column), ".") && s.holdsNumber(row, column) {
 			return true
 		}
 	}

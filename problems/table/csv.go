@@ -100,7 +100,7 @@ func records(data []byte, separator rune) iter.Seq2[Record, error] {
 			} else if cells = withInchMarks(data[start:reader.InputOffset()], separator); cells != nil && errors.Is(err, csv.ErrBareQuote) {
 				line = fault.StartLine
 			} else {
-				yield(Record{}, fmt.Errorf("%w; put the whole cell in quotes and double the quotes inside it", err))
+				yield(Record{}, fmt.Errorf("%w; separate cells by commas, semicolons or tabs, put a whole cell in quotes or none of it, and double the quotes inside it", err))
 				return
 			}
 			if !yield(Record{Line: line, Cells: cells}, nil) {

@@ -29,14 +29,14 @@ var booleans = map[string]float64{"false": 0, "no": 0, "off": 0, "true": 1, "yes
 func (t *Table) readFeatures(columns []int, assigned []role) error {
 	s := t.Sheet
 	var spare []Feature // used only if there is no other
-	var remarks []int
+	var patchy []gaps
 	for _, column := range columns {
 		r := assigned[column]
 		if err := s.checkComputed(column); err != nil {
 			return err
 		}
-		if r == automatic && s.looksLikeRemarks(column) {
-			remarks = append(remarks, column)
+		if g, ok := s.findGaps(column); ok && r == automatic {
+			patchy = append(patchy, g)
 			continue
 		}
 		feature, unfit, err := s.feature(column, r)
@@ -64,7 +64,7 @@ func (t *Table) readFeatures(columns []int, assigned []role) error {
 			t.note(feature.Column, "is left out: it looks like "+what, FeatureOption)
 		}
 	}
-	if err := t.settleRemarks(remarks); err != nil {
+	if err := t.settleGaps(patchy, columnsWith(assigned, minimized, maximized, unread)); err != nil {
 		return err
 	}
 	if len(t.Features) == 0 && t.Len() > 1 {
@@ -144,7 +144,7 @@ func (s *Sheet) feature(column int, r role) (feature Feature, unfit string, err 
 	if r != verbatim {
 		for row := range s.Len() {
 			if s.Cell(row, column) == "" {
-				return feature, "", withOptions(s.Errorf(row, column, "the cell is blank; fill the column"), IgnoreOption, TextOption)
+				return feature, "", withOptions(s.Errorf(row, column, "the cell is blank; fill in the whole column"), IgnoreOption)
 			}
 		}
 		if feature.Values = s.booleans(column); feature.Values != nil {
@@ -195,7 +195,7 @@ func (s *Sheet) booleans(column int) (values []float64) {
 func (s *Sheet) isMostlyNumbers(column int) bool {
 	balance := 0
 	for row := 0; row < s.Len(); row += 1 + s.Len()/(10*headRows) {
-		if s.HoldsNumber(row, column) {
+		if s.holdsNumber(row, column) {
 			balance++
 		} else {
 			balance--

@@ -71,17 +71,17 @@ func (f *footer) judge() (notes []Note, chance float64) {
 }
 
 // isRemark reports whether a row starts with a new text, has no result, and lacks
-// half of the settings. Only below an empty line may it hold a number.
+// half of the settings. Below an empty line it may hold a number, and lack only one.
 func (f *footer) isRemark(row int) bool {
 	first := slices.IndexFunc(f.Row(row), func(cell string) bool { return cell != "" })
-	_, numbers := f.census(row)
+	hasNumber := slices.ContainsFunc(f.Row(row), isNumber)
 	apart := f.Line(f.end) > f.Line(f.end-1)+1
-	hasResult := func(column int) bool { return f.HoldsNumber(row, column) || f.Failed(row, column) }
-	if isNumber(f.Cell(row, first)) || numbers > 0 && !apart || slices.ContainsFunc(f.outputs, hasResult) || f.occurs(f.Cell(row, first), first, 0, f.end) {
+	hasResult := func(column int) bool { return f.isQuantity(row, column) || f.Failed(row, column) }
+	if isNumber(f.Cell(row, first)) || hasNumber && !apart || slices.ContainsFunc(f.outputs, hasResult) || f.occurs(f.Cell(row, first), first, 0, f.end) {
 		return false
 	}
 	lacking, needed := f.lacks(row)
-	return lacking > 0 && 2*lacking >= needed
+	return lacking > 0 && (apart || 2*lacking >= needed)
 }
 
 // lacks counts the settings that all designs have, and those of them for which a
@@ -92,7 +92,7 @@ func (f *footer) lacks(row int) (lacking, needed int) {
 			continue
 		}
 		needed++
-		if f.Cell(row, column) == "" || !f.HoldsNumber(row, column) && f.isNumeric(column) {
+		if f.Cell(row, column) == "" || !f.isQuantity(row, column) && f.isQuantity(0, column) && f.isNumeric(column) {
 			lacking++
 		}
 	}
@@ -119,7 +119,7 @@ func (f *footer) summaryChance(row int) float64 {
 	}
 	aggregates, measured := 0, false
 	for column := range f.width(row) {
-		if !f.HoldsNumber(row, column) || f.countsOn(row, column) && !slices.Contains(f.outputs, column) {
+		if !f.holdsNumber(row, column) || f.countsOn(row, column) && !slices.Contains(f.outputs, column) {
 			continue
 		}
 		coincidence, ok := f.aggregates(row, column)
@@ -150,7 +150,7 @@ func (f *footer) labelChance(row int) float64 {
 		if slices.Contains(f.outputs, column) || !f.isFull(column) && (column > 0 || cell == "") {
 			continue
 		}
-		if f.HoldsNumber(row, column) || cell == "" && !leading && f.isNumeric(column) {
+		if f.holdsNumber(row, column) || cell == "" && !leading && f.isNumeric(column) {
 			leading = false
 			continue
 		}

@@ -115,7 +115,7 @@ func (s *Sheet) describesColumns(row int) bool {
 		if s.Missing(row, column) || column < len(s.header) && cell == s.header[column] {
 			continue
 		}
-		if s.HoldsNumber(row, column) || saysFailed(cell) || s.NotFinite(row, column) || s.occurs(cell, column, row+maxUnitRows, s.Len()) {
+		if s.holdsNumber(row, column) || saysFailed(cell) || s.notFinite(row, column) || s.occurs(cell, column, row+maxUnitRows, s.Len()) {
 			return false
 		}
 		// The next row may describe the columns too.

@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -28,6 +29,24 @@ type Note struct {
 func (n Note) String() string { return n.Text }
 
 func notef(format string, args ...any) Note { return Note{Text: fmt.Sprintf(format, args...)} }
+
+// NoteRows returns one note that says what the rows are, or none without rows.
+func (s *Sheet) NoteRows(rows []int, what string) []Note {
+	const shown = 5
+	var lines []string
+	for _, row := range rows[:min(len(rows), shown)] {
+		lines = append(lines, strconv.Itoa(s.Line(row)))
+	}
+	switch list := strings.Join(lines, ", "); {
+	case len(rows) > shown:
+		return []Note{notef("lines %s and %d more are %s", list, len(rows)-shown, what)}
+	case len(rows) > 1:
+		return []Note{notef("lines %s are %s", list, what)}
+	case len(rows) == 1:
+		return []Note{notef("line %s is %s", list, what)}
+	}
+	return nil
+}
 
 // An OptionError is a fault of a table that any of the options would get round.
 type OptionError struct {

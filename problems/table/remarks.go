@@ -3,69 +3,105 @@ package table
 import (
 	"fmt"
 	"slices"
+	"sync"
 )
 
-// looksLikeRemarks reports whether a column holds text or dates in only some rows:
-// in fewer than half, or another in each. R writes NA for the gaps, but that may be
-// a category too, so among NA no text may occur twice.
-func (s *Sheet) looksLikeRemarks(column int) bool {
-	filled, blank := s.filledRows(column)
-	if len(filled) == 0 || len(filled) == s.Len() {
-		return false
+// gaps describes a column that has something in only some rows.
+type gaps struct {
+	column   int
+	filled   []int // the rows
+	blank    bool  // the other rows are blank, rather than NA as R writes them
+	distinct bool  // hardly a text occurs twice
+}
+
+// findGaps reports whether a column holds text or dates in only some rows, as
+// remarks do. NA may be a category, and so is a gap only if most rows have it.
+func (s *Sheet) findGaps(column int) (g gaps, ok bool) {
+	missing := 0
+	for row := range s.Len() {
+		if s.Missing(row, column) {
+			missing++
+			g.blank = g.blank || s.Cell(row, column) == ""
+		}
+	}
+	if missing == s.Len() || !g.blank && 2*missing <= s.Len() {
+		return g, false
 	}
 	texts, numbers := map[string]bool{}, 0
-	for _, row := range filled {
+	for row := range s.Len() {
+		if s.Missing(row, column) {
+			continue
+		}
+		g.filled = append(g.filled, row)
 		texts[s.Cell(row, column)] = true
-		if s.HoldsNumber(row, column) && s.Value(row, column).Kind != Date {
+		if s.isQuantity(row, column) {
 			numbers++
 		}
 	}
-	sparse, distinct := 2*len(filled) < s.Len(), len(texts) == len(filled)
-	return 2*numbers < len(filled) && (sparse && distinct || blank && (sparse || isLabel(len(texts), len(filled))))
+	g.column, g.distinct = column, len(texts) == len(g.filled) || isLabel(len(texts), len(g.filled))
+	return g, 2*numbers < len(g.filled)
 }
 
-// filledRows returns the rows in which a column is not missing, and whether one of
-// the others is blank.
-func (s *Sheet) filledRows(column int) (rows []int, blank bool) {
-	for row := range s.Len() {
-		if !s.Missing(row, column) {
-			rows = append(rows, row)
-		}
-		blank = blank || s.Cell(row, column) == ""
+// settleGaps leaves out the columns of remarks. They follow the outputs, which follow
+// the features, or they say something else each time. Any other column may be a
+// setting, such as an additive, and is read as a feature.
+func (t *Table) settleGaps(columns []gaps, outputs []int) error {
+	lastFeature := 0
+	for _, feature := range t.Features {
+		lastFeature = max(lastFeature, feature.Column)
 	}
-	return rows, blank
-}
-
-// settleRemarks leaves out the columns that look like remarks. One that mostly
-// tells equal designs apart may be a setting, such as an additive, and is not.
-func (t *Table) settleRemarks(columns []int) error {
-	if columns == nil {
-		return nil
-	}
-	designs, copies := make([]string, t.Len()), map[string]int{}
-	for row := range designs {
-		var key []byte
-		for _, feature := range t.Features {
-			key = fmt.Append(key, feature.Values[row], ",")
-		}
-		designs[row] = string(key)
-		copies[designs[row]]++
-	}
-	for _, column := range columns {
-		filled, blank := t.Sheet.filledRows(column)
-		twins := slices.DeleteFunc(slices.Clone(filled), func(row int) bool { return copies[designs[row]] == 1 })
-		if 2*len(twins) <= len(filled) {
-			t.note(column, "is left out: it holds remarks on some rows", TextOption)
-			if !blank {
-				t.Marks = append(t.Marks, column)
+	twins := sync.OnceValue(t.twins)
+	for _, g := range columns {
+		trailing := slices.ContainsFunc(outputs, func(output int) bool {
+			return lastFeature < output && output < g.column && (2*len(g.filled) < t.Len() || g.distinct || t.Sheet.goesWith(g.column, output))
+		})
+		headsGroups := g.filled[0] == 0 && g.column < lastFeature // as merged cells do in CSV
+		if trailing && g.distinct || (trailing || g.distinct && !headsGroups) && !g.tellsApart(twins()) {
+			t.note(g.column, "is left out: it holds remarks on some rows", TextOption)
+			if !g.blank {
+				t.Marks = append(t.Marks, g.column)
 			}
 			continue
 		}
-		feature, _, err := t.Sheet.feature(column, forced)
+		feature, _, err := t.Sheet.feature(g.column, forced)
 		if err != nil {
 			return err
 		}
 		t.Features = append(t.Features, feature)
 	}
 	return nil
+}
+
+// goesWith reports whether two columns are missing in the same rows.
+func (s *Sheet) goesWith(column, other int) bool {
+	for row := range s.Len() {
+		if s.Missing(row, column) != s.Missing(row, other) {
+			return false
+		}
+	}
+	return true
+}
+
+// tellsApart reports whether the column mostly marks rows that are otherwise equal.
+func (g gaps) tellsApart(twins []bool) bool {
+	alone := slices.DeleteFunc(slices.Clone(g.filled), func(row int) bool { return twins[row] })
+	return 2*len(alone) < len(g.filled)
+}
+
+// twins says of each row whether another has the same features.
+func (t *Table) twins() []bool {
+	twins, firstRow := make([]bool, t.Len()), map[string]int{}
+	var key []byte
+	for row := range twins {
+		key = key[:0]
+		for _, feature := range t.Features {
+			key = fmt.Append(key, feature.Values[row], ",")
+		}
+		if first, seen := firstRow[string(key)]; seen {
+			twins[first], twins[row] = true, true
+		} else {
+			firstRow[string(key)] = row
+		}
+	}
+	return twins
 }

@@ -53,6 +53,8 @@ type Table struct {
 	Marks []int
 	// Notes tells the user which rows and columns were left out or look doubtful.
 	Notes []Note
+
+	outcomes []Outcome // nil unless a column tells of errors or states
 }
 
 type role int
@@ -104,6 +106,9 @@ func New(sheet *Sheet, roles Roles) (*Table, error) {
 	if err := t.readFeatures(settings, assigned); err != nil {
 		return nil, err
 	}
+	if err := t.readOutcomes(assigned); err != nil {
+		return nil, withOptions(err, IgnoreOption)
+	}
 	return t, nil
 }
 
@@ -130,9 +135,10 @@ func (s *Sheet) objective(column int) ([]float64, error) {
 // Len returns the number of rows.
 func (t *Table) Len() int { return t.Sheet.Len() }
 
-// Failed reports whether an objective cell of the row says "failed".
+// Failed reports whether an objective cell of the row says "failed", or its
+// column "error" or "state" says so.
 func (t *Table) Failed(row int) bool {
-	return slices.ContainsFunc(t.Objectives, func(o Objective) bool {
+	return t.outcomes != nil && t.outcomes[row].Failure != "" || slices.ContainsFunc(t.Objectives, func(o Objective) bool {
 		return math.IsNaN(o.Values[row]) && t.Sheet.Failed(row, o.Column)
 	})
 }
