@@ -47,13 +47,12 @@ func (r report) result(summary Summary) (blocks []page.Block) {
 	for _, note := range slices.Concat(r.Notes, summary.remarks()) {
 		blocks = append(blocks, page.Note(note))
 	}
-	if len(summary.Best) == 0 {
-		return blocks
-	}
 	const shown = 15
-	blocks = append(blocks, summary.table(shown))
+	if table, ok := summary.table(shown); ok {
+		blocks = append(blocks, table)
+	}
 	if len(summary.Best) > shown {
-		blocks = append(blocks, page.Fold{Title: "The whole Pareto set", Blocks: []page.Block{summary.table(len(summary.Best))}})
+		blocks = append(blocks, page.Fold{Title: "The whole Pareto set", Blocks: []page.Block{summary.front(len(summary.Best))}})
 	}
 	return blocks
 }
@@ -106,13 +105,8 @@ func (r report) settings() page.Table {
 	for _, o := range d.Objectives {
 		table.Add(o.Name, goal(o))
 	}
-	for _, c := range d.Constraints {
-		if c.Min != nil {
-			table.Add(c.Name, fmt.Sprint("at least ", *c.Min))
-		}
-		if c.Max != nil {
-			table.Add(c.Name, fmt.Sprint("at most ", *c.Max))
-		}
+	for _, l := range r.Limits() {
+		table.Add(l.Name, l.String())
 	}
 	return table
 }

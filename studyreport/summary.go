@@ -16,15 +16,19 @@ import (
 // Summary is the state of a study. Apart from Recommended, it holds measured values only.
 type Summary struct {
 	// Evaluations counts the results, failed ones included.
-	Evaluations int              `json:"evaluations"`
-	Failed      int              `json:"failed"`
-	Budget      int              `json:"budget,omitzero"`
-	Stop        algorithm.Reason `json:"stop"`
+	Evaluations int `json:"evaluations"`
+	Failed      int `json:"failed"`
+	// Retracted counts the results and pending points that were withdrawn.
+	Retracted int              `json:"retracted,omitzero"`
+	Budget    int              `json:"budget,omitzero"`
+	Stop      algorithm.Reason `json:"stop"`
 	// Verdict is what PAL claimed when a study of a table ended.
 	Verdict string `json:"verdict,omitzero"`
 	// Best holds the best feasible point or the Pareto set, and may be empty.
-	Best    []Point `json:"best"`
-	Pending []Point `json:"pending"`
+	Best []Point `json:"best"`
+	// Nearest is set instead if there are results, but none is feasible.
+	Nearest *Nearest `json:"nearest,omitempty"`
+	Pending []Point  `json:"pending"`
 	// Recommended is set for a noisy study of one objective, from 20 results on.
 	Recommended *Recommendation `json:"recommended,omitempty"`
 
@@ -59,7 +63,7 @@ func Summarize(h *study.History) Summary {
 		return named
 	}
 	s := Summary{
-		Evaluations: len(h.Evaluations), Failed: h.Failures(), Budget: h.Definition.Budget,
+		Evaluations: len(h.Evaluations), Failed: h.Failures(), Retracted: len(h.Retracted), Budget: h.Definition.Budget, Nearest: nearest(h),
 		Best: points(h.Best()), Pending: points(h.Pending()), Recommended: recommend(h), noisy: h.Definition.Noisy,
 	}
 	for _, e := range h.Evaluations {
@@ -75,11 +79,11 @@ func Summarize(h *study.History) Summary {
 func (s Summary) Print(w io.Writer) error {
 	const shown = 20
 	text := strings.Join(append([]string{s.Headline()}, s.remarks()...), "\n") + "\n"
-	if len(s.Best) == 0 {
+	table, ok := s.table(shown)
+	if !ok {
 		_, err := io.WriteString(w, text)
 		return err
 	}
-	table := s.table(shown)
 	if _, err := fmt.Fprintf(w, "%s\n%s:\n", text, table.Caption); err != nil {
 		return err
 	}
@@ -103,7 +107,11 @@ func (s Summary) Headline() string {
 	if !ok {
 		state = fmt.Sprintf("Stopped: %s.", s.Stop)
 	}
-	return fmt.Sprintf("%s evaluations, %d failed, %d pending. %s", count, s.Failed, len(s.Pending), state)
+	counts := fmt.Sprintf("%s evaluations, %d failed, %d pending", count, s.Failed, len(s.Pending))
+	if s.Retracted > 0 {
+		counts += fmt.Sprintf(", %d retracted", s.Retracted)
+	}
+	return counts + ". " + state
 }
 
 func (s Summary) remarks() (remarks []string) {
@@ -116,6 +124,9 @@ func (s Summary) remarks() (remarks []string) {
 	if len(s.Best) == 0 && s.Evaluations > 0 {
 		remarks = append(remarks, "Best: none feasible.")
 	}
+	if s.Nearest != nil {
+		remarks = append(remarks, s.Nearest.remarks()...)
+	}
 	if len(s.Best) > 0 && s.noisy {
 		remarks = append(remarks, "The outputs are noisy, so the best measured values are likely to be lucky ones.")
 	}
@@ -127,17 +138,30 @@ func (s Summary) remarks() (remarks []string) {
 	return remarks
 }
 
-// table shows at most limit of the best points, evenly spread.
-func (s Summary) table(limit int) page.Table {
-	count := len(s.Best)
-	if count == 1 {
-		best := s.Best[0]
-		table := page.Table{Caption: fmt.Sprintf("Best (evaluation %d)", best.ID), Header: []string{"name", "value"}}
-		for _, value := range best.values() {
-			table.Add(value.Name, brief(value, 10))
-		}
-		return table
+// table shows the best point, the nearest, or at most limit of the Pareto set.
+func (s Summary) table(limit int) (table page.Table, ok bool) {
+	switch {
+	case s.Nearest != nil:
+		return s.Nearest.table("Nearest, but not feasible"), true
+	case len(s.Best) == 0:
+		return table, false
+	case len(s.Best) == 1:
+		return s.Best[0].table("Best"), true
 	}
+	return s.front(limit), true
+}
+
+func (p Point) table(title string) page.Table {
+	table := page.Table{Caption: fmt.Sprintf("%s (evaluation %d)", title, p.ID), Header: []string{"name", "value"}}
+	for _, value := range p.values() {
+		table.Add(value.Name, brief(value, 10))
+	}
+	return table
+}
+
+// front shows at most limit of the Pareto set, evenly spread.
+func (s Summary) front(limit int) page.Table {
+	count := len(s.Best)
 	table := page.Table{Caption: fmt.Sprintf("Pareto set (%d points)", count), Header: []string{"id"}}
 	if count > limit {
 		table.Caption = fmt.Sprintf("Pareto set (%d of its %d points)", limit, count)

@@ -1,14 +1,13 @@
 package study
 
 import (
-	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
 	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/archive/journal"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
@@ -45,7 +44,8 @@ type Definition struct {
 	Objectives  []Objective
 	Constraints []Constraint
 
-	// Notify, if set, hears what was skipped in a told sheet, and how it was read.
+	// Notify, if set, hears what a user should know: how a told sheet was read, the
+	// Notes of an open study, and those of its journal, from any goroutine.
 	Notify func(note string)
 
 	lines lines
@@ -87,6 +87,12 @@ type Constraint struct {
 	Name string   `json:"name"`
 	Min  *float64 `json:"min,omitempty"`
 	Max  *float64 `json:"max,omitempty"`
+	// Equals, instead of Min and Max, is a value to meet within Tolerance. Equal
+	// limits mean the same.
+	Equals *float64 `json:"equals,omitempty"`
+	// Tolerance is in the output's units. Zero means one that scales with the
+	// output, which History.Limits gives.
+	Tolerance float64 `json:"tolerance,omitzero"`
 }
 
 // StatePath names a file that belongs to the study: the study file's name with
@@ -96,7 +102,7 @@ func (d *Definition) StatePath(suffix string) string {
 }
 
 // JournalPath names the study's journal.
-func (d *Definition) JournalPath() string { return d.StatePath(".journal.jsonl") }
+func (d *Definition) JournalPath() string { return d.StatePath(journal.Suffix) }
 
 func (d *Definition) folder() string { return filepath.Dir(d.Path) }
 
@@ -115,26 +121,3 @@ func outputNames(objectives []Objective, constraints []Constraint) []string {
 	}
 	return names
 }
-
-// outcome turns outputs into costs to minimise and one excess for each limit.
-func (d *Definition) outcome(outputs []float64) problems.Outcome {
-	outcome := problems.Outcome{Objectives: slices.Clone(outputs[:len(d.Objectives)])}
-	for i, o := range d.Objectives {
-		if o.Maximize {
-			outcome.Objectives[i] = -outputs[i]
-		}
-	}
-	for i, c := range d.Constraints {
-		value := outputs[len(d.Objectives)+i]
-		if c.Min != nil {
-			outcome.Constraints = append(outcome.Constraints, excess(*c.Min, value))
-		}
-		if c.Max != nil {
-			outcome.Constraints = append(outcome.Constraints, excess(value, *c.Max))
-		}
-	}
-	return outcome
-}
-
-// excess is a − b, kept finite.
-func excess(a, b float64) float64 { return min(max(a-b, -math.MaxFloat64), math.MaxFloat64) }

@@ -151,7 +151,7 @@ func (d variables) featureSpace() problems.Space {
 
 func (d variables) optimizer() (algorithm.Optimizer, bool, error) {
 	task := d.task(d)
-	task.Constraints = len(d.outcome(make([]float64, task.Objectives+task.Constraints)).Constraints)
+	task.Constraints = d.countLimits()
 	parts := d.Catalog
 	if parts == nil {
 		parts = catalog.New()

@@ -121,9 +121,20 @@ func (d *Definition) read(f fields) {
 		})
 	}
 	for _, c := range f.tables("constraint") {
-		c.allow("name", "min", "max")
-		d.Constraints = append(d.Constraints, Constraint{field[string](c, "name", `"stress"`), c.number("min"), c.number("max")})
+		d.Constraints = append(d.Constraints, readConstraint(c))
 	}
+}
+
+func readConstraint(f fields) Constraint {
+	f.allow("name", "min", "max", "equals", "tolerance")
+	c := Constraint{Name: field[string](f, "name", `"stress"`), Min: f.number("min"), Max: f.number("max"), Equals: f.number("equals")}
+	if tolerance := f.number("tolerance"); tolerance != nil {
+		if *tolerance <= 0 {
+			f.fail("tolerance", "tolerance cannot be %v; give a positive number in the output's units, or remove it", *tolerance)
+		}
+		c.Tolerance = *tolerance
+	}
+	return c
 }
 
 func readTable(f fields) Table {

@@ -17,7 +17,7 @@ import (
 
 // The states of a study that has not ended.
 const (
-	// Running means that another process is writing the journal.
+	// Running means that a run is going on.
 	Running algorithm.Reason = "running"
 	// Unfinished means that the study can go on.
 	Unfinished algorithm.Reason = "unfinished"
@@ -40,9 +40,6 @@ type Evaluation struct {
 	// Seconds is how long the program took, and Time when the record was made.
 	Seconds float64
 	Time    time.Time
-
-	// expected says of a pending point that the current optimiser asked for it.
-	expected bool
 }
 
 // Failed reports whether the evaluation ended without usable values.
@@ -60,32 +57,37 @@ type History struct {
 	Definition *Definition
 	// Evaluations holds every result in the order of recording.
 	Evaluations []Evaluation
-	// Notes tells the user of edits to the study, and of table columns left out.
+	// Retracted holds the results and pending points that were withdrawn. They
+	// count for nothing.
+	Retracted []Evaluation
+	// Notes tells the user of edits to the study, of table columns left out, and of
+	// doubts about what was told.
 	Notes []string
 
 	domain   domain
 	space    problems.Space
-	names    []string        // of the inputs
-	asked    []Evaluation    // without a result yet
-	measured archive.Archive // parallel to Evaluations
-	failed   int
+	names    []string     // of the inputs
+	asked    []Evaluation // without a result yet
 	lastID   int
+	current  shape // of Definition
 	recorded *shape
+	edited   bool // recorded asks for another search than current
 	began    time.Time
 	stop     journal.Record // the last record, if it is a stop
 	running  bool
+	tally
 
-	// The current optimiser was told the first warm evaluations, and then went
-	// through steps.
-	warm  int
-	steps []step
+	// After the last of restarts, an optimiser was told the first warm evaluations,
+	// and then went through steps.
+	restarts int
+	warm     int
+	steps    []step
 }
 
-// step is a request for x, or else the next result, which answers the request for x
-// if there was one.
+// step is the request id for x, or as the zero value the next result.
 type step struct {
-	ask bool
-	x   []float64
+	id int
+	x  []float64
 }
 
 // Read returns the history of a study. It writes nothing, replays nothing, and
@@ -100,7 +102,11 @@ func Read(d *Definition) (*History, error) {
 	if err != nil {
 		return nil, InputError{err}
 	}
-	return h, h.load(records)
+	if err := h.load(records); err != nil {
+		return nil, err
+	}
+	h.noteChangedCommand()
+	return h, nil
 }
 
 func newHistory(d *Definition) (*History, error) {
@@ -108,94 +114,92 @@ func newHistory(d *Definition) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &History{Definition: d, Notes: notes, domain: in, space: in.space(), names: inputNames(in)}, nil
+	return &History{Definition: d, Notes: notes, domain: in, space: in.space(), names: inputNames(in), current: d.shape(in), tally: newTally(d)}, nil
 }
 
 // load applies a journal's records, unless the definition would misread them.
 func (h *History) load(records []journal.Record) error {
-	d := h.Definition
 	for _, record := range slices.Backward(records) {
 		if record.Kind == journal.Study {
-			if err := json.Unmarshal(record.Study, &h.recorded); err != nil {
-				return inputErrorf("%s: the study's definition is damaged: %w", d.JournalPath(), err)
+			if err := h.judgeEdits(record, records); err != nil {
+				return err
 			}
 			break
 		}
 	}
-	if h.recorded != nil {
-		if err := h.judgeEdits(records); err != nil {
-			return err
-		}
-	}
+	h.apply(records...)
 	outside := 0
-	for _, record := range records {
-		h.apply(record)
-		if record.Kind == journal.Result && h.Evaluations[len(h.Evaluations)-1].X == nil {
+	for _, e := range h.Evaluations {
+		if e.X == nil {
 			outside++
 		}
 	}
 	if outside > 0 {
 		h.Notes = append(h.Notes, fmt.Sprintf("%d results lie outside the study as it is defined now; they are kept and counted, but cannot be the best", outside))
 	}
-	if h.recorded != nil && h.recorded.search() != d.shape(h.domain).search() {
+	if h.edited {
 		h.stop = journal.Record{}
 	}
 	return nil
 }
 
-func (h *History) judgeEdits(records []journal.Record) error {
-	d, now := h.Definition, h.Definition.shape(h.domain)
-	if !slices.ContainsFunc(records, func(r journal.Record) bool { return len(r.Outputs) > 0 }) {
-		return nil
+func (h *History) apply(records ...journal.Record) {
+	for _, record := range records {
+		h.lastID = max(h.lastID, record.ID)
+		if record.Kind != journal.Study {
+			h.stop = journal.Record{}
+		}
+		h.applyOne(record)
 	}
-	if key, reason := now.misreading(*h.recorded); reason != "" {
-		return d.fault(key, "%s.\nUndo the edit, or copy the study file to a new name to start afresh. "+
-			"Results carry over by \"status --csv\" of the old study and \"tell\" of the new one", reason)
+	for _, e := range h.Evaluations[len(h.outcomes):] {
+		h.count(e)
 	}
-	if changed := now.changes(*h.recorded); len(changed) > 0 {
-		h.Notes = append(h.Notes, "the study was edited ("+strings.Join(changed, ", ")+"); the results so far are kept as they were measured")
-	}
-	return nil
 }
 
-func (h *History) apply(record journal.Record) {
-	h.lastID = max(h.lastID, record.ID)
-	isRecord := func(e Evaluation) bool { return e.ID == record.ID }
-	if record.Kind != journal.Study {
-		h.stop = journal.Record{}
-	}
-	switch record.Kind {
+func (h *History) applyOne(record journal.Record) {
+	switch id := hasID(record.ID); record.Kind {
 	case journal.Study:
 		h.began = cmp.Or(h.began, record.Time)
+		h.recorded = new(shape)
+		h.edited = json.Unmarshal(record.Study, h.recorded) != nil || h.recorded.search() != h.current.search()
 	case journal.Restart:
-		h.warm, h.steps = len(h.Evaluations), nil
-		for i := range h.asked {
-			h.asked[i].expected = false
-		}
+		h.restart()
 	case journal.Ask:
 		e := h.evaluation(record)
-		e.expected = true
-		h.asked = append(slices.DeleteFunc(h.asked, isRecord), e)
-		h.steps = append(h.steps, step{ask: true, x: e.X})
+		h.asked = append(slices.DeleteFunc(h.asked, id), e)
+		h.steps = append(h.steps, step{e.ID, e.X})
 	case journal.Result:
-		h.steps = append(h.steps, step{x: h.requested(record.ID)})
-		h.asked = slices.DeleteFunc(h.asked, isRecord)
-		h.addResult(h.evaluation(record), record.Outputs)
+		h.asked, h.Retracted = slices.DeleteFunc(h.asked, id), slices.DeleteFunc(h.Retracted, id)
+		h.Evaluations = append(h.Evaluations, h.result(record))
+		h.steps = append(h.steps, step{})
 	case journal.Retry:
-		if i := slices.IndexFunc(h.Evaluations, isRecord); i >= 0 {
+		if i := slices.IndexFunc(h.Evaluations, id); i >= 0 {
 			h.Evaluations[i].Retried = true
 		}
+	case journal.Retract:
+		h.asked, h.Evaluations = h.withdraw(h.asked, record.ID), h.withdraw(h.Evaluations, record.ID)
+		h.tally = newTally(h.Definition)
+		h.restart()
 	case journal.Stop:
 		h.stop = record
 	}
 }
 
-// requested returns the point that the current optimiser awaits under id, or nil.
-func (h *History) requested(id int) []float64 {
-	if i := slices.IndexFunc(h.asked, func(e Evaluation) bool { return e.ID == id && e.expected }); i >= 0 {
-		return h.asked[i].X
+func hasID(id int) func(Evaluation) bool { return func(e Evaluation) bool { return e.ID == id } }
+
+func (h *History) restart() {
+	h.restarts++
+	h.warm, h.steps = len(h.Evaluations), nil
+}
+
+// withdraw moves the evaluation id, if list has it, to Retracted.
+func (h *History) withdraw(list []Evaluation, id int) []Evaluation {
+	i := slices.IndexFunc(list, hasID(id))
+	if i < 0 {
+		return list
 	}
-	return nil
+	h.Retracted = append(h.Retracted, list[i])
+	return slices.Delete(list, i, i+1)
 }
 
 func (h *History) evaluation(record journal.Record) Evaluation {
@@ -215,23 +219,19 @@ func (h *History) evaluation(record journal.Record) Evaluation {
 	return e
 }
 
-func (h *History) addResult(e Evaluation, outputs map[string]float64) {
+func (h *History) result(record journal.Record) Evaluation {
+	e := h.evaluation(record)
 	for _, name := range h.Definition.OutputNames() {
-		value, ok := outputs[name]
-		if e.Outputs = append(e.Outputs, value); !ok {
+		value, ok := record.Outputs[name]
+		if !ok {
 			e.Error = cmp.Or(e.Error, fmt.Sprintf("unreadable output: %q is missing", name))
 		}
+		e.Outputs = append(e.Outputs, value)
 	}
-	entry := archive.Entry{Failed: e.Failed() || e.X == nil}
 	if e.Failed() {
 		e.Outputs = nil
-		h.failed++
-	} else {
-		outcome := h.Definition.outcome(e.Outputs)
-		entry.Objectives, entry.Constraints = outcome.Objectives, outcome.Constraints
 	}
-	h.measured.Add(entry)
-	h.Evaluations = append(h.Evaluations, e)
+	return e
 }
 
 // Trial is a finished evaluation as an optimiser sees it: objectives to minimise,
@@ -240,7 +240,7 @@ func (h *History) Trial(e Evaluation) algorithm.Trial {
 	if e.Failed() {
 		return algorithm.Trial{X: e.X, Failure: e.Error}
 	}
-	return algorithm.Trial{X: e.X, Outcome: h.Definition.outcome(e.Outputs)}
+	return algorithm.Trial{X: e.X, Outcome: h.outcome(e.Outputs)}
 }
 
 // Feasible reports whether e is inside the study and meets every constraint.

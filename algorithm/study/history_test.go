@@ -40,7 +40,7 @@ func FuzzHistory(f *testing.F) {
 		for range 2 {
 			optimizer, _, err := h.domain.optimizer()
 			require.NoError(t, err)
-			_, err = h.replay(optimizer)
+			_, err = h.newSearch(optimizer).follow(h)
 			require.NoError(t, err)
 			h.apply(journal.Record{Kind: journal.Restart})
 		}

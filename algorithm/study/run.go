@@ -7,8 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/archive/journal"
@@ -19,125 +20,241 @@ import (
 // ErrFailing means that a run ended because its evaluations kept failing.
 var ErrFailing = errors.New("the evaluations keep failing")
 
+// watchInterval is how often a run looks for what others have recorded.
+const watchInterval = 200 * time.Millisecond
+
 // RunSettings control a run.
 type RunSettings struct {
 	// Workers replaces the definition's, unless it is zero.
 	Workers int
-	// Observe, if set, sees each evaluation once it is in the journal. It is never
-	// called concurrently, and may read the study.
+	// Observe, if set, sees each evaluation of the run once it is in the journal,
+	// and Changed is called after every change, whoever made it. They are never
+	// called concurrently, and may use the study.
 	Observe func(Evaluation)
+	Changed func()
 }
 
 // Run evaluates problem until the budget is spent, the optimiser stops, ctx ends, or
 // with ErrFailing so many evaluations fail in a row that the problem seems broken.
-// Pending points come first. The problem gives outputs in the user's units, as that
-// of Definition.Program does; program.ID of its context is the evaluation's ID, which
-// stays the same if a point has to be issued again.
+// The problem gives outputs in the user's units, as that of Definition.Program does;
+// program.ID of its context is the evaluation's ID, which stays the same if a point
+// has to be issued again.
+//
+// Pending points come first. Those that others ask for during the run are left to
+// them, and an evaluation is cancelled once others tell or retract its point. A study
+// has one run at a time, and a second gets journal.ErrLocked. If the command is not
+// the one that measured the results so far, the error is ErrCommandChanged.
 func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunSettings) error {
-	if s.Definition.Budget == 0 {
-		return s.Definition.fault("", "the study has no budget; add one such as budget = 200 at the top")
+	if settings.Workers < 0 {
+		return fmt.Errorf("the number of workers cannot be %d", settings.Workers)
 	}
-	if settings.Workers == 0 {
-		settings.Workers = s.Definition.Workers
+	if err := s.claim(); err != nil {
+		return err
 	}
+	if err := s.turn(s.recordCommand); err != nil {
+		return err
+	}
+	settings.Workers = cmp.Or(settings.Workers, s.Definition.Workers, 1)
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	r := &run{study: s, problem: problem, task: s.Task(), observe: settings.Observe, abort: abort, backlog: s.Pending()}
-	r.streak.workers = settings.Workers
-
-	result, err := algorithm.Result{Stop: algorithm.BudgetSpent}, error(nil)
-	if s.remaining() > 0 {
-		result, err = algorithm.Run(ctx, r, r, algorithm.Settings{Budget: s.remaining(), Workers: settings.Workers})
+	r := &run{
+		Study: s, RunSettings: settings, problem: problem, task: s.Task(), abort: abort,
+		backlog: s.Pending(), underWay: map[int]context.CancelFunc{}, finished: make(chan finished, settings.Workers),
+		streak: streak{workers: settings.Workers},
 	}
-	if count := len(s.Evaluations); err == nil && (result.Stop == algorithm.Failed || s.failed == count && count > 0) {
-		err = fmt.Errorf("%w: %d in a row. The last one:\n%s", ErrFailing, cmp.Or(r.streak.length, count), s.Evaluations[count-1].Error)
-	}
-	if errors.Is(err, ErrFailing) || errors.Is(err, program.ErrCannotStart) {
-		result.Stop = algorithm.Failed
-	}
-	if stopErr := s.recordStop(result.Stop); err == nil {
-		err = stopErr
-	}
-	return err
+	r.loop(ctx)
+	return r.end(ctx)
 }
 
-// run stands on both sides of algorithm.Run: as the optimiser that keeps the
-// journal, and as the problem that knows each evaluation's ID and duration.
+// run is the state of Study.Run. It differs from algorithm.Run in that others may
+// change the budget that is left, and the points under way, at any time.
 type run struct {
-	study   *Study
+	*Study
+	RunSettings
 	problem problems.Problem
 	task    problems.Task
-	observe func(Evaluation)
 	abort   context.CancelCauseFunc
 
 	backlog  []Evaluation // pending since before this run
-	underWay int
-	streak   streak
+	underWay map[int]context.CancelFunc
+	workers  errgroup.Group
+	finished chan finished
 
-	mu       sync.Mutex
-	issued   []Evaluation // waiting for a worker to begin
-	finished []Evaluation // waiting to be told
+	streak      streak
+	lastFailure string
+	reason      algorithm.Reason // why the last request gave no point
+	err         error
 }
 
-func (r *run) Task() problems.Task { return r.task }
-
-func (r *run) Ask() (algorithm.Request, error) {
-	s := r.study
-	var request Request
-	switch {
-	case r.streak.tooLong():
-		// Failures tend to come sooner than results, so all under way are awaited.
-		if r.underWay == 0 {
-			request.Stop = algorithm.Failed
-		}
-	case len(r.backlog) > 0:
-		request.Evaluation, r.backlog = r.backlog[0], r.backlog[1:]
-	default:
-		var err error
-		if request, err = s.ask(); err != nil {
-			return algorithm.Request{}, err
-		}
-	}
-	if request.X != nil {
-		r.underWay++
-		r.put(&r.issued, request.Evaluation)
-	}
-	return algorithm.Request{X: request.X, Stop: request.Stop}, nil
+// finished is an evaluation that has returned.
+type finished struct {
+	Evaluation
+	// abandoned says that it was cut short, which says nothing about its point.
+	abandoned bool
 }
 
-func (r *run) Evaluate(ctx context.Context, x []float64) (problems.Outcome, error) {
-	e, began := r.take(&r.issued, x), time.Now()
-	outcome, err := r.problem.Evaluate(program.WithID(ctx, e.ID), x)
+func (r *run) loop(ctx context.Context) {
+	watch := time.NewTicker(watchInterval)
+	defer watch.Stop()
+	for r.dispatch(ctx); len(r.underWay) > 0; r.dispatch(ctx) {
+		r.await(watch.C)
+		if r.Changed != nil {
+			r.Changed()
+		}
+	}
+	r.fail(r.workers.Wait())
+}
+
+// await takes in the next results, or what others have recorded.
+func (r *run) await(watch <-chan time.Time) {
+	for {
+		select {
+		case f := <-r.finished:
+			r.collect(f)
+			for len(r.finished) > 0 {
+				r.collect(<-r.finished)
+			}
+			return
+		case <-watch:
+			if r.err == nil && r.journal.HasNews() {
+				r.fail(r.turn(func() error { return nil }))
+				return
+			}
+			r.cancelSettled()
+		}
+	}
+}
+
+// cancelSettled ends the evaluations whose points are no longer pending.
+func (r *run) cancelSettled() {
+	pending := byID(r.asked)
+	for id, cancel := range r.underWay {
+		if _, ok := pending[id]; !ok {
+			cancel()
+		}
+	}
+}
+
+// dispatch gives each free worker a point, as far as there are any.
+func (r *run) dispatch(ctx context.Context) {
+	for ctx.Err() == nil && len(r.underWay) < r.Workers {
+		var request Request
+		r.fail(r.turn(func() (err error) {
+			request, err = r.next()
+			return err
+		}))
+		r.reason = request.Stop
+		if request.X == nil || r.err != nil {
+			return
+		}
+		evaluating, cancel := context.WithCancel(program.WithID(ctx, request.ID))
+		r.underWay[request.ID] = cancel
+		r.workers.Go(func() error {
+			r.finished <- r.evaluate(evaluating, request.Evaluation)
+			return nil
+		})
+	}
+}
+
+func (r *run) next() (Request, error) {
+	// Failures tend to come sooner than results, so those under way may yet end a streak.
+	if r.streak.tooLong() {
+		return Request{Stop: algorithm.Failed}, nil
+	}
+	for len(r.backlog) > 0 && len(r.underWay) < r.remaining() {
+		e := r.backlog[0]
+		r.backlog = r.backlog[1:]
+		if slices.ContainsFunc(r.asked, hasID(e.ID)) {
+			return Request{Evaluation: e}, nil
+		}
+	}
+	return r.ask()
+}
+
+// evaluate runs on a worker's goroutine, and must not touch the study.
+func (r *run) evaluate(ctx context.Context, e Evaluation) finished {
+	began := time.Now()
+	outcome, err := r.problem.Evaluate(ctx, slices.Clone(e.X))
 	if errors.Is(err, program.ErrCannotStart) {
 		r.abort(err)
 	}
-	if err != nil && ctx.Err() != nil {
-		return outcome, err // the point stays pending
-	}
-	trial := algorithm.NewTrial(r.task, x, outcome, err)
+	trial := algorithm.NewTrial(r.task, e.X, outcome, err)
 	e.Outputs, e.Error = slices.Concat(trial.Objectives, trial.Constraints), trial.Failure
-	e.Seconds = float64(time.Since(began).Microseconds()) / 1e6
-	r.put(&r.finished, e)
-	// The result is in hand, so it must be told even if ctx ends now.
-	return outcome, nil
+	// A time above zero marks the results that a run measured.
+	e.Seconds = float64(max(time.Since(began).Microseconds(), 1)) / 1e6
+	return finished{Evaluation: e, abandoned: err != nil && ctx.Err() != nil}
 }
 
-func (r *run) Tell(trial algorithm.Trial) error {
-	s, e := r.study, r.take(&r.finished, trial.X)
-	r.underWay--
-	r.streak.add(e.Failed())
-	record, before := s.resultRecord(e), len(s.Evaluations)
-	if err := s.record(record); err != nil {
-		if len(s.Evaluations) == before && !e.Failed() {
-			line, _ := json.Marshal(record)
+func (r *run) collect(f finished) {
+	r.underWay[f.ID]()
+	delete(r.underWay, f.ID)
+	if f.abandoned {
+		return
+	}
+	record, recorded := r.resultRecord(f.Evaluation), false
+	err := r.turn(func() error {
+		if !slices.ContainsFunc(r.asked, hasID(f.ID)) {
+			return nil
+		}
+		err := r.record(record)
+		recorded = err == nil
+		return err
+	})
+	if !recorded && !f.Failed() {
+		line, _ := json.Marshal(record)
+		if err == nil {
+			r.note("point %d was told or retracted during its evaluation, so this result is not recorded: %s", f.ID, line)
+		} else {
 			err = fmt.Errorf("%w\nThis result could not be recorded; \"tell\" takes it, or the next run measures it again:\n%s", err, line)
 		}
-		return err
 	}
-	if r.observe != nil {
-		r.observe(s.Evaluations[before])
+	r.fail(err)
+	if !recorded {
+		return
 	}
-	return nil
+	r.streak.add(f.Failed())
+	r.lastFailure = cmp.Or(f.Error, r.lastFailure)
+	if r.Observe != nil {
+		r.Observe(r.Evaluations[len(r.Evaluations)-1])
+	}
+}
+
+// fail ends the run unless err is nil. Every error is kept, as each may hold a result.
+func (r *run) fail(err error) {
+	if err != nil {
+		r.err = errors.Join(r.err, err)
+		r.abort(err)
+	}
+}
+
+// end records why the run has ended, and returns its error.
+func (r *run) end(ctx context.Context) error {
+	reason, err := r.reason, r.err
+	allFailed := r.failed > 0 && r.failed == len(r.Evaluations)
+	switch {
+	case err != nil:
+		reason = algorithm.Failed
+	case ctx.Err() != nil && r.remaining() > 0:
+		reason, err = algorithm.Interrupted, context.Cause(ctx)
+	case reason == algorithm.Failed || allFailed:
+		last := r.lastFailure
+		if allFailed {
+			last = r.Evaluations[r.failed-1].Error
+		}
+		err = fmt.Errorf("%w: %d in a row. The last one:\n%s", ErrFailing, cmp.Or(r.streak.length, r.failed), last)
+	case r.remaining() <= 0:
+		reason = algorithm.BudgetSpent
+	case reason == "" && len(r.Pending()) == 0:
+		reason, err = algorithm.Failed, errors.New("the optimiser waits for a result, but no point is pending")
+	case reason == "":
+		r.note("the run leaves the pending points to those who asked for them; another run would evaluate them")
+		return nil
+	}
+	if errors.Is(err, ErrFailing) || errors.Is(err, program.ErrCannotStart) {
+		reason = algorithm.Failed
+	}
+	stopErr := r.turn(func() error { return r.recordStop(reason) })
+	return cmp.Or(err, stopErr)
 }
 
 func (s *Study) resultRecord(e Evaluation) journal.Record {
@@ -151,48 +268,3 @@ func (s *Study) resultRecord(e Evaluation) journal.Record {
 	}
 	return record
 }
-
-func (r *run) put(queue *[]Evaluation, e Evaluation) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	*queue = append(*queue, e)
-}
-
-// take removes the first evaluation of x from a queue that is known to hold one.
-func (r *run) take(queue *[]Evaluation, x []float64) Evaluation {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	i := slices.IndexFunc(*queue, func(e Evaluation) bool { return slices.Equal(e.X, x) })
-	e := (*queue)[i]
-	*queue = slices.Delete(*queue, i, i+1)
-	return e
-}
-
-// Check evaluates one point and records nothing: the first that a run of a new
-// study would ask for. An error is a fault of the definition or the end of ctx; a
-// failure of the problem is in the evaluation.
-func Check(ctx context.Context, d *Definition, problem problems.Problem) (Evaluation, error) {
-	h, err := Read(d)
-	if err != nil {
-		return Evaluation{}, err
-	}
-	optimizer, _, err := h.domain.optimizer()
-	if err != nil {
-		return Evaluation{}, err
-	}
-	began := time.Now()
-	result, err := algorithm.Run(ctx, problem, firstRequest{optimizer}, algorithm.Settings{Budget: 1})
-	if len(result.Trials) == 0 {
-		return Evaluation{}, errors.Join(errors.New("nothing was evaluated"), err)
-	}
-	trial := result.Trials[0]
-	return Evaluation{
-		X: trial.X, Variables: h.domain.inputs(trial.X), Seconds: time.Since(began).Seconds(),
-		Outputs: slices.Concat(trial.Objectives, trial.Constraints), Error: trial.Failure,
-	}, nil
-}
-
-// firstRequest is an optimiser that is asked, but not told.
-type firstRequest struct{ algorithm.Optimizer }
-
-func (firstRequest) Tell(algorithm.Trial) error { return nil }

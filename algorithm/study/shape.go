@@ -153,7 +153,6 @@ func (s shape) changes(old shape) (changed []string) {
 	note("the seed", s.Seed, old.Seed)
 	note("the algorithm", s.Algorithm, old.Algorithm)
 	note("noisy", s.Noisy, old.Noisy)
-	note("the command", strings.Join(s.Command, "\x00"), strings.Join(old.Command, "\x00"))
 	note("the table", s.Table, old.Table)
 	for _, v := range s.Variables {
 		before, _ := old.variable(v.Name)

@@ -1,8 +1,9 @@
 // Package study optimises a user's own problem without ever losing an evaluation.
 //
 // A Definition says what is optimised; Load reads one from a study file. Open
-// resumes the study from its journal. It is then driven by Run, or by hand with Ask
-// and Tell, in any mixture and over any number of processes, one at a time. Read
+// resumes the study from its journal. It is then driven by Run, or by hand with Ask,
+// Tell and Retract, in any mixture and from any number of processes at once: each
+// call waits for its turn, and first takes in what the others have recorded. Read
 // looks at a study without disturbing it.
 //
 // Each result is synced to the journal before the optimiser hears of it. Resuming
@@ -24,21 +25,35 @@ import (
 	"github.com/sapeo-go/sapeo/problems/program"
 )
 
-// maxReplay is the most requests that are replayed. The time for a replay grows
-// faster than its length, while a warm start is nearly free.
-const maxReplay = 5000
-
-// Study is a history that is open for writing. It is not safe for concurrent use.
+// Study is a history that is open for writing. It is not safe for concurrent use;
+// open it once for each goroutine.
 type Study struct {
 	*History
 	journal *journal.Writer
-	// optimizer is nil until a request needs it, so that telling replays nothing.
-	optimizer algorithm.Optimizer
+	options Options
+	claimed bool
+	// search is nil until a request needs it, so that telling replays nothing.
+	search *search
 }
 
-// Open resumes the study, or begins it. While another process has it open, the
-// error is journal.ErrLocked.
-func Open(d *Definition) (*Study, error) {
+// Options say how a study is opened.
+type Options struct {
+	// Patience and NoLock are as in journal.Options.
+	Patience time.Duration
+	NoLock   bool
+	// Run makes the checks of Study.Run at once, before the caller prepares for it.
+	Run bool
+	// Keep and Fresh answer ErrCommandChanged, and imply Run. Keep vouches that the
+	// new command measures the same as the old one. Fresh sets the journal aside
+	// under another name, whatever it holds, and begins anew.
+	Keep, Fresh bool
+}
+
+// Open resumes the study, or begins it.
+func Open(d *Definition) (*Study, error) { return OpenWith(d, Options{}) }
+
+// OpenWith is Open with options.
+func OpenWith(d *Definition, options Options) (*Study, error) {
 	h, err := newHistory(d)
 	if err != nil {
 		return nil, err
@@ -46,24 +61,57 @@ func Open(d *Definition) (*Study, error) {
 	if _, _, err := h.domain.optimizer(); err != nil {
 		return nil, err
 	}
-	writer, records, err := journal.Open(d.JournalPath())
-	if errors.Is(err, journal.ErrUnreadable) {
+	options.Run = options.Run || options.Keep || options.Fresh
+	sharing := journal.Options{Patience: options.Patience, NoLock: options.NoLock, Notify: d.Notify}
+	s := &Study{History: h, journal: journal.NewWriter(d.JournalPath(), sharing), options: options}
+	if err = s.open(); errors.Is(err, journal.ErrUnreadable) {
 		err = InputError{err}
-	}
-	if err != nil {
-		return nil, err
-	}
-	s := &Study{History: h, journal: writer}
-	if err = h.load(records); err == nil {
-		err = s.recordDefinition()
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
+	s.announce(s.Notes...)
 	return s, nil
 }
 
-// Close lets another process open the study.
+func (s *Study) open() error {
+	if s.options.Run {
+		if err := s.claim(); err != nil {
+			return err
+		}
+	}
+	if s.options.Fresh {
+		name, err := s.journal.SetAside()
+		if err != nil {
+			return err
+		}
+		if name != "" {
+			s.Notes = append(s.Notes, "the earlier results are set aside in "+name)
+		}
+	}
+	return s.journal.Turn(func(records []journal.Record) error {
+		if err := s.load(records); err != nil {
+			return err
+		}
+		if s.options.Run {
+			return s.recordCommand()
+		}
+		s.noteChangedCommand()
+		return s.recordDefinition()
+	})
+}
+
+// claim keeps other runs out until the study is closed.
+func (s *Study) claim() error {
+	if s.Definition.Budget == 0 {
+		return s.Definition.fault("", "the study has no budget; add one such as budget = 200 at the top")
+	}
+	err := s.journal.Claim()
+	s.claimed = err == nil
+	return err
+}
+
+// Close lets another process run the study.
 func (s *Study) Close() error { return s.journal.Close() }
 
 // Identity is the same whenever this journal is opened, and differs for another.
@@ -71,22 +119,30 @@ func (s *Study) Identity() string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, s.began.UnixNano())))
 }
 
-func (s *Study) recordDefinition() error {
-	now := s.Definition.shape(s.domain)
-	record := journal.Record{Kind: journal.Study, Study: now.marshal()}
-	switch {
-	case s.recorded == nil:
-		return s.record(record)
-	case s.recorded.search() != now.search():
-		return s.record(restart("the study was edited"), record)
-	case !slices.Equal(s.recorded.Command, now.Command):
-		return s.record(record)
-	}
-	return nil
+func (s *Study) note(format string, args ...any) {
+	note := fmt.Sprintf(format, args...)
+	s.Notes = append(s.Notes, note)
+	s.announce(note)
 }
 
-func restart(reason string) journal.Record {
-	return journal.Record{Kind: journal.Restart, Reason: reason}
+func (s *Study) announce(notes ...string) {
+	if s.Definition.Notify == nil {
+		return
+	}
+	for _, note := range notes {
+		s.Definition.Notify(note)
+	}
+}
+
+// turn calls act with the history up to date, while other processes wait.
+func (s *Study) turn(act func() error) error {
+	return s.journal.Turn(func(news []journal.Record) error {
+		s.apply(news...)
+		if err := s.recordDefinition(); err != nil {
+			return err
+		}
+		return act()
+	})
 }
 
 func newRecord(kind journal.Kind, id int, inputs program.Inputs) journal.Record {
@@ -97,9 +153,12 @@ func newRecord(kind journal.Kind, id int, inputs program.Inputs) journal.Record 
 	return record
 }
 
-// record is the one way to change a study: first the journal, then the history,
-// then the optimiser.
+// record is the one way to change a study, within a turn: first the journal, then
+// the history, which the optimiser follows.
 func (s *Study) record(records ...journal.Record) error {
+	if len(records) == 0 {
+		return nil
+	}
 	now := time.Now().UTC()
 	for i := range records {
 		records[i].Time = now
@@ -107,99 +166,8 @@ func (s *Study) record(records ...journal.Record) error {
 	if err := s.journal.Append(records...); err != nil {
 		return err
 	}
-	var err error
-	for _, record := range records {
-		s.apply(record)
-		if record.Kind == journal.Result && s.optimizer != nil {
-			err = s.tell(s.optimizer, s.Evaluations[len(s.Evaluations)-1], s.steps[len(s.steps)-1].x)
-		}
-		if record.Kind == journal.Restart || err != nil {
-			s.optimizer = nil
-		}
-	}
-	return err
-}
-
-// tell passes a result on. One that was measured at rounded settings stands for the
-// point requested, as if the program had done the rounding.
-func (h *History) tell(optimizer algorithm.Optimizer, e Evaluation, requested []float64) error {
-	trial := h.Trial(e)
-	if requested != nil {
-		trial.X = requested
-	} else if e.X == nil {
-		trial.X = h.nearby(e)
-	}
-	if trial.X == nil || e.Retried {
-		return nil
-	}
-	return optimizer.Tell(trial)
-}
-
-// nearby returns the point of an evaluation outside the bounds if a model can learn
-// from it, and else nil.
-func (h *History) nearby(e Evaluation) []float64 {
-	x, err := h.domain.point(lookupIn(newRecord(journal.Result, e.ID, e.Variables).Variables))
-	if err != nil {
-		return nil
-	}
-	for i, v := range h.space {
-		if v.Width() == 0 && !v.Allows(x[i]) {
-			return nil
-		}
-	}
-	if slices.ContainsFunc(h.space.Encode(nil, x), func(u float64) bool { return !(-1 <= u && u <= 2) }) {
-		return nil
-	}
-	return x
-}
-
-// resume rebuilds the optimiser: by replay if it can, and else by a warm start.
-func (s *Study) resume() error {
-	for s.optimizer == nil {
-		optimizer, needsReplay, err := s.domain.optimizer()
-		if err != nil {
-			return err
-		}
-		var reason string
-		switch asks := len(s.steps) - (len(s.Evaluations) - s.warm); {
-		case asks > maxReplay:
-			reason = "the replay would be long"
-		case asks > 0 && !needsReplay:
-			reason = "only the set of results matters"
-		default:
-			if reason, err = s.replay(optimizer); err != nil {
-				return err
-			}
-		}
-		if reason == "" {
-			s.optimizer = optimizer
-		} else if err := s.record(restart(reason)); err != nil {
-			return err
-		}
-	}
+	s.apply(records...)
 	return nil
-}
-
-// replay takes optimizer through the history, or says why that is impossible.
-func (h *History) replay(optimizer algorithm.Optimizer) (obstacle string, err error) {
-	told := 0
-	for _, step := range slices.Concat(make([]step, h.warm), h.steps) {
-		if !step.ask {
-			if err := h.tell(optimizer, h.Evaluations[told], step.x); err != nil {
-				return "", err
-			}
-			told++
-			continue
-		}
-		request, err := optimizer.Ask()
-		if err != nil {
-			return "", err
-		}
-		if request.X == nil || !slices.Equal(request.X, step.x) {
-			return "the replay diverged", nil
-		}
-	}
-	return "", nil
 }
 
 // Request is the answer to Ask: a point, a reason to stop, or with neither, a
@@ -210,16 +178,22 @@ type Request struct {
 }
 
 // Ask returns a new point to measure, chosen with the pending ones in mind. It stays
-// pending until its result is told.
-func (s *Study) Ask() (Request, error) {
-	request, err := s.ask()
-	if err == nil && request.Stop != "" {
-		err = s.recordStop(request.Stop)
-	}
+// pending until its result is told or it is retracted.
+func (s *Study) Ask() (request Request, err error) {
+	err = s.turn(func() error {
+		request, err = s.ask()
+		if err == nil && request.Stop != "" {
+			err = s.recordStop(request.Stop)
+		}
+		if err != nil {
+			return err
+		}
+		return s.journal.Sync()
+	})
 	if err != nil {
 		return Request{}, err
 	}
-	return request, s.journal.Sync()
+	return request, nil
 }
 
 func (s *Study) ask() (Request, error) {
@@ -233,19 +207,22 @@ func (s *Study) ask() (Request, error) {
 		return Request{}, err
 	}
 	for {
-		request, err := s.optimizer.Ask()
+		request, err := s.search.optimizer.Ask()
 		if err != nil || request.X == nil {
 			return Request{Stop: request.Stop}, err
 		}
 		// After a restart, the optimiser may want a point that is already pending.
 		id := s.lastID + 1
-		known := slices.IndexFunc(s.asked, func(e Evaluation) bool { return !e.expected && slices.Equal(e.X, request.X) })
+		known := slices.IndexFunc(s.asked, func(e Evaluation) bool {
+			return slices.Equal(e.X, request.X) && s.search.requests[e.ID].X == nil
+		})
 		if known >= 0 {
 			id = s.asked[known].ID
 		}
 		if err := s.record(newRecord(journal.Ask, id, s.domain.inputs(request.X))); err != nil {
 			return Request{}, err
 		}
+		s.search.asked(id, request)
 		if known < 0 {
 			return Request{Evaluation: s.asked[len(s.asked)-1]}, nil
 		}
@@ -256,22 +233,62 @@ func (s *Study) recordStop(reason algorithm.Reason) error {
 	if s.stop.Reason == string(reason) {
 		return nil
 	}
-	if s.Definition.Table.Path != "" && reason != algorithm.Interrupted {
-		if err := s.resume(); err != nil {
+	stop := journal.Record{Kind: journal.Stop, Reason: string(reason)}
+	if s.Definition.Table.Path != "" && (reason != algorithm.Interrupted || s.search != nil) {
+		err := s.resume()
+		if err == nil {
+			stop.Note, err = verdict(s.search.optimizer, s.Definition.Objectives)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	note, err := verdict(s.optimizer, s.Definition.Objectives)
+	return s.record(stop)
+}
+
+// Retract withdraws results or pending points, and frees their budget: all of them,
+// or with an InputError none. It returns how many were not withdrawn already. They
+// stay in the journal, and the search goes on from a warm start without them.
+func (s *Study) Retract(ids ...int) (count int, err error) {
+	err = s.turn(func() error {
+		var records []journal.Record
+		withdrawn, live := byID(s.Retracted), byID(s.Evaluations, s.asked)
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+			if _, ok := live[id]; ok {
+				records = append(records, journal.Record{Kind: journal.Retract, ID: id})
+			} else if _, ok := withdrawn[id]; !ok {
+				return inputErrorf("the study has no result or pending point with id %d", id)
+			}
+		}
+		count = len(records)
+		return s.record(records...)
+	})
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return s.record(journal.Record{Kind: journal.Stop, Reason: string(reason), Note: note})
+	return count, nil
+}
+
+func byID(lists ...[]Evaluation) map[int]Evaluation {
+	found := map[int]Evaluation{}
+	for _, e := range slices.Concat(lists...) {
+		found[e.ID] = e
+	}
+	return found
 }
 
 // RetryFailed makes each point whose evaluations have all failed pending again, and
 // lets the optimiser forget those failures. It is for after a fault in the program
 // was mended. The failures stay in the history and still count against the budget.
 func (s *Study) RetryFailed() (count int, err error) {
+	err = s.turn(func() error {
+		count, err = s.retryFailed()
+		return err
+	})
+	return count, err
+}
+
+func (s *Study) retryFailed() (count int, err error) {
 	settled := map[string]bool{}
 	for _, e := range slices.Concat(s.Evaluations, s.asked) {
 		if !e.Failed() {

@@ -316,10 +316,11 @@ func TestConstantObjectiveEndsWithAReason(t *testing.T) {
 	assert.Len(t, h.Best(), 1)
 }
 
-func TestStatusOfAnOpenStudy(t *testing.T) {
+func TestStudyHasOneRunAtATime(t *testing.T) {
 	d := define(t, t.TempDir(), plane)
-	s := open(t, d)
-	_, err := Open(d)
+	s, err := OpenWith(d, Options{Run: true})
+	require.NoError(t, err)
+	_, err = drive(t.Context(), open(t, d), bowl)
 	require.ErrorIs(t, err, journal.ErrLocked)
 	h, err := Read(d)
 	require.NoError(t, err)

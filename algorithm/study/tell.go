@@ -4,22 +4,23 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/archive/journal"
 	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
-// How far a told point may lie from a pending one, as a share of each range.
-const (
-	sameDistance    = 1e-9 // it is that point, written with fewer digits
-	roundedDistance = 1e-4 // it answers that request
-	namedDistance   = 0.05 // it answers that request, if it gives the ID
-)
+// ConflictError means that a measurement contradicts a result of the study. The cure
+// is Retract, or for a further measurement Measurement.Replicate.
+type ConflictError struct{ Held Evaluation }
+
+func (e ConflictError) Error() string {
+	result := "a failure"
+	if !e.Held.Failed() {
+		result = fmt.Sprint(e.Held.Outputs)
+	}
+	return fmt.Sprintf("evaluation %d already has another result, %s", e.Held.ID, result)
+}
 
 // ErrOutside marks a measurement whose point the study's variables do not allow.
 var ErrOutside = errors.New("outside the study")
@@ -40,100 +41,64 @@ type Measurement struct {
 	Error string
 	// KeepOutside records the measurement even if X is beyond the bounds.
 	KeepOutside bool
+	// Replicate vouches that this is a further measurement, even if the study holds
+	// an equal one, or another value for its point.
+	Replicate bool
 	// Source names the measurement in an error, as in "row 7".
 	Source string
 }
 
 // Tell records all of the measurements, or with an InputError none. It returns how
-// many were new: one that the study already holds is skipped, so telling twice does
-// no harm. Measurements are accepted even beyond the budget.
+// many were new: those that were told before are skipped, so telling twice does no
+// harm. Where that cannot be told from equal replicates, it adds to Notes. Unless
+// the study is noisy, another value for a point that it holds is a ConflictError.
+// Measurements are accepted even beyond the budget.
 func (s *Study) Tell(measurements ...Measurement) (recorded int, err error) {
-	b := batch{Study: s, pending: slices.Clone(s.asked), nextID: s.lastID + 1, held: map[string]int{}, byID: map[int]Evaluation{}}
-	for _, e := range s.Evaluations {
-		b.byID[e.ID] = e
-		// In a noisy study, a single measurement may well equal an earlier one.
-		if !s.Definition.Noisy || len(measurements) > 1 {
-			b.held[resultKey(e)]++
-		}
-	}
-	for _, m := range measurements {
-		if err := b.add(m); err != nil {
-			return 0, inputErrorf("%s: %w", cmp.Or(m.Source, "the measurement"), err)
-		}
-	}
-	if recorded = len(b.records); recorded == 0 {
-		return 0, nil
-	}
-	return recorded, s.record(b.records...)
-}
-
-// batch gathers the records of one call to Tell.
-type batch struct {
-	*Study
-	pending []Evaluation
-	held    map[string]int // results by resultKey
-	byID    map[int]Evaluation
-	nextID  int
-	records []journal.Record
-}
-
-// resultKey is equal for results that agree in the digits that a spreadsheet keeps.
-func resultKey(e Evaluation) string {
-	var key []byte
-	for _, input := range e.Variables {
-		if value := asNumber(string(input.Value)); !math.IsNaN(value) {
-			key = appendNumberKey(key, value)
-		} else {
-			key = append(key, input.Value...)
-		}
-	}
-	for _, output := range e.Outputs {
-		key = appendNumberKey(key, output)
-	}
-	return string(key)
-}
-
-func (b *batch) add(m Measurement) error {
-	e, err := b.outputsOf(m)
-	if err != nil {
-		return err
-	}
-	if m.X != nil {
-		if err := b.checkPoint(m); err != nil {
+	err = s.turn(func() error {
+		b := newBatch(s.History)
+		if err := b.identify(measurements); err != nil {
 			return err
 		}
-		e.X, e.Variables = m.X, b.domain.inputs(m.X)
-	}
-	if earlier, ok := b.byID[m.ID]; ok {
-		if !slices.Equal(earlier.Outputs, e.Outputs) {
-			return fmt.Errorf("evaluation %d already has another result; to add a second one, give its variables without the id", m.ID)
+		var records []journal.Record
+		for _, e := range b.entries {
+			if !e.known {
+				records = append(records, s.resultRecord(e.result))
+			}
+		}
+		if err := s.record(records...); err != nil {
+			return err
+		}
+		recorded = len(records)
+		for _, note := range b.notes() {
+			s.note("%s", note)
 		}
 		return nil
-	}
-	answered, err := b.request(m)
-	switch key := resultKey(e); {
-	case err != nil:
-		return err
-	case b.held[key] > 0 && (answered < 0 || m.ID == 0 && !b.Definition.Noisy):
-		b.held[key]--
-		return nil
-	case answered >= 0:
-		asked := b.pending[answered]
-		b.pending = slices.Delete(b.pending, answered, answered+1)
-		if e.ID = asked.ID; m.X == nil || b.distance(m.X, asked.X) <= sameDistance {
-			e.Variables = asked.Variables
-		}
-	default:
-		e.ID = b.nextID
-		b.nextID++
-	}
-	b.byID[e.ID] = e
-	b.records = append(b.records, b.resultRecord(e))
-	return nil
+	})
+	return recorded, err
 }
 
-func (b *batch) outputsOf(m Measurement) (Evaluation, error) {
-	names := b.Definition.OutputNames()
+func (m Measurement) fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return inputErrorf("%s: %w", cmp.Or(m.Source, "the measurement"), err)
+}
+
+// resultOf checks a measurement, and returns it as an evaluation without an ID.
+func (h *History) resultOf(m Measurement) (Evaluation, error) {
+	e, err := h.outputsOf(m)
+	if err != nil || m.X == nil {
+		return e, err
+	}
+	if err := h.checkPoint(m); err != nil {
+		return e, err
+	}
+	e.X, e.Variables = m.X, h.domain.inputs(m.X)
+	return e, nil
+}
+
+func (h *History) outputsOf(m Measurement) (Evaluation, error) {
+	names := h.Definition.OutputNames()
 	if m.Error != "" {
 		return Evaluation{Error: m.Error}, nil
 	}
@@ -148,12 +113,12 @@ func (b *batch) outputsOf(m Measurement) (Evaluation, error) {
 	return Evaluation{Outputs: m.Outputs}, nil
 }
 
-func (b *batch) checkPoint(m Measurement) error {
-	err := b.space.Check(m.X)
-	if err == nil || len(m.X) != len(b.Definition.Variables) {
+func (h *History) checkPoint(m Measurement) error {
+	err := h.space.Check(m.X)
+	if err == nil || len(m.X) != len(h.Definition.Variables) {
 		return err
 	}
-	for i, v := range b.Definition.Variables {
+	for i, v := range h.Definition.Variables {
 		switch x := m.X[i]; {
 		case v.Allows(x):
 		case v.Kind == problems.Categorical || !number.Finite(x):
@@ -163,45 +128,4 @@ func (b *batch) checkPoint(m Measurement) error {
 		}
 	}
 	return nil
-}
-
-// request returns the index of the pending request that m answers, or −1.
-func (b *batch) request(m Measurement) (int, error) {
-	if m.ID != 0 {
-		i := slices.IndexFunc(b.pending, func(e Evaluation) bool { return e.ID == m.ID })
-		switch {
-		case i < 0:
-			return 0, fmt.Errorf("no point with id %d was asked for; for a point of your own, give its variables without an id", m.ID)
-		case len(b.pending[i].Variables) < len(b.names):
-			return 0, fmt.Errorf("point %d was asked for before the variables changed; give its variables without an id", m.ID)
-		case m.X != nil && b.pending[i].X != nil && b.distance(m.X, b.pending[i].X) > namedDistance:
-			asked, _ := b.pending[i].Variables.MarshalJSON()
-			return 0, fmt.Errorf("id %d was asked at %s, which is far from these variables; check the id, or leave it out", m.ID, asked)
-		}
-		return i, nil
-	}
-	if m.X == nil {
-		return 0, errors.New("give the id that ask returned, or the variables")
-	}
-	nearest, least := -1, roundedDistance
-	for i, e := range b.pending {
-		if d := b.distance(m.X, e.X); d < least {
-			nearest, least = i, d
-		}
-	}
-	return nearest, nil
-}
-
-// distance is the largest difference in a real variable, as a share of its range.
-// Points that differ in anything else are infinitely far apart.
-func (b *batch) distance(x, y []float64) float64 {
-	if len(x) != len(y) {
-		return math.Inf(1)
-	}
-	for i, v := range b.space {
-		if (v.Kind != problems.Real || v.Width() == 0) && x[i] != y[i] {
-			return math.Inf(1)
-		}
-	}
-	return floats.Distance(b.space.Encode(nil, x), b.space.Encode(nil, y), math.Inf(1))
 }

@@ -123,8 +123,14 @@ func (d *Definition) validateConstraints() error {
 	for i, c := range d.Constraints {
 		path := keyPath("constraint", i)
 		switch {
-		case c.Min == nil && c.Max == nil || !usable(c.Min) || !usable(c.Max):
-			return d.fault(path, "constraint %q needs a finite limit; add min, max or both", c.Name)
+		case cmp.Or(c.Min, c.Max, c.Equals) == nil || !usable(c.Min) || !usable(c.Max) || !usable(c.Equals):
+			return d.fault(path, "constraint %q needs a finite limit; add min, max or both, or equals", c.Name)
+		case c.Equals != nil && cmp.Or(c.Min, c.Max) != nil:
+			return d.fault(keyPath(path, "equals"), "constraint %q has equals beside min or max; remove one of them", c.Name)
+		case c.Tolerance != 0 && c.target() == nil:
+			return d.fault(keyPath(path, "tolerance"), "constraint %q has a tolerance, which belongs to equals; remove it, or widen the limits", c.Name)
+		case c.Tolerance < 0 || !number.Finite(c.Tolerance):
+			return d.fault(keyPath(path, "tolerance"), "constraint %q cannot have the tolerance %v; give a positive number", c.Name, c.Tolerance)
 		case c.Min != nil && c.Max != nil && *c.Min > *c.Max:
 			return d.fault(keyPath(path, "min"), "constraint %q has its min %v above its max %v; swap them", c.Name, *c.Min, *c.Max)
 		}

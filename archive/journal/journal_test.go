@@ -57,7 +57,7 @@ func TestUnreadableJournalsAreLeftAlone(t *testing.T) {
 	path, data := written(t, result(1), result(2))
 	for message, content := range map[string][]byte{
 		"line 2 is damaged":   bytes.Replace(data, []byte(`"id":1`), []byte(`"id"1`), 1),
-		"has format 2":        bytes.Replace(data, []byte(":1}"), []byte(":2}"), 1),
+		"has format 3":        bytes.Replace(data, []byte(":1}"), []byte(":3}"), 1),
 		"not a sapeo journal": []byte("notes"),
 	} {
 		require.NoError(t, os.WriteFile(path, content, 0o600))
@@ -69,7 +69,7 @@ func TestUnreadableJournalsAreLeftAlone(t *testing.T) {
 	}
 }
 
-func TestSecondWriterIsRefusedButReadersAreNot(t *testing.T) {
+func TestSecondClaimIsRefusedButReadersAreNot(t *testing.T) {
 	path, _ := written(t, result(1))
 	assert.False(t, Busy(path))
 	w, _, err := Open(path)
@@ -98,10 +98,10 @@ func TestFullDiskLeavesWholeRecords(t *testing.T) {
 	path, before := written(t, result(1))
 	w, _, err := Open(path)
 	require.NoError(t, err)
-	healthy := w.file
-	w.file = fullDisk{healthy}
-	require.ErrorIs(t, w.Append(result(2), result(3), result(4)), syscall.ENOSPC)
-	w.file = healthy
+	require.ErrorIs(t, w.Turn(func([]Record) error {
+		w.file = fullDisk{w.file}
+		return w.Append(result(2), result(3), result(4))
+	}), syscall.ENOSPC)
 	require.ErrorIs(t, w.Append(result(5)), syscall.ENOSPC, "a gap in the record would go unnoticed")
 	require.NoError(t, w.Close())
 

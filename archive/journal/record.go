@@ -1,7 +1,7 @@
 // Package journal keeps the durable record of a study: an append-only file of
 // JSON lines that holds what was asked as well as what was measured.
 //
-// One process writes a journal at a time, and any number may read it meanwhile.
+// Writers take turns, and any number of readers may look on meanwhile.
 // A record is whole or absent: a last line torn by a kill or a full disk is
 // ignored, while damage anywhere else is an error. docs/journal.md describes the
 // format.
@@ -14,11 +14,16 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 )
 
-// Version is the format that this package writes, and the latest that it reads.
-const Version = 1
+// Version is the latest format. A journal keeps format 1 until it holds a record
+// that a reader of format 1 does not know.
+const Version = 2
+
+// Suffix ends the name of a study's journal.
+const Suffix = ".journal.jsonl"
 
 // Kind says what a record means.
 type Kind string
@@ -37,6 +42,8 @@ const (
 	// Retry sets aside the failed result Record.ID, so that its point can be
 	// measured again.
 	Retry Kind = "retry"
+	// Retract withdraws the result or pending point Record.ID. It implies a Restart.
+	Retract Kind = "retract"
 	// Stop holds the reason why a run ended.
 	Stop Kind = "stop"
 )
@@ -64,8 +71,16 @@ type Record struct {
 // ErrUnreadable marks a file that is damaged, of a later format, or no journal.
 var ErrUnreadable = errors.New("cannot read the journal")
 
-// header is the first line of a journal.
-var header = fmt.Appendf(nil, "{\"sapeo_journal\":%d}\n", Version)
+// header is the first line of a journal, without its end.
+func header(format int) []byte { return fmt.Appendf(nil, `{"sapeo_journal":%d}`, format) }
+
+// formatOf is the earliest format that has all of the records' kinds.
+func formatOf(records []Record) int {
+	if slices.ContainsFunc(records, func(r Record) bool { return r.Kind == Retract }) {
+		return 2
+	}
+	return 1
+}
 
 // Read returns the whole records of the journal at path, and none if there is no
 // such file. It takes no lock, so it works while a run is writing.
@@ -87,7 +102,7 @@ func Read(path string) ([]Record, error) {
 // parse returns the whole records of a journal and the number of bytes that they
 // take up together with the header.
 func parse(data []byte) (records []Record, size int, err error) {
-	if len(data) < len(header) && bytes.HasPrefix(header, bytes.TrimRight(data, "\x00")) {
+	if first := header(1); len(data) <= len(first) && bytes.HasPrefix(first, bytes.TrimRight(data, "\x00")) {
 		return nil, 0, nil
 	}
 	number := 0
@@ -133,7 +148,7 @@ func parseRecord(line []byte) (Record, error) {
 	switch record.Kind {
 	case Study, Restart, Stop:
 		return record, nil
-	case Ask, Result, Retry:
+	case Ask, Result, Retry, Retract:
 		if record.ID < 1 {
 			return record, errors.New("no id")
 		}

@@ -1,121 +1,127 @@
 package journal
 
 import (
+	"bufio"
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/gofrs/flock"
 )
 
-// ErrLocked means that another writer has the journal open.
-var ErrLocked = errors.New("another process is writing this journal")
+// Options say how a Writer shares its journal.
+type Options struct {
+	// Patience limits the wait for a turn. Zero means no limit.
+	Patience time.Duration
+	// NoLock is for a file system without locks. The caller then vouches that no
+	// two processes write at once.
+	NoLock bool
+	// Notify, if set, hears what a user should know, such as a long wait. It may be
+	// called from another goroutine.
+	Notify func(note string)
+}
 
-// Writer appends to a journal. It is not safe for concurrent use.
+// Writer appends to a journal, in turns with other writers. It is not safe for
+// concurrent use.
 type Writer struct {
+	Options
+	path  string
+	claim *flock.Flock
+	// file is open only during a turn. Opening it anew finds a file that was
+	// replaced, and makes a network file system show what others wrote.
 	file file
-	lock *flock.Flock
-	size int64 // of the whole records
-	err  error // set once the file may differ from what the caller believes
+
+	seen   os.FileInfo // which file the last turn left
+	size   int64       // and how long
+	lines  []byte      // every record so far, to restore the file from
+	count  int         // of those records
+	format int         // that they need
+	unread []Record    // written by others, and not yet passed on
+	err    error       // set once the file may differ from what the caller believes
 }
 
 // file is the part of *os.File that a Writer needs.
 type file interface {
+	io.ReaderAt
 	io.WriterAt
 	io.Closer
 	Truncate(size int64) error
 	Sync() error
 }
 
-// Open locks the journal at path, creating it if need be, and returns its records.
-// It cuts off a torn last line. While another writer has it open, the error is
-// ErrLocked. The lock ends with Close or with the process.
-func Open(path string) (*Writer, []Record, error) {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
-	if err != nil {
-		return nil, nil, err
+// NewWriter returns a writer of the journal at path. Its first turn creates the file
+// if need be.
+func NewWriter(path string, options Options) *Writer {
+	return &Writer{Options: options, path: path, format: 1}
+}
+
+// Open claims the journal at path, and returns its writer and its records.
+func Open(path string) (w *Writer, records []Record, err error) {
+	w = NewWriter(path, Options{})
+	if err = w.Claim(); err == nil {
+		err = w.Turn(func(news []Record) error { records = news; return nil })
 	}
-	w := &Writer{file: f, lock: flock.New(lockPath(path))}
-	var records []Record
-	if err = w.acquire(); err == nil {
-		records, err = w.recover(f)
-	}
 	if err != nil {
-		return nil, nil, errors.Join(fmt.Errorf("%s: %w", path, err), w.Close())
+		return nil, nil, errors.Join(err, w.Close())
 	}
 	return w, records, nil
 }
 
-// Busy reports whether a writer has the journal at path open.
-func Busy(path string) bool {
-	lock := flock.New(lockPath(path), flock.SetFlag(os.O_RDONLY))
-	free, err := lock.TryRLock()
-	return errors.Join(err, lock.Close()) == nil && !free
+// Turn waits until no other writer is at work, and keeps them waiting while act
+// runs. act gets the records that others have added since the last turn, which at
+// first are all, and may call Append and Sync.
+func (w *Writer) Turn(act func(news []Record) error) error {
+	return w.inTurn(func() error {
+		news := w.unread
+		w.unread = nil
+		return act(news)
+	})
 }
 
-// lockPath is the journal itself, except where a lock would keep readers out.
-func lockPath(path string) string {
-	if runtime.GOOS == "windows" {
-		return path + ".lock"
+// inTurn calls act with the file locked, open and up to date.
+func (w *Writer) inTurn(act func() error) (err error) {
+	if w.err != nil {
+		return w.err
 	}
-	return path
-}
-
-func (w *Writer) acquire() error {
-	// Busy holds the lock for an instant, which must not turn a writer away.
-	const patience, interval = 200 * time.Millisecond, 10 * time.Millisecond
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	_, err := w.lock.TryLockContext(ctx, interval)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return ErrLocked
+	if w.file != nil {
+		return act()
 	}
-	return err
-}
-
-// recover reads the records and leaves the file ready for the next one.
-func (w *Writer) recover(f *os.File) ([]Record, error) {
-	data, err := io.ReadAll(f)
+	lock, err := w.awaitTurn()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	records, size, err := parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
+	defer func() { err = errors.Join(err, w.closeFile(), lock.Close()) }()
+	if w.claim != nil {
+		_ = w.Claim() // Losing the claim is no reason to lose a result.
 	}
-	w.size = int64(size)
-	if size < len(data) {
-		if err := f.Truncate(w.size); err != nil {
-			return nil, err
-		}
+	if w.err = w.catchUp(); w.err != nil {
+		return w.err
 	}
-	switch {
-	case size == 0:
-		syncFolder(filepath.Dir(f.Name()))
-		return nil, w.write(header, true)
-	case data[size-1] != '\n':
-		return records, w.write([]byte("\n"), true)
-	}
-	return records, nil
+	return act()
 }
 
-// syncFolder makes a new file's name durable on the systems that allow it.
-func syncFolder(path string) {
-	if folder, err := os.Open(path); err == nil {
-		_ = folder.Sync()
-		_ = folder.Close()
+func (w *Writer) closeFile() error {
+	open := w.file
+	if open == nil {
+		return nil
 	}
+	w.file = nil
+	return open.Close()
 }
 
-// Append adds records and, if any is a result, syncs them to the disk. Other
-// records survive a kill at once, and a power cut after the next sync.
+// HasNews reports whether a turn may bring records of others. It takes no lock.
+func (w *Writer) HasNews() bool {
+	now, err := os.Stat(w.path)
+	return len(w.unread) > 0 || err == nil && now.Size() > w.size
+}
+
+// Append adds records and, if any is a result or a retraction, syncs them to the
+// disk. Other records survive a kill at once, and a power cut after the next sync.
+// Outside a turn it takes one.
 //
 // If Append fails, it takes back what it wrote and the Writer refuses all further
 // records. Opening the journal again continues from the last whole one.
@@ -128,31 +134,72 @@ func (w *Writer) Append(records ...Record) error {
 		if err := encoder.Encode(record); err != nil {
 			return err
 		}
-		durable = durable || record.Kind == Result
+		durable = durable || record.Kind == Result || record.Kind == Retract
 	}
-	return w.write(lines.Bytes(), durable)
+	return w.inTurn(func() error {
+		w.err = w.add(lines.Bytes(), records, durable)
+		return w.err
+	})
+}
+
+func (w *Writer) add(lines []byte, records []Record, durable bool) error {
+	if format := formatOf(records); format > w.format {
+		w.format = format
+		if err := w.writeHeader(); err != nil {
+			return err
+		}
+	}
+	if err := w.write(lines, durable); err != nil {
+		return err
+	}
+	w.lines = append(w.lines, lines...)
+	w.count += len(records)
+	if w.unchanged() {
+		return nil
+	}
+	return w.catchUp()
 }
 
 // Sync makes every record so far survive a power cut.
-func (w *Writer) Sync() error { return w.write(nil, true) }
+func (w *Writer) Sync() error { return w.inTurn(func() error { return w.file.Sync() }) }
 
-func (w *Writer) write(lines []byte, durable bool) error {
-	if w.err != nil {
-		return w.err
-	}
-	_, err := w.file.WriteAt(lines, w.size)
+// write puts text at the end of the file, or nothing if it fails.
+func (w *Writer) write(text []byte, durable bool) error {
+	_, err := w.file.WriteAt(text, w.size)
 	if err == nil && durable {
 		err = w.file.Sync()
 	}
 	if err != nil {
-		w.err = errors.Join(fmt.Errorf("cannot write the journal: %w", err), w.file.Truncate(w.size))
-		return w.err
+		return errors.Join(fmt.Errorf("cannot write the journal: %w", err), w.file.Truncate(w.size))
 	}
-	w.size += int64(len(lines))
+	w.size += int64(len(text))
 	return nil
 }
 
-// Close releases the journal to other writers.
-func (w *Writer) Close() error {
-	return errors.Join(w.file.Close(), w.lock.Close())
+// writeHeader raises the file's format in place. No header is shorter than ours.
+func (w *Writer) writeHeader() error {
+	first, err := bufio.NewReader(io.NewSectionReader(w.file, 0, w.size)).ReadBytes('\n')
+	if err == nil {
+		_, err = w.file.WriteAt(fmt.Appendf(nil, "%-*s", len(first)-1, header(w.format)), 0)
+	}
+	return err
+}
+
+func (w *Writer) notify(format string, args ...any) {
+	if w.Notify != nil {
+		w.Notify(fmt.Sprintf(format, args...))
+	}
+}
+
+// Close ends the writer and its claim. If the file was replaced since the last turn,
+// it first restores what is missing.
+func (w *Writer) Close() (err error) {
+	if w.err == nil && w.count > 0 && !w.HasNews() && !w.unchanged() {
+		err = w.Sync()
+	}
+	w.err = os.ErrClosed
+	if w.claim != nil {
+		err = errors.Join(err, w.claim.Close())
+	}
+	return err
 }

@@ -15,8 +15,9 @@ func askCommand() *cobra.Command {
 		Use:   "ask [STUDY]",
 		Short: "Get the next point of a study, to measure by hand",
 		Long: `Ask prints a new point as one line of JSON. It stays pending until its result
-is given to "sapeo tell". Asking again gives another point, chosen with the
-pending ones in mind.
+is given to "sapeo tell", or "sapeo retract" withdraws it. Asking again gives
+another point, chosen with the pending ones in mind. Commands that come at once
+wait their turn.
 
   {"id": 7, "variables": {...}}    measure this point
   {"wait": true, "pending": [7]}   tell a pending result first
@@ -30,7 +31,7 @@ pending ones in mind.
 	pending := cmd.Flags().Bool("pending", false, "print the pending points again, and no new one")
 	cmd.Flags().Bool("json", true, "print JSON, as ask always does")
 	cmd.MarkFlagsMutuallyExclusive("count", "pending")
-	wait := waitFlag(cmd)
+	turnFlags(cmd)
 	cmd.RunE = withDefinition(func(cmd *cobra.Command, definition *study.Definition, _ []string) error {
 		out := json.NewEncoder(cmd.OutOrStdout())
 		out.SetEscapeHTML(false)
@@ -40,7 +41,7 @@ pending ones in mind.
 		if *count < 1 {
 			return usagef("--count must be at least 1")
 		}
-		s, err := openStudy(cmd, definition, *wait)
+		s, err := openStudy(cmd, definition, study.Options{})
 		if err != nil {
 			return err
 		}

@@ -23,6 +23,7 @@ func commands() []*cobra.Command {
 		runCommand(),
 		askCommand(),
 		tellCommand(),
+		retractCommand(),
 		statusCommand(),
 		palCommand(),
 		reportCommand(),

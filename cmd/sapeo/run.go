@@ -15,6 +15,7 @@ import (
 type runFlags struct {
 	budget, workers    int
 	check, retryFailed bool
+	keep, fresh        bool
 	asJSON             *bool
 	cluster            *coordination
 }
@@ -27,7 +28,9 @@ func runCommand() *cobra.Command {
 point or the Pareto set. STUDY defaults to study.toml.
 
 Each result is saved in a journal beside the study file. After Ctrl-C, a crash or
-a raised budget, the same command goes on where it was.`,
+a raised budget, the same command goes on where it was. If the study's command
+has changed since, say with --keep or --fresh what becomes of the earlier results.
+"sapeo tell" and "sapeo retract" work while a run goes on.`,
 		Example: `  sapeo run study.toml --check    # try one evaluation, and record nothing
   sapeo run study.toml
   sapeo run study.toml --budget 400 --workers 8 --json
@@ -40,6 +43,10 @@ a raised budget, the same command goes on where it was.`,
 	cmd.Flags().IntVar(&flags.workers, "workers", 0, "evaluations at once, instead of the study's workers")
 	cmd.Flags().BoolVar(&flags.check, "check", false, "try one evaluation, explain what went wrong, and record nothing")
 	cmd.Flags().BoolVar(&flags.retryFailed, "retry-failed", false, "first evaluate the failed points again, after mending the program")
+	cmd.Flags().BoolVar(&flags.keep, "keep", false, "keep the earlier results although the command has changed: it measures the same")
+	cmd.Flags().BoolVar(&flags.fresh, "fresh", false, "set the journal aside under another name, and begin anew")
+	cmd.MarkFlagsMutuallyExclusive("keep", "fresh", "check")
+	lockFlag(cmd)
 	flags.cluster = coordinationFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("check", "listen", "nats")
 	flags.asJSON = jsonFlag(cmd)
@@ -67,13 +74,14 @@ func runStudy(cmd *cobra.Command, definition *study.Definition, flags runFlags) 
 		return err
 	}
 	defer simulator.Close()
-	s, err := openStudy(cmd, definition, 0)
+	bar := newProgress("evaluations")
+	defer bar.close()
+	definition.Notify = func(note string) { bar.printf("Note: %s", note) }
+	s, err := openStudy(cmd, definition, study.Options{Run: true, Keep: flags.keep, Fresh: flags.fresh})
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	bar := newProgress("evaluations")
-	defer bar.close()
 	drive := func(evaluator problems.Problem) error { return driveStudy(cmd, s, evaluator, bar, flags) }
 	if flags.cluster.enabled() {
 		return flags.cluster.study(cmd, s, bar, drive)
@@ -94,8 +102,8 @@ func driveStudy(cmd *cobra.Command, s *study.Study, evaluator problems.Problem, 
 	}
 	show()
 	failures := 0
-	err := s.Run(cmd.Context(), evaluator, study.RunSettings{Observe: func(e study.Evaluation) {
-		if show(); !e.Failed() {
+	err := s.Run(cmd.Context(), evaluator, study.RunSettings{Changed: show, Observe: func(e study.Evaluation) {
+		if !e.Failed() {
 			return
 		}
 		const inFull, inBrief = 1, 10

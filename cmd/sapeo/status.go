@@ -37,7 +37,9 @@ a model predicts the results.`,
 		if err != nil {
 			return err
 		}
-		printStudyNotes(cmd, h)
+		for _, note := range h.Notes {
+			definition.Notify(note)
+		}
 		if *out != "" {
 			if err := studyreport.Write(h, *out); err != nil {
 				return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,7 +37,8 @@ func withDefinition(action func(*cobra.Command, *study.Definition, []string) err
 	return func(cmd *cobra.Command, args []string) error {
 		definition, err := loadStudy(studyPath(args))
 		if err == nil {
-			err = action(cmd, definition, args[min(len(args), 1):])
+			definition.Notify = func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), "Note:", note) }
+			err = withCure(action(cmd, definition, args[min(len(args), 1):]), definition.Path)
 		}
 		if errors.As(err, new(study.InputError)) {
 			return usage(err)
@@ -45,33 +47,46 @@ func withDefinition(action func(*cobra.Command, *study.Definition, []string) err
 	}
 }
 
-// openStudy waits for up to patience while another process has the study open.
-func openStudy(cmd *cobra.Command, definition *study.Definition, patience time.Duration) (*study.Study, error) {
-	for deadline := time.Now().Add(patience); ; {
-		s, err := study.Open(definition)
-		switch {
-		case err == nil:
-			printStudyNotes(cmd, s.History)
-			return s, nil
-		case !errors.Is(err, journal.ErrLocked):
-			return nil, err
-		case time.Now().After(deadline):
-			return nil, fmt.Errorf("%w; let it finish, or watch it with \"sapeo status\"", err)
-		}
+// openStudy opens a study as the command's flags say.
+func openStudy(cmd *cobra.Command, definition *study.Definition, options study.Options) (*study.Study, error) {
+	options.NoLock, _ = cmd.Flags().GetBool("no-lock")
+	if cmd.Flags().Changed("wait") {
+		wait, _ := cmd.Flags().GetDuration("wait")
+		options.Patience = max(wait, time.Nanosecond)
 	}
+	return study.OpenWith(definition, options)
 }
 
-// waitFlag gives --wait to a command that holds the study for a moment. Such a
-// command has nothing to save, so a signal may end it at once.
-func waitFlag(cmd *cobra.Command) *time.Duration {
+func lockFlag(cmd *cobra.Command) {
+	cmd.Flags().Bool("no-lock", false, "for a file system without locks; then let only one command write to the study at a time")
+}
+
+// turnFlags are for a command that holds the study for a moment. Such a command has
+// nothing to save, so a signal may end it at once.
+func turnFlags(cmd *cobra.Command) {
 	cmd.PreRun = func(*cobra.Command, []string) { signal.Reset() }
-	return cmd.Flags().Duration("wait", 2*time.Second, "how long to wait while another command has the study open")
+	cmd.Flags().Duration("wait", 0, "give up if other commands keep the study busy for this long (default no limit)")
+	lockFlag(cmd)
 }
 
-func printStudyNotes(cmd *cobra.Command, h *study.History) {
-	for _, note := range h.Notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "Note:", note)
+// withCure adds to an error of a study what the command line offers against it.
+func withCure(err error, path string) error {
+	if conflict, ok := errors.AsType[study.ConflictError](err); ok {
+		return fmt.Errorf("%w.\nTo correct it, first withdraw it: %s\nTo keep both, add --replicates, or set noisy = true in the study",
+			err, shellLine("sapeo", "retract", path, strconv.Itoa(conflict.Held.ID)))
 	}
+	switch {
+	case errors.Is(err, study.ErrOutside):
+		return fmt.Errorf("%w; correct it, widen the bounds, or add --keep-outside", err)
+	case errors.Is(err, study.ErrCommandChanged):
+		return fmt.Errorf("%w.\nAdd --keep if it measures the same as before, or --fresh to set those results aside and begin anew", err)
+	case errors.Is(err, journal.ErrLocked):
+		return fmt.Errorf("%w; let it finish, or watch it with \"sapeo status\"", err)
+	case errors.Is(err, journal.ErrNoLocks):
+		return fmt.Errorf("%w.\nMove the study to a file system that can, or mount this one with locks (for Lustre, -o flock). "+
+			"Or add --no-lock, and let only one command write to the study at a time", err)
+	}
+	return err
 }
 
 func printStudy(cmd *cobra.Command, h *study.History, asJSON bool) error {

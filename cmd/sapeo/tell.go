@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -25,8 +24,12 @@ objects, one after another or in a list:
   {"variables": {"width": 2}, "outputs": [12.5]}   a point of your own
 
 or a table (CSV or xlsx) with a column for each variable and output, such as earlier
-measurements for a warm start. Told results count against the budget. If one is at
-fault, none is recorded. One that the study already holds is skipped.
+measurements for a warm start; with a column "id", its rows answer "sapeo ask".
+Told results count against the budget, and a running study takes them in.
+
+If one is at fault, none is recorded. What was told before is skipped. Unless the
+study is noisy, another value for a point that it holds is refused: to correct a
+result, withdraw it with "sapeo retract" and tell it again.
 STUDY defaults to study.toml, except before a FILE.`,
 		Example: `  sapeo tell study.toml '{"id": 7, "outputs": {"mass": 12.5, "stress": 210}}'
   ./measure | sapeo tell study.toml
@@ -35,26 +38,23 @@ STUDY defaults to study.toml, except before a FILE.`,
 	}
 	keepOutside := cmd.Flags().Bool("keep-outside", false, "record points beyond the bounds too; they inform the model, but cannot be the best")
 	sheet := cmd.Flags().String("sheet", "", "`name` of the sheet in a workbook (default the first)")
-	asJSON, wait := jsonFlag(cmd), waitFlag(cmd)
+	replicates := cmd.Flags().Bool("replicates", false, "record each as a further measurement, even if the study holds an equal one or another value for its point")
+	asJSON := jsonFlag(cmd)
+	turnFlags(cmd)
 	tell := withDefinition(func(cmd *cobra.Command, definition *study.Definition, args []string) error {
-		// The input may be slow to come, so it is read before the study is locked.
-		definition.Notify = func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), "Note:", note) }
 		measurements, err := readMeasurements(definition, append(args, "-")[0], *sheet)
 		if err != nil {
 			return err
 		}
 		for i := range measurements {
-			measurements[i].KeepOutside = *keepOutside
+			measurements[i].KeepOutside, measurements[i].Replicate = *keepOutside, *replicates
 		}
-		s, err := openStudy(cmd, definition, *wait)
+		s, err := openStudy(cmd, definition, study.Options{})
 		if err != nil {
 			return err
 		}
 		defer s.Close()
 		recorded, err := s.Tell(measurements...)
-		if errors.Is(err, study.ErrOutside) {
-			return fmt.Errorf("%w; correct it, widen the bounds, or add --keep-outside", err)
-		}
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,79 @@
+package study
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/archive/journal"
+)
+
+// ErrCommandChanged means that the results so far were measured by another command,
+// and may mean something else. Options.Keep or Options.Fresh settles it.
+var ErrCommandChanged = errors.New("the command has changed since the results so far were measured")
+
+// judgeEdits compares the definition with the last one that the records hold.
+func (h *History) judgeEdits(last journal.Record, records []journal.Record) error {
+	d := h.Definition
+	var before shape
+	if err := json.Unmarshal(last.Study, &before); err != nil {
+		return inputErrorf("%s: the study's definition is damaged: %w", d.JournalPath(), err)
+	}
+	if !slices.ContainsFunc(records, func(r journal.Record) bool { return len(r.Outputs) > 0 }) {
+		return nil
+	}
+	if key, reason := h.current.misreading(before); reason != "" {
+		return d.fault(key, "%s.\nUndo the edit, or start afresh: by \"run --fresh\", or with a copy of the study file under a new name. "+
+			"Results carry over by \"status --csv\" of the old study and \"tell\" of the new one", reason)
+	}
+	if changed := h.current.changes(before); len(changed) > 0 {
+		h.Notes = append(h.Notes, "the study was edited ("+strings.Join(changed, ", ")+"); the results so far are kept as they were measured")
+	}
+	return nil
+}
+
+// recordDefinition makes this study's definition the journal's, all but its command:
+// the journal names the one that measured the results, which only a run changes.
+func (s *Study) recordDefinition() error {
+	if s.recorded == nil {
+		return s.record(s.current.record())
+	}
+	if !s.edited {
+		return nil
+	}
+	if _, reason := s.recorded.misreading(s.current); reason != "" && !s.claimed && journal.Busy(s.Definition.JournalPath()) {
+		return s.Definition.fault("", "a run is going on that could not follow this edit of the variables or outputs; stop it first")
+	}
+	edited := s.current
+	edited.Command = s.recorded.Command
+	return s.record(restart("the study was edited"), edited.record())
+}
+
+// recordCommand is recordDefinition for a run.
+func (s *Study) recordCommand() error {
+	if s.commandChanged() && !s.options.Keep {
+		return s.Definition.fault("command", "%w", ErrCommandChanged)
+	}
+	if err := s.recordDefinition(); err != nil || slices.Equal(s.recorded.Command, s.current.Command) {
+		return err
+	}
+	return s.record(s.current.record())
+}
+
+// commandChanged reports whether another command measured a value of the history.
+// Failures and told results depend on no command.
+func (h *History) commandChanged() bool {
+	return h.recorded != nil && !slices.Equal(h.recorded.Command, h.current.Command) &&
+		slices.ContainsFunc(h.Evaluations, func(e Evaluation) bool { return e.Seconds > 0 && !e.Failed() })
+}
+
+func (h *History) noteChangedCommand() {
+	if h.commandChanged() {
+		h.Notes = append(h.Notes, ErrCommandChanged.Error()+`; "run" will need --keep or --fresh`)
+	}
+}
+
+func (s shape) record() journal.Record {
+	return journal.Record{Kind: journal.Study, Study: s.marshal()}
+}

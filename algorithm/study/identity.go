@@ -1,0 +1,229 @@
+package study
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// batch decides what each measurement of one call to Tell is: an answer to a pending
+// point, a result that was told before, or a new one of the user's own.
+type batch struct {
+	*History
+	entries []*entry
+	pending []Evaluation // not yet answered
+	// held has the results by ID, and withdrawn the retracted evaluations.
+	held, withdrawn map[int]Evaluation
+	// recurs has the IDs of those that an entry stands for.
+	recurs map[int]bool
+}
+
+// entry is a measurement on its way to being identified.
+type entry struct {
+	Measurement
+	// result has no ID until the entry is identified. If the study has it already,
+	// it is known.
+	result Evaluation
+	known  bool
+	// corrects is the ID of a result that the entry names, but does not agree with.
+	corrects int
+	// doubt is the note to give if another reading is possible, or empty.
+	doubt string
+}
+
+func newBatch(h *History) *batch {
+	return &batch{
+		History: h, pending: slices.Clone(h.asked), held: byID(h.Evaluations), withdrawn: byID(h.Retracted),
+		recurs: map[int]bool{},
+	}
+}
+
+// identify goes from the firmest evidence to the weakest.
+func (b *batch) identify(measurements []Measurement) error {
+	for _, m := range measurements {
+		if m.X == nil {
+			m.ID = cmp.Or(m.ID, m.HintID)
+		}
+		result, err := b.resultOf(m)
+		if err != nil {
+			return m.fault(err)
+		}
+		b.entries = append(b.entries, &entry{Measurement: m, result: result})
+	}
+	if err := cmp.Or(b.each(b.matchID), b.each(b.matchHint)); err != nil {
+		return err
+	}
+	if b.Definition.Noisy {
+		b.matchSheets()
+	} else {
+		b.matchResults(b.Evaluations)
+	}
+	b.matchResults(b.Retracted)
+	if !b.Definition.Noisy {
+		if err := b.findConflict(); err != nil {
+			return err
+		}
+	}
+	nextID := b.lastID + 1
+	return b.each(func(e *entry) error {
+		if asked, ok := b.nearestPending(e.X); ok {
+			b.answer(e, asked)
+			return nil
+		}
+		e.result.ID = nextID
+		nextID++
+		if e.HintID != 0 && slices.ContainsFunc(b.pending, hasID(e.HintID)) {
+			e.doubt = doubtFar
+		}
+		return nil
+	})
+}
+
+// each applies rule to the entries that are not identified yet.
+func (b *batch) each(rule func(*entry) error) error {
+	for _, e := range b.entries {
+		if e.result.ID != 0 {
+			continue
+		}
+		if err := rule(e); err != nil {
+			return e.fault(err)
+		}
+	}
+	return nil
+}
+
+// matchID identifies an entry by an ID that binds.
+func (b *batch) matchID(e *entry) error {
+	if e.ID == 0 && e.X == nil {
+		return errors.New("give the id that ask returned, or the variables")
+	}
+	if e.ID == 0 {
+		return nil
+	}
+	if held, ok := b.held[e.ID]; ok {
+		if again := e.Replicate || e.HintID != 0 && b.recurs[e.ID]; again && b.place(held) != nil {
+			if e.X == nil {
+				e.X, e.result.Variables = b.place(held), held.Variables
+			}
+			return nil
+		}
+		if !slices.EqualFunc(held.Outputs, e.result.Outputs, agree) || e.X != nil && b.distance(e.X, b.place(held)) > namedDistance {
+			return ConflictError{held}
+		}
+		b.repeat(e, held)
+		return nil
+	}
+	asked, ok := b.request(e.ID)
+	switch {
+	case !ok:
+		return fmt.Errorf("no point with id %d was asked for; for a point of your own, give its variables without an id", e.ID)
+	case len(asked.Variables) < len(b.names):
+		return fmt.Errorf("point %d was asked for before the variables changed; give its variables without an id", e.ID)
+	case e.X != nil && asked.X != nil && b.distance(e.X, asked.X) > namedDistance:
+		variables, _ := asked.Variables.MarshalJSON()
+		return fmt.Errorf("id %d was asked at %s, which is far from these variables; check the id, or leave it out", e.ID, variables)
+	}
+	b.answer(e, asked)
+	return nil
+}
+
+// matchHint identifies an entry by a sheet's ID, if the point bears it out. Another
+// study's export has the same IDs, and near the optimum almost the same points, so a
+// result that is held must agree in the digits that the sheet shows.
+func (b *batch) matchHint(e *entry) error {
+	if held, ok := b.held[e.HintID]; ok {
+		if e.Replicate || b.recurs[held.ID] || !b.near(e.X, held) || !roundsTo(b.place(held), e.X) {
+			return nil
+		}
+		switch {
+		case !slices.EqualFunc(held.Outputs, e.result.Outputs, agree):
+			e.corrects = held.ID
+		case b.Definition.Noisy && resultKey(held) == resultKey(e.result):
+			// It may be a replicate in a sheet that numbers its rows from 1 again.
+		default:
+			b.repeat(e, held)
+		}
+		return nil
+	}
+	if asked, ok := b.request(e.HintID); ok && b.near(e.X, asked) && (roundsTo(b.place(asked), e.X) || !b.holds(e.result)) {
+		b.answer(e, asked)
+	}
+	return nil
+}
+
+// request returns the point that id may be answered for: a pending or a withdrawn one.
+func (b *batch) request(id int) (Evaluation, bool) {
+	if i := slices.IndexFunc(b.pending, hasID(id)); i >= 0 {
+		return b.pending[i], true
+	}
+	withdrawn, ok := b.withdrawn[id]
+	return withdrawn, ok
+}
+
+func (b *batch) near(x []float64, e Evaluation) bool {
+	return b.distance(x, b.place(e)) <= namedDistance
+}
+
+func (b *batch) holds(result Evaluation) bool {
+	key := resultKey(result)
+	return slices.ContainsFunc(b.Evaluations, func(e Evaluation) bool {
+		return slices.EqualFunc(e.Outputs, result.Outputs, agree) && resultKey(e) == key
+	})
+}
+
+func (b *batch) nearestPending(x []float64) (nearest Evaluation, ok bool) {
+	within := roundedDistance
+	for _, e := range b.pending {
+		if d := b.distance(x, e.X); d < within {
+			nearest, within, ok = e, d, true
+		}
+	}
+	return nearest, ok
+}
+
+// answer makes e the result of a pending or withdrawn point.
+func (b *batch) answer(e *entry, asked Evaluation) {
+	if e.X == nil || pointKey(e.result) == pointKey(asked) {
+		e.result.X, e.result.Variables = asked.X, asked.Variables
+	}
+	if isResult(asked) && !e.Replicate && resultKey(e.result) == resultKey(asked) {
+		b.repeat(e, asked)
+		return
+	}
+	e.result.ID = asked.ID
+	b.pending = slices.DeleteFunc(b.pending, hasID(asked.ID))
+	delete(b.withdrawn, asked.ID)
+	b.held[asked.ID], b.recurs[asked.ID] = e.result, true
+}
+
+func isResult(e Evaluation) bool { return e.Failed() || e.Outputs != nil }
+
+// repeat marks e as the earlier result told again.
+func (b *batch) repeat(e *entry, earlier Evaluation) {
+	e.result, e.known, b.recurs[earlier.ID] = earlier, true, true
+	if _, ok := b.withdrawn[earlier.ID]; ok {
+		e.doubt = doubtWithdrawn
+	}
+}
+
+// findConflict refuses another value for a point, unless the entries also hold the
+// earlier one and so give replicates.
+func (b *batch) findConflict() error {
+	unmatched := map[string]Evaluation{}
+	for _, held := range b.Evaluations {
+		if !held.Failed() && !b.recurs[held.ID] {
+			unmatched[pointKey(held)] = held
+		}
+	}
+	return b.each(func(e *entry) error {
+		point := e.result
+		if e.corrects != 0 {
+			point = b.held[e.corrects]
+		}
+		if held, ok := unmatched[pointKey(point)]; ok && !e.Replicate && !b.isAsked(e) {
+			return ConflictError{held}
+		}
+		return nil
+	})
+}

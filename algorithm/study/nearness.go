@@ -1,0 +1,80 @@
+package study
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sapeo-go/sapeo/problems"
+)
+
+// How far a told point may lie from a pending one and still answer it, as a share of
+// each range.
+const (
+	roundedDistance = 1e-4
+	namedDistance   = 0.05 // if it gives the ID
+)
+
+// distance is the largest difference in a real variable, as a share of its range.
+// Points that differ in anything else are infinitely far apart.
+func (h *History) distance(x, y []float64) float64 {
+	if len(x) != len(y) {
+		return math.Inf(1)
+	}
+	for i, v := range h.space {
+		if (v.Kind != problems.Real || v.Width() == 0) && x[i] != y[i] {
+			return math.Inf(1)
+		}
+	}
+	return floats.Distance(h.space.Encode(nil, x), h.space.Encode(nil, y), math.Inf(1))
+}
+
+// pointKey is equal for points that agree in the digits that a spreadsheet keeps.
+func pointKey(e Evaluation) string {
+	var key []byte
+	for _, input := range e.Variables {
+		if value := asNumber(string(input.Value)); !math.IsNaN(value) {
+			key = appendNumberKey(key, value)
+		} else {
+			key = append(key, input.Value...)
+		}
+		key = append(key, 0)
+	}
+	return string(key)
+}
+
+// resultKey is pointKey for a point with its outputs.
+func resultKey(e Evaluation) string {
+	key := []byte(pointKey(e))
+	for _, output := range e.Outputs {
+		key = appendNumberKey(key, output)
+	}
+	return string(key)
+}
+
+// roundsTo reports whether written is exact with fewer decimals, as 95 is 94.72.
+func roundsTo(exact, written []float64) bool {
+	return slices.EqualFunc(exact, written, func(x, y float64) bool {
+		_, decimals, _ := strings.Cut(strconv.FormatFloat(y, 'f', -1, 64), ".")
+		return math.Abs(x-y) <= math.Pow10(-len(decimals))/2 || agree(x, y)
+	})
+}
+
+// agree reports whether one number is the other, written with six or more digits.
+func agree(x, y float64) bool {
+	const least, most = 6, 15
+	if math.Abs(x-y) > math.Pow10(1-least)*math.Abs(x) {
+		return false
+	}
+	digits := max(min(countDigits(x), countDigits(y), most), least)
+	return x == y || strconv.FormatFloat(x, 'e', digits-1, 64) == strconv.FormatFloat(y, 'e', digits-1, 64)
+}
+
+// countDigits is the number of significant digits that x needs.
+func countDigits(x float64) int {
+	mantissa, _, _ := strings.Cut(strconv.FormatFloat(math.Abs(x), 'e', -1, 64), "e")
+	return len(strings.Replace(mantissa, ".", "", 1))
+}

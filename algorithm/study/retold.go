@@ -1,0 +1,174 @@
+package study
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// retoldShare of an earlier sheet's rows must recur for a sheet to count as that one
+// told again, perhaps with corrections. Fewer are taken for equal replicates.
+const retoldShare = 0.75
+
+// The notes on entries that have another possible reading. Each takes a list of IDs.
+const (
+	doubtSkipped   = "results equal to %s were taken as told before, and skipped; if they are new measurements, tell them alone with --replicates"
+	doubtCounted   = "%s: equal to earlier results, but counted as replicates; if they were only told again, retract them"
+	doubtCorrected = "%s: counted as replicates, as the study is noisy; if they correct earlier values, retract those"
+	doubtWithdrawn = "results equal to the retracted %s were skipped; to bring them back, tell them alone with --replicates"
+	doubtFar       = "%s: recorded as points of your own, as the pending points that their column id names lie elsewhere"
+)
+
+// notes returns the doubts that remain once the entries are identified.
+func (b *batch) notes() (notes []string) {
+	const shown = 20
+	for _, doubt := range []string{doubtSkipped, doubtCounted, doubtCorrected, doubtWithdrawn, doubtFar} {
+		var ids []string
+		for _, e := range b.entries {
+			if e.doubt == doubt {
+				ids = append(ids, strconv.Itoa(e.result.ID))
+			}
+		}
+		if len(ids) > shown {
+			ids = append(ids[:shown], fmt.Sprintf("and %d more", len(ids)-shown))
+		}
+		if len(ids) > 0 {
+			notes = append(notes, fmt.Sprintf(doubt, "id "+strings.Join(ids, ", ")))
+		}
+	}
+	return notes
+}
+
+// open returns the entries that may yet prove to be told before, by resultKey.
+func (b *batch) open() map[string][]*entry {
+	open := map[string][]*entry{}
+	for _, e := range b.entries {
+		if e.result.ID == 0 && !e.Replicate {
+			key := resultKey(e.result)
+			open[key] = append(open[key], e)
+		}
+	}
+	return open
+}
+
+// twins pairs open entries with equal earlier results, each at most once.
+func (b *batch) twins(open map[string][]*entry, earlier []Evaluation) map[*entry]Evaluation {
+	twins := map[*entry]Evaluation{}
+	taken := map[string]int{}
+	for _, result := range earlier {
+		if b.recurs[result.ID] || !isResult(result) {
+			continue
+		}
+		key := resultKey(result)
+		for taken[key] < len(open[key]) {
+			e := open[key][taken[key]]
+			taken[key]++
+			if e.result.ID == 0 {
+				twins[e] = result
+				break
+			}
+		}
+	}
+	return twins
+}
+
+// matchResults takes each entry that equals an earlier result for that result, unless
+// that was withdrawn and the study has asked for its point again.
+func (b *batch) matchResults(earlier []Evaluation) {
+	for e, result := range b.twins(b.open(), earlier) {
+		if _, held := b.held[result.ID]; held || !b.isAsked(e) {
+			b.repeat(e, result)
+		}
+	}
+}
+
+// isAsked reports whether the very point of e is pending, and e may be its answer.
+func (b *batch) isAsked(e *entry) bool {
+	_, namesResult := b.held[e.HintID]
+	return !namesResult && slices.ContainsFunc(b.pending, func(asked Evaluation) bool { return slices.EqualFunc(asked.X, e.X, agree) })
+}
+
+// matchSheets is matchResults for a noisy study, where a replicate may equal an earlier
+// result by chance. It looks for whole sheets that recur.
+func (b *batch) matchSheets() {
+	open := b.open()
+	count, asked := 0, 0
+	for _, equal := range open {
+		count += len(equal)
+		if b.isAsked(equal[0]) {
+			asked += len(equal)
+		}
+	}
+	switch twins := b.twins(open, b.Evaluations); {
+	case asked == count: // they are the replicates that the study wanted
+	case len(twins) == count:
+		b.skip(twins)
+	default:
+		for _, sheet := range b.sheets() {
+			b.matchSheet(open, sheet)
+		}
+	}
+	for e := range b.twins(open, b.Evaluations) {
+		e.doubt = doubtCounted
+	}
+	for _, e := range b.entries {
+		if e.corrects != 0 && !e.known {
+			e.doubt = doubtCorrected
+		}
+	}
+}
+
+func (b *batch) matchSheet(open map[string][]*entry, sheet []Evaluation) {
+	twins := b.twins(open, sheet)
+	recurring := len(twins)
+	for _, result := range sheet {
+		if b.recurs[result.ID] {
+			recurring++
+		}
+	}
+	if float64(recurring) < retoldShare*float64(len(sheet)) {
+		return
+	}
+	b.skip(twins)
+	for _, result := range sheet {
+		if !b.recurs[result.ID] {
+			b.markCorrections(result)
+		}
+	}
+}
+
+// markCorrections notes the entries at the point of a result that its sheet has lost.
+func (b *batch) markCorrections(lost Evaluation) {
+	for _, e := range b.entries {
+		if e.result.ID == 0 && slices.EqualFunc(lost.X, e.X, agree) {
+			e.corrects = lost.ID
+		}
+	}
+}
+
+func (b *batch) skip(twins map[*entry]Evaluation) {
+	for e, result := range twins {
+		e.doubt = doubtSkipped
+		b.repeat(e, result)
+	}
+}
+
+// sheets groups the results as they came: those of one call to Tell share their time,
+// and those that runs measured can only recur as an export.
+func (b *batch) sheets() [][]Evaluation {
+	sheets := [][]Evaluation{nil}
+	var last time.Time
+	for _, e := range b.Evaluations {
+		i := 0
+		if e.Seconds == 0 {
+			if !e.Time.Equal(last) {
+				sheets = append(sheets, nil)
+			}
+			i, last = len(sheets)-1, e.Time
+		}
+		sheets[i] = append(sheets[i], e)
+	}
+	return sheets
+}
