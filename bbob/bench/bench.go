@@ -119,6 +119,8 @@ type Options struct {
 	Command string
 	// Execute, if set, replaces [Benchmark.Execute], to run jobs elsewhere.
 	Execute func(context.Context, Job) (Result, error)
+	// Saved, if set, is called once the folder holds a job's result, concurrently.
+	Saved func(Job)
 }
 
 // Run makes the runs that dir does not hold yet, and returns the records of all
@@ -152,10 +154,13 @@ func (b *Benchmark) Run(ctx context.Context, dir string, options Options) ([]Rec
 		}
 		runs.Go(func() error {
 			result, err := options.Execute(runCtx, job)
-			if err != nil {
-				return err
+			if err == nil {
+				err = f.add(job, result)
 			}
-			return f.add(job, result)
+			if err == nil && options.Saved != nil {
+				options.Saved(job)
+			}
+			return err
 		})
 	}
 	if err = runs.Wait(); ctx.Err() != nil && len(f.missing()) > 0 {
@@ -170,5 +175,9 @@ func failures(records []Record) error {
 	if len(failed) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%d of %d runs failed, first %s on %v: %s", len(failed), len(records), failed[0].Algorithm, failed[0].ID, failed[0].Failure)
+	first, where := failed[0], ""
+	if first.Worker != "" {
+		where = " at worker " + first.Worker
+	}
+	return fmt.Errorf("%d of %d runs failed, first %s on %v%s: %s", len(failed), len(records), first.Algorithm, first.ID, where, first.Failure)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sapeo-go/sapeo/algorithm"
+	"github.com/sapeo-go/sapeo/algorithm/catalog"
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/cocolog"
 	"github.com/sapeo-go/sapeo/problems"
@@ -134,6 +135,22 @@ func TestAnInterruptedBenchmarkContinues(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, 24-9+1, executed.Load())
 	assert.Equal(t, contents(t, whole), contents(t, dir))
+}
+
+func TestAFolderOfAnEarlierReleaseContinues(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/format1")))
+	b := mustNew(t, Settings{Functions: []int{1}, Dimensions: []int{2}, Instances: []int{1, 2}, Budget: 3, Seed: 1, Algorithms: FromCatalog(catalog.New(), "random")})
+	var executed []Job
+	records, err := b.Run(t.Context(), dir, Options{Execute: func(ctx context.Context, job Job) (Result, error) {
+		executed = append(executed, job)
+		return b.Execute(ctx, job)
+	}})
+	require.NoError(t, err)
+	assert.Equal(t, b.Jobs()[1:], executed)
+	assertFolderAgrees(t, b, dir, records)
+	assert.Contains(t, contents(t, dir)[settingsFile], `"v0.1.0 and `+moduleVersion()+`"`)
+	assert.Equal(t, []string{"v0.1.0"}, OtherVersions(dir))
 }
 
 func TestOtherFoldersAreLeftAlone(t *testing.T) {

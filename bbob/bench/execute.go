@@ -30,6 +30,8 @@ type Record struct {
 	Stop       algorithm.Reason `json:"stop"`
 	// Failure is the error that ended the run, if one did.
 	Failure string `json:"failure,omitempty"`
+	// Worker names who made the run, if [Options.Execute] says so.
+	Worker string `json:"worker,omitempty"`
 	// Extra holds the findings of [Algorithm.Audit].
 	Extra json.RawMessage `json:"extra,omitempty"`
 }

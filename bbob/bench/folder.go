@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -43,7 +44,7 @@ func (b *Benchmark) openFolder(dir string, options Options) (*folder, error) {
 		Benchmark: b, dir: dir, progress: options.Progress, lock: flock.New(filepath.Join(dir, runsFolder, "lock")),
 		records: map[Job]Record{}, nextExport: time.Now().Add(exportPause),
 	}
-	if err := f.claim(options.Command); err != nil {
+	if err := f.claim(); err != nil {
 		f.close()
 		return nil, err
 	}
@@ -54,11 +55,15 @@ func (b *Benchmark) openFolder(dir string, options Options) (*folder, error) {
 		}
 	}
 	f.done = len(b.jobs) - len(f.missing())
+	if err := f.writeSettings(options.Command); err != nil {
+		f.close()
+		return nil, err
+	}
 	f.report()
 	return f, nil
 }
 
-func (f *folder) claim(command string) error {
+func (f *folder) claim() error {
 	if err := os.MkdirAll(filepath.Join(f.dir, runsFolder), 0o777); err != nil {
 		return folderError(f.dir, err)
 	}
@@ -66,10 +71,19 @@ func (f *folder) claim(command string) error {
 		return folderError(f.dir, cmp.Or(err, errors.New("another benchmark is running in it")))
 	}
 	// Another process may have come and gone before the lock was ours.
-	if err := f.Check(f.dir); err != nil {
-		return err
+	return f.Check(f.dir)
+}
+
+// writeSettings names every version whose runs the folder will hold.
+func (f *folder) writeSettings(command string) error {
+	m := f.manifest(command)
+	if others := OtherVersions(f.dir); f.done > 0 && len(others) > 0 {
+		if f.done == len(f.jobs) {
+			return nil
+		}
+		m.Version = strings.Join(append(others, m.Version), versionJoint)
 	}
-	text, err := json.MarshalIndent(f.manifest(command), "", "  ")
+	text, err := json.MarshalIndent(m, "", "  ")
 	if err != nil {
 		return err
 	}

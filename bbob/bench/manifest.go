@@ -38,6 +38,20 @@ func moduleVersion() string {
 	return "(devel)"
 }
 
+// versionJoint separates the versions that have made runs for one folder.
+const versionJoint = " and "
+
+// OtherVersions returns the versions of this module, other than the running one,
+// that have made runs for dir. An algorithm may behave differently in them.
+func OtherVersions(dir string) []string {
+	var stored manifest
+	text, err := os.ReadFile(filepath.Join(dir, settingsFile))
+	if err != nil || json.Unmarshal(text, &stored) != nil {
+		return nil
+	}
+	return slices.DeleteFunc(strings.Split(stored.Version, versionJoint), func(v string) bool { return v == moduleVersion() })
+}
+
 // Check returns an error that matches [ErrFolder] if dir holds results other
 // than this benchmark's.
 func (b *Benchmark) Check(dir string) error {
@@ -86,7 +100,7 @@ func (m manifest) compare(stored []byte) error {
 		name string
 		same bool
 	}{
-		{"version", m.Format == theirs.Format && m.Version == theirs.Version},
+		{"format", m.Format == theirs.Format},
 		{"suite", m.Suite == theirs.Suite},
 		{"functions", slices.Equal(m.Functions, theirs.Functions)},
 		{"dimensions", slices.Equal(m.Dimensions, theirs.Dimensions)},
