@@ -91,11 +91,14 @@ func (c *campaign) run(b *bench.Benchmark) ([]bench.Record, error) {
 	}
 	bar := newProgress("runs")
 	defer bar.close()
-	started := false
+	started, others := false, bench.OtherVersions(c.out)
 	options := bench.Options{Jobs: c.jobs, Command: shellLine(append([]string{"sapeo"}, os.Args[1:]...)...)}
 	options.Progress = func(done, total int) {
 		if !started && done > 0 {
 			bar.printf("%s already holds %d of the %d runs.", c.out, done, total)
+			if len(others) > 0 {
+				bar.printf("Those of sapeo %s are kept, and the report names each release. To measure only this one, choose a new --out.", strings.Join(others, " and "))
+			}
 		}
 		started = true
 		bar.set(done, total)
@@ -118,7 +121,7 @@ func (c *campaign) run(b *bench.Benchmark) ([]bench.Record, error) {
 	case err != nil && errors.Is(err, context.Cause(c.cmd.Context())):
 		return records, fmt.Errorf("%w: %s holds %d of the %d runs, and the same command continues", err, c.out, len(records), len(b.Jobs()))
 	}
-	return records, err
+	return records, setupAsUsage(err)
 }
 
 var rangeItem = regexp.MustCompile(`^\s*(\d{1,10})\s*(?:[-–]\s*(\d{1,10})\s*)?$`)

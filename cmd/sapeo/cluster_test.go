@@ -32,8 +32,10 @@ objective = [{name = "f"}]
 `
 	// The simulator logs its calls, lasts while the file hold exists and does not
 	// list its point, and answers with that point. If the file deadly exists,
-	// one point kills the worker.
-	clusterSimulator = `echo "$1" >> started
+	// one point kills the worker. It fails if $BROKEN is set, and at the point $BAD.
+	clusterSimulator = `[ "$BROKEN" ] && exit 1
+echo "$1" >> started
+[ "$1" = "$BAD" ] && exit 3
 [ -e deadly ] && [ "$1" = 0.5 ] && sleep 0.2 && kill -9 $SELF && sleep 9
 while [ -e hold ] && ! grep -qsxF "$1" hold; do sleep 0.1; done
 echo "$1" >> finished
@@ -70,6 +72,20 @@ func (s site) coordinator(flags string) *process {
 	return s.spawn(fmt.Sprintf("sapeo run --ack-wait %v %s", ackWait, flags))
 }
 
+// server starts one with that configuration, and returns the flag that uses it.
+func (s site) server(configuration string) (flag string) {
+	s.write("nats.conf", configuration)
+	return "--nats nats://" + s.spawn("nats-server -1").await(`client connections on (127.0.0.1:\d+)\n`)
+}
+
+func (s site) history() *study.History {
+	definition, err := study.Load(filepath.Join(s.dir, "study.toml"))
+	require.NoError(s, err)
+	history, err := study.Read(definition)
+	require.NoError(s, err)
+	return history
+}
+
 func (s site) calls(log string) []string {
 	text, _ := os.ReadFile(filepath.Join(s.dir, log))
 	return strings.Fields(string(text))
@@ -87,10 +103,7 @@ func (s site) finish(processes ...*process) (failures []study.Evaluation) {
 	for _, p := range processes {
 		require.Zero(s, p.status())
 	}
-	definition, err := study.Load(filepath.Join(s.dir, "study.toml"))
-	require.NoError(s, err)
-	history, err := study.Read(definition)
-	require.NoError(s, err)
+	history := s.history()
 	require.Len(s, history.Evaluations, clusterBudget)
 	assert.Empty(s, history.Pending())
 	ids, points := map[int]bool{}, map[float64]bool{}
@@ -153,7 +166,7 @@ func TestClusterGivesUpOnlyTheDeadlyJob(t *testing.T) {
 	failures := s.finish(coordinator)
 	require.Len(t, failures, 1)
 	assert.Equal(t, []float64{0.5}, failures[0].X)
-	assert.Contains(t, failures[0].Error, "died or left")
+	assert.Contains(t, failures[0].Error, "4 workers in turn died")
 }
 
 func TestClusterSurvivesAKilledCoordinator(t *testing.T) {

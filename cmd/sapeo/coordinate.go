@@ -41,6 +41,26 @@ type evaluationJob struct {
 	X  []float64 `json:"x"`
 }
 
+// evaluationValue has the outputs by name, so that it keeps its meaning when the
+// study is edited before it is recorded.
+type evaluationValue struct {
+	Outputs map[string]float64 `json:"outputs"`
+	Seconds float64            `json:"seconds"`
+}
+
+func (v evaluationValue) outcome(definition *study.Definition) (problems.Outcome, error) {
+	var values []float64
+	for _, name := range definition.OutputNames() {
+		value, ok := v.Outputs[name]
+		if !ok {
+			return problems.Outcome{}, fmt.Errorf("the worker's answer lacks %s", name)
+		}
+		values = append(values, value)
+	}
+	m := len(definition.Objectives)
+	return problems.Outcome{Objectives: values[:m:m], Constraints: values[m:]}, nil
+}
+
 // coordination holds the flags that hand a command's work to workers.
 type coordination struct{ config cluster.Config }
 
@@ -68,6 +88,7 @@ func (c *coordination) enabled() bool { return c.config.Endpoint != cluster.Endp
 
 // start prints the command that joins the coordinator, ending with workerArgs.
 func (c *coordination) start(cmd *cobra.Command, bar *progress, workerArgs ...string) (*cluster.Coordinator, error) {
+	c.config.Notify = func(message string) { bar.printf("%s", message) }
 	coordinator, err := cluster.Start(cmd.Context(), c.config)
 	if err != nil {
 		return nil, setupAsUsage(err)
@@ -97,10 +118,16 @@ func (c *coordination) benchmark(cmd *cobra.Command, b *bench.Benchmark, dir str
 	if options.Jobs == 0 {
 		options.Jobs = queuedRuns
 	}
+	options.Saved = func(job bench.Job) { coordinator.Forget(job) }
 	options.Execute = func(ctx context.Context, job bench.Job) (result bench.Result, err error) {
-		if err = coordinator.Do(ctx, job, &result); errors.As(err, new(cluster.JobError)) {
-			return b.Failed(job, err), nil
+		worker, err := coordinator.Do(ctx, job, &result)
+		if errors.As(err, new(cluster.JobError)) {
+			if job.Check(result) != nil {
+				result = b.Failed(job, err)
+			}
+			err = nil
 		}
+		result.Record.Worker = worker
 		return result, err
 	}
 	return coordinator, err
@@ -113,6 +140,7 @@ func (c *coordination) study(cmd *cobra.Command, s *study.Study, bar *progress, 
 		return err
 	}
 	c.config.Dir, c.config.Owner, c.config.Work = s.Definition.StatePath(".cluster"), s.Identity(), description
+	c.config.Admit = admitFiles(s.Definition)
 	c.config.Roster = func(workers, slots int) {
 		note := describeRoster(workers, slots)
 		if slots > s.Definition.Workers {
@@ -136,14 +164,18 @@ func (c *coordination) study(cmd *cobra.Command, s *study.Study, bar *progress, 
 	defer abort(nil)
 	cmd.SetContext(ctx)
 	err = drive(problems.New(s.Task(), func(ctx context.Context, x []float64) (outcome problems.Outcome, err error) {
-		if err = coordinator.Do(ctx, evaluationJob{program.ID(ctx), x}, &outcome); err != nil && ctx.Err() == nil && !errors.As(err, new(cluster.JobError)) {
+		var value evaluationValue
+		if _, err = coordinator.Do(ctx, evaluationJob{program.ID(ctx), x}, &value); err == nil {
+			return value.outcome(s.Definition)
+		}
+		if ctx.Err() == nil && !errors.As(err, new(cluster.JobError)) {
 			abort(err)
 		}
 		return outcome, err
 	}))
 	switch {
 	case ctx.Err() != nil && interrupted.Err() == nil:
-		return context.Cause(ctx)
+		return setupAsUsage(context.Cause(ctx))
 	case err == nil || errors.Is(err, study.ErrFailing):
 		return errors.Join(err, coordinator.Finish())
 	}

@@ -3,7 +3,9 @@
 package main
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -19,10 +21,16 @@ import (
 )
 
 func init() {
-	// nats-server PORT is a server of the kind that --nats uses, with its data in the current folder.
+	// nats-server PORT is a server of the kind that --nats uses, with its data in the current
+	// folder. It reads nats.conf if there is one.
 	programs["nats-server"] = func() {
 		port, _ := strconv.Atoi(os.Args[1])
-		s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: port, JetStream: true, StoreDir: "."})
+		options := new(server.Options)
+		if err := options.ProcessConfigFile("nats.conf"); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			panic(err)
+		}
+		options.Host, options.Port, options.JetStream, options.StoreDir = "127.0.0.1", port, true, "."
+		s, err := server.NewServer(options)
 		if err != nil {
 			panic(err)
 		}

@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/bbob/bench"
@@ -28,6 +30,7 @@ type workerFlags struct {
 	slots      int
 	patience   time.Duration
 	ownCommand bool
+	ownFiles   []string
 }
 
 func workerCommand() *cobra.Command {
@@ -39,7 +42,9 @@ prints the exact command. On another machine, copy the secret's file there, and
 for a study its folder.
 
 A worker runs only the command in its own copy of the study file. It may join or
-leave at any time; the jobs that it leaves go to another.`,
+leave at any time; the jobs that it leaves go to another. It is refused if a file
+that the command names differs from the coordinator's, and set aside if it keeps
+failing jobs that others run well.`,
 		Example: `  sapeo worker --join head:4222 --secret study.cluster/secret --slots 8 study.toml
   sapeo worker --nats nats://queue:4222 --secret results/.cluster/secret`,
 		Args: atMost(1),
@@ -52,6 +57,7 @@ leave at any time; the jobs that it leaves go to another.`,
 	flags.IntVar(&f.slots, "slots", 0, "jobs at once (default one per processor, and at most the study's workers)")
 	flags.DurationVar(&f.patience, "patience", defaultPatience, "how long to stay idle without a coordinator")
 	flags.BoolVar(&f.ownCommand, "own-command", false, "accept that this copy of the study has another command than the coordinator's")
+	flags.StringArrayVar(&f.ownFiles, "own-file", nil, "accept that this `file` of the command differs from the coordinator's (repeatable)")
 	cmd.MarkFlagsOneRequired("join", "nats")
 	cmd.MarkFlagsMutuallyExclusive("join", "nats")
 	cobra.CheckErr(cmd.MarkFlagRequired("secret"))
@@ -87,14 +93,14 @@ func runWorker(cmd *cobra.Command, f workerFlags, args []string) error {
 	if err := json.Unmarshal(worker.Work(), &offered); err != nil {
 		return err
 	}
-	serve := func(slots int, handler cluster.Handler) error {
-		slots = cmp.Or(f.slots, slots)
-		say(fmt.Sprintf("Joined sapeo %s at %v; slots: %d.", offered.Command, f.endpoint, slots))
-		return worker.Serve(cmd.Context(), slots, handler)
+	serve := func(service cluster.Service) error {
+		service.Slots = cmp.Or(f.slots, service.Slots)
+		say(fmt.Sprintf("Joined sapeo %s at %v as %s; slots: %d.", offered.Command, f.endpoint, worker.Name(), service.Slots))
+		return worker.Serve(cmd.Context(), service)
 	}
 	if offered.Command == "run" {
 		return withDefinition(func(_ *cobra.Command, definition *study.Definition, _ []string) error {
-			return serveStudy(offered, definition, f.ownCommand, serve)
+			return serveStudy(offered, definition, f, serve)
 		})(cmd, args)
 	}
 	if len(args) > 0 {
@@ -109,13 +115,13 @@ func studyWork(definition *study.Definition) (work, error) {
 	return work{Command: "run", Fingerprint: fingerprint, Program: fmt.Sprintf("%x", command)}, err
 }
 
-func serveStudy(offered work, definition *study.Definition, ownCommand bool, serve func(int, cluster.Handler) error) error {
+func serveStudy(offered work, definition *study.Definition, f workerFlags, serve func(cluster.Service) error) error {
 	switch own, err := studyWork(definition); {
 	case err != nil:
 		return err
 	case own.Fingerprint != offered.Fingerprint:
 		return usagef("refused: %s is a different study: its variables or outputs are not the coordinator's", definition.Path)
-	case own.Program != offered.Program && !ownCommand:
+	case own.Program != offered.Program && !f.ownCommand:
 		return usagef("refused: %s has a different command than the coordinator's study; if both measure the same, add --own-command", definition.Path)
 	}
 	simulator, err := definition.Program()
@@ -123,20 +129,37 @@ func serveStudy(offered work, definition *study.Definition, ownCommand bool, ser
 		return err
 	}
 	defer simulator.Close()
-	return serve(min(runtime.GOMAXPROCS(0), max(definition.Workers, 1)), func(ctx context.Context, text json.RawMessage) (any, error) {
-		var job evaluationJob
-		if err := cmp.Or(json.Unmarshal(text, &job), simulator.Task().Space.Check(job.X)); err != nil {
-			return nil, cluster.JobError(err.Error())
-		}
-		outcome, err := simulator.Evaluate(program.WithID(ctx, job.ID), job.X)
-		if err != nil && !errors.Is(err, program.ErrCannotStart) {
-			err = cluster.JobError(err.Error())
-		}
-		return outcome, err
+	return serve(cluster.Service{
+		Slots: min(runtime.GOMAXPROCS(0), max(definition.Workers, 1)), Offer: offerFiles(definition, f.ownFiles),
+		Handle: func(ctx context.Context, job json.RawMessage) (any, error) {
+			return evaluateJob(ctx, definition, simulator, job)
+		},
 	})
 }
 
-func serveBenchmark(offered work, serve func(int, cluster.Handler) error) error {
+func evaluateJob(ctx context.Context, definition *study.Definition, simulator *program.Program, text json.RawMessage) (any, error) {
+	var job evaluationJob
+	if err := cmp.Or(json.Unmarshal(text, &job), simulator.Task().Space.Check(job.X)); err != nil {
+		return nil, cluster.JobError(err.Error())
+	}
+	began := time.Now()
+	outcome, err := simulator.Evaluate(program.WithID(ctx, job.ID), job.X)
+	if errors.Is(err, program.ErrCannotStart) {
+		return nil, err
+	}
+	value := evaluationValue{Outputs: map[string]float64{}, Seconds: time.Since(began).Seconds()}
+	trial := algorithm.NewTrial(simulator.Task(), job.X, outcome, err)
+	if trial.Failure != "" {
+		return value, cluster.JobError(trial.Failure)
+	}
+	outputs := slices.Concat(trial.Objectives, trial.Constraints)
+	for i, name := range definition.OutputNames() {
+		value.Outputs[name] = outputs[i]
+	}
+	return value, nil
+}
+
+func serveBenchmark(offered work, serve func(cluster.Service) error) error {
 	if offered.Version != version() {
 		return usagef("refused: the coordinator is sapeo %s and this worker %s; a benchmark needs the same version throughout", offered.Version, version())
 	}
@@ -147,17 +170,20 @@ func serveBenchmark(offered work, serve func(int, cluster.Handler) error) error 
 	if benchmark.Fingerprint() != offered.Fingerprint {
 		return usagef("refused: this worker reads the benchmark's settings differently; install the coordinator's build")
 	}
-	return serve(runtime.GOMAXPROCS(0), func(ctx context.Context, text json.RawMessage) (any, error) {
+	return serve(cluster.Service{Slots: runtime.GOMAXPROCS(0), Handle: func(ctx context.Context, text json.RawMessage) (any, error) {
 		var job bench.Job
 		if err := json.Unmarshal(text, &job); err != nil {
 			return nil, cluster.JobError(err.Error())
 		}
 		result, err := benchmark.Execute(ctx, job)
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, cluster.JobError(err.Error())
+		case result.Record.Failure != "":
+			return result, cluster.JobError(result.Record.Failure)
 		}
 		return result, nil
-	})
+	}})
 }
 
 // rebuild makes the coordinator's benchmark from its settings, in which each

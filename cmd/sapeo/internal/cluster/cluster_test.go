@@ -16,6 +16,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -24,17 +25,24 @@ import (
 var embedded = Endpoint{Address: ":0"}
 
 func external(tb testing.TB, options server.Options) Endpoint {
+	return Endpoint{URL: startExternal(tb, &options).ClientURL()}
+}
+
+func startExternal(tb testing.TB, options *server.Options) *server.Server {
 	options.Host, options.Port, options.NoSigs, options.NoLog, options.StoreDir = loopback, server.RANDOM_PORT, true, true, tb.TempDir()
-	s, err := server.NewServer(&options)
+	s, err := server.NewServer(options)
 	require.NoError(tb, err)
 	s.Start()
 	tb.Cleanup(s.Shutdown)
 	require.True(tb, s.ReadyForConnections(time.Minute))
-	return Endpoint{URL: s.ClientURL()}
+	return s
 }
 
 func configFor(tb testing.TB, endpoint Endpoint) Config {
-	return Config{Endpoint: endpoint, Dir: tb.TempDir(), Owner: "owner", Work: "work", AckWait: 4 * time.Second, Patience: time.Minute}
+	return Config{
+		Endpoint: endpoint, Dir: tb.TempDir(), Owner: "owner", Work: "work", AckWait: 2 * time.Second, Patience: time.Minute,
+		Roster: func(int, int) {}, Notify: func(string) {},
+	}
 }
 
 func start(tb testing.TB, config Config) *Coordinator {
@@ -53,7 +61,7 @@ func serve(tb testing.TB, c *Coordinator, slots int, handler Handler) func() err
 	w, err := join(tb, c.Endpoint(), c.secret)
 	require.NoError(tb, err)
 	var serving errgroup.Group
-	serving.Go(func() error { defer w.Close(); return w.Serve(tb.Context(), slots, handler) })
+	serving.Go(func() error { defer w.Close(); return w.Serve(tb.Context(), Service{Slots: slots, Handle: handler}) })
 	tb.Cleanup(func() { _ = serving.Wait() })
 	return serving.Wait
 }
@@ -63,12 +71,36 @@ func answering(text string) Handler {
 }
 
 func do(t *testing.T, c *Coordinator, job any) (answer string) {
-	assert.NoError(t, c.Do(t.Context(), job, &answer))
+	_, err := c.Do(t.Context(), job, &answer)
+	assert.NoError(t, err)
 	return answer
 }
 
+func failureOf(t *testing.T, c *Coordinator, job any) error {
+	_, err := c.Do(t.Context(), job, new(string))
+	return err
+}
+
+// closeAndSettle spares the workers' next calls their timeout, by letting the server notice.
+func closeAndSettle(c *Coordinator) {
+	c.Close()
+	time.Sleep(100 * time.Millisecond)
+}
+
+// awaitStored returns a stream of an existing server once it holds that many messages.
+func awaitStored(t *testing.T, endpoint Endpoint, l link, kind string, count uint64) (stream jetstream.Stream) {
+	js, err := endpoint.connect(l.secret, func(error) {})
+	require.NoError(t, err)
+	t.Cleanup(js.Conn().Close)
+	require.Eventually(t, func() bool {
+		stream, err = js.Stream(t.Context(), l.stream(kind))
+		return err == nil && stream.CachedInfo().State.Msgs == count
+	}, time.Minute, 10*time.Millisecond)
+	return stream
+}
+
 func strangersSecret(t *testing.T) *Secret {
-	secret, err := state(t.TempDir()).secretOf("stranger")
+	secret, err := state(t.TempDir()).newSecret()
 	require.NoError(t, err)
 	return secret
 }
@@ -112,17 +144,14 @@ func TestAStrangerOnAnOpenServerCanNeitherReadNorSubmit(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, job.Subject+string(job.Data), "confidential")
 
-	forger := c.link
-	forger.secret = strangersSecret(t)
-	for _, kind := range []string{jobs, suspects, results, presence} {
-		forged, err := forger.seal(kind, keyOf(job.Subject), result{Value: []byte(`"forged"`)})
+	forgery := Result{Owner: "owner", Job: []byte(`"confidential"`), Value: []byte(`"forged"`)}
+	for _, kind := range []string{jobs, results, beats, claims, parts} {
+		forged, err := strangersSecret(t).seal(kind, forgery)
 		require.NoError(t, err)
-		for _, data := range [][]byte{nil, []byte(`{"value": "forged"}`), forged, job.Data[:20]} {
-			require.NoError(t, stranger.Publish(c.subject(kind, keyOf(job.Subject)), data))
-			require.NoError(t, stranger.Publish(c.subject(kind, "all"), data))
+		for _, data := range [][]byte{nil, []byte(`{"value": "forged"}`), forged, job.Data[:20], job.Data} {
+			require.NoError(t, stranger.Publish(c.subject(kind), data))
 		}
 	}
-	require.NoError(t, stranger.Publish(c.subject(results, keyOf(job.Subject)), job.Data))
 	require.NoError(t, stranger.Flush())
 
 	var calls atomic.Int32
@@ -150,66 +179,92 @@ func TestStudiesOnOneServerStayApart(t *testing.T) {
 	assert.ErrorIs(t, err, ErrEnded)
 }
 
-func TestARestartKeepsResultsOnlyForTheSameWork(t *testing.T) {
+func TestAResultLastsUntilItIsForgotten(t *testing.T) {
+	for name, endpoint := range map[string]Endpoint{"embedded": embedded, "external": external(t, server.Options{JetStream: true})} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			config := configFor(t, endpoint)
+			first := start(t, config)
+			end := serve(t, first, 1, answering("first"))
+			assert.Equal(t, "first", do(t, first, "job"))
+			_, err := Start(t.Context(), config)
+			assert.ErrorContains(t, err, "another coordinator")
+			first.Close()
+			assert.NoDirExists(t, filepath.Join(config.Dir, "jetstream"))
+
+			config.Work = "edited"
+			second := start(t, config)
+			assert.ErrorContains(t, end(), "other settings")
+			assert.Equal(t, "first", do(t, second, "job"))
+			second.Close()
+
+			config.Owner = "another"
+			third := start(t, config)
+			serve(t, third, 1, answering("third"))
+			assert.Equal(t, "third", do(t, third, "job"))
+			third.Forget("job")
+			held, err := third.inbox.Results()
+			require.NoError(t, err)
+			require.Len(t, held, 1)
+			assert.Equal(t, "owner", held[0].Owner)
+		})
+	}
+}
+
+func TestAMovedFolderTakesItsResultsAlong(t *testing.T) {
 	config := configFor(t, external(t, server.Options{JetStream: true}))
 	first := start(t, config)
-	var calls atomic.Int32
-	end := serve(t, first, 1, func(context.Context, json.RawMessage) (any, error) { return fmt.Sprint(calls.Add(1)), nil })
-	assert.Equal(t, "1", do(t, first, "job"))
-	_, err := Start(t.Context(), config)
-	assert.ErrorContains(t, err, "another coordinator")
-	first.Close()
+	serve(t, first, 1, func(context.Context, json.RawMessage) (any, error) {
+		closeAndSettle(first)
+		return "done", nil
+	})
+	require.ErrorIs(t, failureOf(t, first, "job"), context.Canceled)
+	awaitStored(t, config.Endpoint, first.link, results, 1)
 
-	second := start(t, config)
-	assert.Equal(t, "1", do(t, second, "job"))
-	second.Close()
-
-	config.Work = "edited"
-	third := start(t, config)
-	serve(t, third, 1, answering("fresh"))
-	assert.Equal(t, "fresh", do(t, third, "job"))
-	assert.Error(t, end())
-	assert.EqualValues(t, 1, calls.Load())
+	moved := filepath.Join(t.TempDir(), "moved")
+	require.NoError(t, os.Rename(config.Dir, moved))
+	config.Dir = moved
+	assert.Equal(t, "done", do(t, start(t, config), "job"))
 }
 
 func TestAWorkersOwnFaultIsNotTheJobs(t *testing.T) {
 	c, broken := start(t, configFor(t, embedded)), errors.New("no simulator here")
 	answer := make(chan string)
 	go func() { answer <- do(t, c, "job") }()
-	for range 2*deliveries + 1 {
+	for range maxLosses + 1 {
 		require.ErrorIs(t, serve(t, c, 1, func(context.Context, json.RawMessage) (any, error) { return nil, broken })(), broken)
 	}
 	serve(t, c, 1, answering("done"))
 	assert.Equal(t, "done", <-answer)
 }
 
-func TestFailuresAreResults(t *testing.T) {
-	c := start(t, configFor(t, external(t, server.Options{JetStream: true, MaxPayload: 4096})))
-	serve(t, c, 1, func(_ context.Context, job json.RawMessage) (any, error) {
-		if string(job) == `"large"` {
-			return strings.Repeat("x", 5000), nil
-		}
-		return nil, JobError("exit status 3")
-	})
-	assert.Equal(t, JobError("exit status 3"), c.Do(t.Context(), "crash", new(string)))
-	err := c.Do(t.Context(), "large", new(string))
-	assert.ErrorAs(t, err, new(JobError))
-	assert.ErrorContains(t, err, "max_payload is 4096")
+func TestAResultMayExceedMaxPayload(t *testing.T) {
+	c, large := start(t, configFor(t, external(t, server.Options{JetStream: true, MaxPayload: 4096}))), strings.Repeat("long ", 5000)
+	serve(t, c, 1, answering(large))
+	assert.Equal(t, large, do(t, c, "job"))
+	assert.ErrorIs(t, failureOf(t, c, large), nats.ErrMaxPayload)
+}
+
+func TestAJobThatTheServerLosesIsQueuedAgain(t *testing.T) {
+	config := configFor(t, external(t, server.Options{JetStream: true}))
+	c, answer := start(t, config), make(chan string)
+	go func() { answer <- do(t, c, "job") }()
+	require.NoError(t, awaitStored(t, config.Endpoint, c.link, jobs, 1).Purge(t.Context()))
+	serve(t, c, 1, answering("done"))
+	assert.Equal(t, "done", <-answer)
 }
 
 func TestALostQueueEndsTheWait(t *testing.T) {
 	config := configFor(t, embedded)
 	config.AckWait = 300 * time.Millisecond
 	c := start(t, config)
-	_, err := c.js.Stream(t.Context(), c.resultStream())
-	require.NoError(t, err)
-	require.NoError(t, c.js.DeleteStream(t.Context(), c.resultStream()))
-	assert.ErrorContains(t, c.Do(t.Context(), "job", new(string)), "lost the queue")
+	require.NoError(t, c.js.DeleteStream(t.Context(), c.stream(results)))
+	assert.ErrorContains(t, failureOf(t, c, "job"), "lost the queue")
 }
 
 func TestAnotherProtocolIsRefused(t *testing.T) {
 	c := start(t, configFor(t, embedded))
-	_, _, err := c.createStreams(t.Context(), manifest{Protocol: protocol + 1, AckWait: time.Second})
+	_, err := c.createStreams(t.Context(), manifest{Protocol: protocol + 1, AckWait: time.Second}, jetstream.MemoryStorage)
 	require.NoError(t, err)
 	_, err = join(t, c.Endpoint(), c.secret)
 	assert.ErrorContains(t, err, "install the same version")
@@ -259,7 +314,7 @@ func TestOnlyItsOwnerCanReadTheSecret(t *testing.T) {
 	require.NoError(t, os.Chmod(path, 0o640))
 	_, err = ReadSecret(path)
 	assert.ErrorContains(t, err, "chmod 600")
-	_, err = ReadSecret(filepath.Join(filepath.Dir(path), "owner"))
+	_, err = ReadSecret(filepath.Join(filepath.Dir(path), "place"))
 	assert.ErrorContains(t, err, "does not hold a secret")
 }
 
@@ -290,7 +345,11 @@ func BenchmarkCeiling(b *testing.B) {
 			asking.SetLimit(1000)
 			b.ResetTimer()
 			for job := range b.N {
-				asking.Go(func() error { return c.Do(b.Context(), job, new(string)) })
+				asking.Go(func() error {
+					defer c.Forget(job)
+					_, err := c.Do(b.Context(), job, new(string))
+					return err
+				})
 			}
 			require.NoError(b, asking.Wait())
 			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "jobs/s")

@@ -1,23 +1,25 @@
 package cluster
 
 import (
-	"context"
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// retryPause is short because a restarted server gives the holders of its jobs
-// as little as half a second to speak up before it delivers those again.
-const retryPause = 150 * time.Millisecond
+const permissions = `It must be allowed to publish to sapeo.>, $JS.API.>, $JS.ACK.> and _INBOX.>, and to subscribe to sapeo.> and _INBOX.>`
 
 // SetupError is a fault in what the user gave: an address, a secret, a study.
 type SetupError struct{ error }
@@ -82,63 +84,63 @@ func externalLogin(urls string) (options []nats.Option, err error) {
 	return options, nil
 }
 
-// connect returns a connection that mends itself for as long as it is open.
-func (e Endpoint) connect(secret *Secret, extra ...nats.Option) (jetstream.JetStream, error) {
+// connect returns a connection that mends itself for as long as it is open. A
+// server refuses a subject only after the fact, so that error goes to abort.
+func (e Endpoint) connect(secret *Secret, abort func(error), extra ...nats.Option) (jetstream.JetStream, error) {
 	servers, options, err := e.options(secret)
 	if err != nil {
 		return nil, SetupError{err}
 	}
-	options = append(options,
-		nats.Name("sapeo"), nats.Timeout(20*time.Second), nats.PingInterval(5*time.Second),
+	var askedForCertificate atomic.Bool
+	options = slices.Concat(options, extra, []nats.Option{
+		nats.Name("sapeo"), nats.Timeout(20 * time.Second), nats.PingInterval(5 * time.Second),
 		nats.MaxReconnects(-1), nats.ReconnectWait(retryPause), nats.ReconnectJitter(retryPause/2, retryPause/2),
 		// A buffer would replay stale requests for jobs after an outage.
 		nats.ReconnectBufSize(-1), nats.IgnoreAuthErrorAbort(),
-		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),
-	)
-	conn, err := nats.Connect(servers, append(options, extra...)...)
-	if err != nil {
-		if err = fmt.Errorf("connecting to %v: %w", e, err); !transient(err) {
-			err = SetupError{err}
-		}
-		return nil, err
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			if errors.Is(err, nats.ErrPermissionViolation) || errors.Is(err, nats.ErrMaxSubscriptionsExceeded) {
+				abort(SetupError{fmt.Errorf("the server %v refuses this login: %w\n%s", e, err, permissions)})
+			}
+		}),
+	})
+	if e.URL != "" {
+		options = append(options, clientCertificate(e.URL, &askedForCertificate))
 	}
-	return jetstream.New(conn)
+	conn, err := nats.Connect(servers, options...)
+	// A server with handshake_first sends no greeting, and hangs up in the end.
+	if e.URL != "" && !askedForCertificate.Load() && (errors.Is(err, io.EOF) || errors.Is(err, os.ErrDeadlineExceeded)) {
+		conn, err = nats.Connect(servers, append(options, nats.TLSHandshakeFirst())...)
+	}
+	switch {
+	case err == nil:
+		return jetstream.New(conn)
+	case askedForCertificate.Load() && !errors.Is(err, nats.ErrAuthorization):
+		return nil, SetupError{fmt.Errorf("the server %v wants a client certificate that it trusts; name its files in NATS_CERT and NATS_KEY (%w)", e, err)}
+	case errors.As(err, new(x509.UnknownAuthorityError)):
+		return nil, SetupError{fmt.Errorf("connecting to %v: %w; name the authority's file in NATS_CA", e, err)}
+	case transient(err):
+		return nil, fmt.Errorf("connecting to %v: %w", e, err)
+	}
+	return nil, SetupError{fmt.Errorf("connecting to %v: %w", e, err)}
 }
 
-// transient reports whether err may pass once the server is reached again.
-func transient(err error) bool {
-	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
-		return refusal.ErrorCode == 10008 // JetStream is temporarily unavailable.
-	}
-	for _, passing := range []error{
-		context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoServers, nats.ErrNoResponders, nats.ErrReconnectBufExceeded,
-		nats.ErrConnectionReconnecting, nats.ErrDisconnected, jetstream.ErrNoStreamResponse, io.EOF,
-	} {
-		if errors.Is(err, passing) {
-			return true
+// clientCertificate shows the certificate of the environment, if any, to a server
+// that asks for one. A server that does not like it merely hangs up, so asked
+// tells the cause.
+func clientCertificate(urls string, asked *atomic.Bool) nats.Option {
+	return func(o *nats.Options) (err error) {
+		var certificate tls.Certificate
+		if file := os.Getenv("NATS_CERT"); file != "" {
+			if certificate, err = tls.LoadX509KeyPair(file, cmp.Or(os.Getenv("NATS_KEY"), file)); err != nil {
+				return fmt.Errorf("NATS_CERT and NATS_KEY: %w", err)
+			}
+		} else if !o.Secure && !strings.Contains(urls, "tls://") {
+			return nil // A TLS configuration would demand TLS.
 		}
-	}
-	return errors.As(err, new(*net.OpError))
-}
-
-// acrossOutages calls the server until it answers or ctx ends.
-func acrossOutages(ctx context.Context, call func() error) error {
-	for {
-		if err := call(); !transient(err) {
-			return err
-		}
-		if !pause(ctx, retryPause) {
-			return context.Cause(ctx)
-		}
-	}
-}
-
-// pause reports whether ctx outlasted it.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
+		o.TLSConfig = &tls.Config{GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+			asked.Store(true)
+			return &certificate, nil
+		}}
+		return nil
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -18,23 +17,32 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// Config describes a coordinator.
+// Config describes a coordinator. Its functions are never called concurrently, and
+// must not call the coordinator.
 type Config struct {
 	// Endpoint is where to listen, or the existing server to use.
 	Endpoint Endpoint
-	// Dir holds the secret and the embedded server's data.
+	// Dir holds the secret and the inbox.
 	Dir string
 	// Owner stays the same for as long as earlier results are wanted.
 	Owner string
-	// Work is what workers are told, as JSON. Results count only while it
-	// stays the same.
+	// Work is what workers are told, as JSON. When it changes, they finish their
+	// jobs and leave.
 	Work any
 	// AckWait is the silence after which a worker's job goes to another.
 	AckWait time.Duration
 	// Patience is how long the server may be out of reach.
 	Patience time.Duration
-	// Roster is told whenever workers join or leave, never concurrently.
+
+	// Roster is told whenever workers join or leave.
 	Roster func(workers, slots int)
+	// Notify is told what the user should know.
+	Notify func(message string)
+	// Admit, if set, says why a worker with this [Service.Offer] may not join.
+	Admit func(offer json.RawMessage) error
+	// Withdraw, if set, is told the jobs whose failures were returned on the word
+	// of a worker that has now been set aside.
+	Withdraw func(failures []Result)
 }
 
 // JobError is the error of a job that was run, or given up, and is not to be
@@ -46,108 +54,138 @@ func (e JobError) Error() string { return string(e) }
 // Coordinator hands out jobs. It is safe for concurrent use.
 type Coordinator struct {
 	link
+	board    board
 	endpoint Endpoint
-	results  jetstream.Stream
-	roster   roster
-	// submitting keeps a burst of jobs from outwaiting the request timeout.
-	submitting *semaphore.Weighted
+	inbox    Inbox
 	// ctx ends with the reason why no result can be expected any more.
-	ctx       context.Context
-	cleanup   []func()
-	finishing atomic.Bool
+	ctx     context.Context
+	abort   context.CancelCauseFunc
+	cleanup []func()
 
-	// An earlier coordinator may have left jobs queued or finished.
-	queued, finished map[string]bool
-
-	mutex   sync.Mutex
-	waiting map[string]chan result
+	// publishing keeps a burst of jobs from outwaiting the request timeout.
+	publishing *semaphore.Weighted
+	queueBytes int64
+	warnedFull sync.Once
+	// uploads holds the bytes so far of results that come in parts.
+	uploads sync.Map
+	// accepting is held for writing once the inbox may no longer change.
+	accepting sync.RWMutex
 }
 
-// Start takes up the jobs and results that an earlier coordinator left.
+// Start takes up the results that an earlier coordinator left.
 func Start(ctx context.Context, config Config) (*Coordinator, error) {
 	c := &Coordinator{
-		endpoint: config.Endpoint, roster: roster{changed: config.Roster, members: map[string]sighting{}},
-		submitting: semaphore.NewWeighted(32),
-		queued:     map[string]bool{}, finished: map[string]bool{}, waiting: map[string]chan result{},
+		board:    board{config: config, roster: roster{members: map[string]*member{}}, tasks: map[string]*task{}},
+		endpoint: config.Endpoint, publishing: semaphore.NewWeighted(32),
 	}
-	var abort context.CancelCauseFunc
-	c.ctx, abort = context.WithCancelCause(ctx)
-	c.cleanup = append(c.cleanup, func() { abort(nil) })
-	err := c.connect(config)
-	if err == nil {
-		if err = c.prepare(config); errors.Is(err, nats.ErrNoResponders) {
-			err = SetupError{fmt.Errorf("the server %v does not have JetStream; start it with --jetstream", c.endpoint)}
-		}
-	}
-	if err != nil {
+	c.ctx, c.abort = context.WithCancelCause(ctx)
+	if err := c.start(config); err != nil {
 		c.Close()
 		return nil, err
 	}
-	go func() { abort(c.watch(config)) }()
+	go c.keepTime(config.AckWait / 8)
+	go func() { c.abort(c.watch(config)) }()
 	return c, nil
 }
 
-func (c *Coordinator) connect(config Config) error {
+func (c *Coordinator) start(config Config) error {
+	m := manifest{Protocol: protocol, AckWait: config.AckWait, Owner: config.Owner}
 	dir, err := filepath.Abs(config.Dir)
 	if err != nil {
 		return err
 	}
-	lock, secret, err := state(dir).claim(config.Owner)
+	if m.Work, err = json.Marshal(config.Work); err != nil {
+		return err
+	}
+	c.board.edition = m.edition()
+	secret, resumed, err := c.claimFolder(state(dir))
 	if err != nil {
-		return SetupError{err}
+		return err
+	}
+	storage, err := c.connect(state(dir), secret)
+	if err != nil {
+		return err
+	}
+	if err := c.endpoint.setUp(c.ctx, func() error {
+		queue, err := c.createStreams(c.ctx, m, storage)
+		c.queueBytes = queue.MaxBytes
+		if err == nil && c.clustered() && queue.Replicas == 1 {
+			config.Notify("The NATS cluster grants only one replica, so the work pauses while the server that holds it is down.")
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	if resumed {
+		// Two heartbeats tell which jobs are still under way.
+		c.board.opens = time.Now().Add(config.AckWait / 2)
+	}
+	return errors.Join(
+		answerCalls(c.link, beats, onBoard(&c.board, c.board.beat)),
+		answerCalls(c.link, claims, onBoard(&c.board, c.board.claim)),
+		answerCalls(c.link, parts, c.receive),
+		c.js.Conn().Flush(),
+	)
+}
+
+func onBoard[Request any](b *board, answer func(Request, time.Time) reply) func(Request) reply {
+	return func(request Request) (r reply) {
+		b.locked(func(now time.Time) { r = answer(request, now) })
+		return r
+	}
+}
+
+// claimFolder also reports whether an earlier coordinator may have left workers.
+func (c *Coordinator) claimFolder(s state) (secret *Secret, resumed bool, err error) {
+	lock, err := s.lock()
+	if err != nil {
+		return nil, false, err
 	}
 	c.cleanup = append(c.cleanup, func() { _ = lock.Close() })
-	var options []nats.Option
+	if err := s.collect(c.ctx, c.endpoint); err != nil {
+		return nil, false, err
+	}
+	c.inbox = s.inbox()
+	held, err := c.inbox.Results()
+	if err != nil {
+		return nil, false, err
+	}
+	for _, r := range held {
+		c.board.hear(r, time.Now())
+	}
+	secret, own, err := s.secret()
+	if err == nil && !own {
+		secret, err = s.newSecret()
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	return secret, own && !secret.ended(), os.RemoveAll(secret.endedPath())
+}
+
+func (c *Coordinator) connect(s state, secret *Secret) (jetstream.StorageType, error) {
+	storage := jetstream.FileStorage
+	options := []nats.Option{nats.ReconnectHandler(func(*nats.Conn) {
+		c.board.locked(func(now time.Time) { c.board.listening = now })
+	})}
 	if c.endpoint.URL == "" {
-		embedded, address, err := state(dir).startServer(c.endpoint.Address, secret)
+		embedded, address, err := s.startServer(c.endpoint.Address, secret)
 		if err != nil {
-			return err
+			return storage, err
 		}
 		c.cleanup = append(c.cleanup, embedded.Shutdown)
-		c.endpoint.Address = address
+		c.endpoint.Address, storage = address, jetstream.MemoryStorage
 		options = append(options, nats.InProcessServer(embedded), func(o *nats.Options) error {
 			o.Secure, o.TLSConfig, o.SkipHostLookup = false, nil, true // This connection never leaves the process.
 			return nil
 		})
 	}
-	js, err := c.endpoint.connect(secret, options...)
-	if err != nil {
-		return err
-	}
-	c.cleanup = append(c.cleanup, js.Conn().Close)
-	c.link = newLink(js, secret)
-	return nil
-}
-
-func (c *Coordinator) prepare(config Config) (err error) {
-	m := manifest{Protocol: protocol, AckWait: config.AckWait}
-	if m.Work, err = json.Marshal(config.Work); err != nil {
-		return err
-	}
-	c.edition = c.editionOf(m)
-	if _, err := c.js.Conn().Subscribe(c.subject(presence, "all"), c.greet); err != nil {
-		return err
-	}
-	var jobStream jetstream.Stream
-	if jobStream, c.results, err = c.createStreams(c.ctx, m); err != nil {
-		return err
-	}
-	// A job leaves its queue only after its result is stored, so in this order
-	// none is missed. Results that come later reach the consumer.
-	if err := errors.Join(c.sendUnsent(c.ctx), addKeys(c.ctx, c.queued, jobStream), addKeys(c.ctx, c.finished, c.results)); err != nil {
-		return err
-	}
-	consumer, err := c.results.CreateOrUpdateConsumer(c.ctx, jetstream.ConsumerConfig{
-		Durable: c.consumer(results), AckWait: m.AckWait, MaxAckPending: -1,
-	})
-	if err != nil {
-		return err
-	}
-	consuming, err := consumer.Consume(c.receive, jetstream.PullMaxBytes(2*maxMessage), jetstream.PullExpiry(5*time.Second))
+	js, err := c.endpoint.connect(secret, c.abort, options...)
 	if err == nil {
-		c.cleanup = append(c.cleanup, consuming.Stop)
+		c.cleanup = append(c.cleanup, js.Conn().Close)
+		c.link = newLink(js, secret)
 	}
-	return err
+	return storage, err
 }
 
 // Endpoint returns where workers find the server.
@@ -156,139 +194,80 @@ func (c *Coordinator) Endpoint() Endpoint { return c.endpoint }
 // SecretPath returns the file that workers need.
 func (c *Coordinator) SecretPath() string { return c.secret.path }
 
-// Do has a worker run the job, and decodes the answer into value. Equal jobs
-// are one job: if an earlier coordinator has submitted it, Do takes that result.
-// It must not be called for a job that is already waited for. An error other
-// than a [JobError] says nothing about the job.
-func (c *Coordinator) Do(ctx context.Context, job, value any) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	defer context.AfterFunc(c.ctx, func() { cancel(context.Cause(c.ctx)) })()
-
-	text, err := json.Marshal(job)
-	if err != nil {
-		return err
+// keepTime counts no silence against the workers while it cannot hear them.
+func (c *Coordinator) keepTime(interval time.Duration) {
+	for last := time.Now(); pause(c.ctx, interval); {
+		connected := c.js.Conn().IsConnected()
+		c.board.locked(func(now time.Time) {
+			if suspended := now.Sub(last) > 4*interval; suspended || !connected {
+				c.board.listening = now
+			}
+			c.board.tick(now)
+			last = now
+		})
 	}
-	key := c.secret.label(string(text))
-	answer := make(chan result, 1)
-	c.await(key, answer)
-	defer c.await(key, nil)
-	if err := c.submit(ctx, key, text); err != nil {
-		return cmp.Or(context.Cause(ctx), err)
-	}
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case r := <-answer:
-		if r.Failure != "" {
-			return JobError(r.Failure)
-		}
-		if err := json.Unmarshal(r.Value, value); err != nil {
-			return JobError("the worker's answer is malformed: " + err.Error())
-		}
-		return nil
-	}
-}
-
-func (c *Coordinator) submit(ctx context.Context, key string, job json.RawMessage) error {
-	if err := c.submitting.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer c.submitting.Release(1)
-	if c.queued[key] || c.finished[key] {
-		r, found, err := c.stored(ctx, c.results, key)
-		if found {
-			c.deliver(key, r)
-		}
-		if err != nil || found || c.queued[key] {
-			return err
-		}
-	}
-	sealed, err := c.seal(jobs, key, job)
-	if err != nil {
-		return err
-	}
-	return c.publish(ctx, jobs, key, sealed)
-}
-
-func (c *Coordinator) await(key string, answer chan result) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.waiting[key] = answer; answer == nil {
-		delete(c.waiting, key)
-	}
-}
-
-// deliver passes on a job's first result, and drops any other.
-func (c *Coordinator) deliver(key string, r result) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	select {
-	case c.waiting[key] <- r:
-	default:
-	}
-}
-
-func (c *Coordinator) receive(msg jetstream.Msg) {
-	var r result
-	if c.open(results, msg.Subject(), msg.Data(), &r) == nil {
-		c.deliver(keyOf(msg.Subject()), r)
-	}
-	_ = msg.Ack() // Without it the result merely comes again.
-}
-
-func (c *Coordinator) greet(msg *nats.Msg) {
-	var m member
-	if c.open(presence, msg.Subject, msg.Data, &m) != nil {
-		return
-	}
-	c.roster.see(m)
-	var reply []byte
-	if c.finishing.Load() {
-		reply = []byte("ended")
-	}
-	_ = msg.Respond(reply) // The worker asks again.
 }
 
 // watch returns once it is clear that results will not come.
 func (c *Coordinator) watch(config Config) error {
 	for reached := time.Now(); pause(c.ctx, config.AckWait/3); {
-		c.roster.forget(time.Now().Add(-config.AckWait))
-		switch _, _, err := c.readManifest(c.ctx); {
+		switch err := c.inspect(); {
 		case err == nil:
 			reached = time.Now()
 		case errors.Is(err, errNoWork):
 			return fmt.Errorf("the server %v has lost the queue; the same command continues", c.endpoint)
 		case time.Since(reached) > config.Patience:
-			return fmt.Errorf("the server %v has not answered for %v; the same command continues", c.endpoint, config.Patience)
+			return fmt.Errorf("the server %v has not worked for %v (%w); the same command continues", c.endpoint, config.Patience, cmp.Or(c.js.Conn().LastError(), err))
 		}
 	}
 	return nil
 }
 
+// inspect looks for results that could not be handed in, and for lost jobs.
+func (c *Coordinator) inspect() error {
+	if err := cmp.Or(c.secret.moveUnsent(c.accept), c.moveResults(c.ctx, c.accept)); err != nil {
+		return err
+	}
+	asked := time.Now()
+	queue, err := c.openStream(c.ctx, jobs)
+	if err == nil && queue.CachedInfo().State.Msgs == 0 {
+		c.board.locked(func(time.Time) { c.board.queueWasEmpty(asked) })
+	}
+	return err
+}
+
 // Finish removes the work from the server, which sends the workers home. Call
 // it once all results are recorded elsewhere.
 func (c *Coordinator) Finish() error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), 10*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), setUpTimeout)
 	defer cancel()
-	c.roster.mute()
-	c.finishing.Store(true)
+	c.board.locked(func(time.Time) { c.board.ended = true })
 	_ = os.WriteFile(c.secret.endedPath(), nil, 0o600) // Only a courtesy.
-	if err := acrossOutages(ctx, func() error { return c.deleteStreams(ctx) }); err != nil {
-		return fmt.Errorf("removing the streams sapeo_%s_* from %v: %w", c.name, c.endpoint, err)
+	if err := acrossOutages(ctx, func() error {
+		if err := c.moveResults(ctx, c.inbox.put); err != nil && !errors.Is(err, errNoWork) {
+			return err
+		}
+		return c.deleteStreams(ctx)
+	}); err != nil {
+		return fmt.Errorf("removing the streams %s from %v: %w", c.stream("*"), c.endpoint, err)
 	}
 	// An embedded server must stay until the workers have noticed.
-	ctx, cancel = context.WithTimeout(ctx, 5*time.Second)
+	ctx, cancel = context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	for c.endpoint.URL == "" && !c.roster.empty() && ctx.Err() == nil {
-		time.Sleep(10 * time.Millisecond)
+	for workers := 1; c.endpoint.URL == "" && workers > 0 && pause(ctx, 10*time.Millisecond); {
+		c.board.locked(func(time.Time) { workers, _ = c.board.count() })
 	}
 	return nil
 }
 
 // Close leaves unfinished work for the next coordinator.
 func (c *Coordinator) Close() {
-	c.roster.mute()
+	c.abort(nil)
+	c.accepting.Lock()
+	defer c.accepting.Unlock()
+	c.board.locked(func(time.Time) {
+		c.board.config.Roster, c.board.config.Notify = func(int, int) {}, func(string) {}
+	})
 	for _, release := range slices.Backward(c.cleanup) {
 		release()
 	}

@@ -1,52 +1,119 @@
 package cluster
 
 import (
-	"maps"
-	"sync"
+	"slices"
 	"time"
 )
 
-// roster counts the workers that have been heard from lately.
+const (
+	// leastRefuted is how many failures in a row others must refute before a worker
+	// is set aside.
+	leastRefuted = 3
+	// maxUntried bounds the runs of a failing job by workers with no result yet.
+	maxUntried = 3
+)
+
+// member is what a coordinator knows of a worker.
+type member struct {
+	identity
+	// slots is zero unless the worker is admitted and has been heard lately.
+	slots        int
+	joined, seen time.Time
+	// holds counts its jobs in hand, and suspect is the last that had lost workers.
+	holds   int
+	suspect *task
+
+	successes  int
+	failedLast bool
+	// Since its last success: how many of its failures others have refuted, and
+	// which were let stand.
+	refuted int
+	stood   []Result
+	// dismissal is its answer to everything, once it is refused or set aside.
+	dismissal *reply
+}
+
+func (m *member) proven() bool  { return m.successes > 0 }
+func (m *member) untried() bool { return !m.proven() && !m.failedLast }
+
+// healthy reports whether its last job succeeded.
+func (m *member) healthy() bool { return m.proven() && !m.failedLast }
+
+// failure is one worker's failure of a job.
+type failure struct {
+	Result
+	by *member
+	// successes is the worker's count at the time.
+	successes int
+}
+
+// roster tells the failures of a job from those of a worker.
 type roster struct {
-	mutex   sync.Mutex
-	members map[string]sighting
-	changed func(workers, slots int)
+	members map[string]*member
+	// recovered is the most refuted failures after which a worker has succeeded.
+	recovered int
 }
 
-type sighting struct {
-	slots int
-	time  time.Time
+func (r *roster) member(id identity, now time.Time) *member {
+	if r.members[id.ID] == nil {
+		r.members[id.ID] = &member{identity: id, joined: now}
+	}
+	return r.members[id.ID]
 }
 
-func (r *roster) see(m member) {
-	r.update(func() {
-		if r.members[m.ID] = (sighting{m.Slots, time.Now()}); m.Slots == 0 {
-			delete(r.members, m.ID)
+func (r *roster) count() (workers, slots int) {
+	for _, m := range r.members {
+		if m.slots > 0 {
+			workers++
+			slots += m.slots
 		}
-	})
-}
-
-func (r *roster) forget(before time.Time) {
-	r.update(func() { maps.DeleteFunc(r.members, func(_ string, s sighting) bool { return s.time.Before(before) }) })
-}
-
-func (r *roster) mute() { r.update(func() { r.changed = nil }) }
-
-func (r *roster) empty() (empty bool) {
-	r.update(func() { empty = len(r.members) == 0 })
-	return empty
-}
-
-func (r *roster) update(edit func()) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	before := len(r.members)
-	if edit(); len(r.members) == before || r.changed == nil {
-		return
 	}
-	slots := 0
-	for _, s := range r.members {
-		slots += s.slots
+	return workers, slots
+}
+
+// succeeded credits a worker, and charges those who failed the same job and have
+// not succeeded since.
+func (r *roster) succeeded(m *member, refuted []failure) {
+	r.recovered = max(r.recovered, m.refuted)
+	m.successes++
+	m.failedLast, m.refuted, m.stood = false, 0, nil
+	for _, f := range refuted {
+		if f.by.successes == f.successes {
+			f.by.refuted++
+		}
 	}
-	r.changed(len(r.members), slots)
+}
+
+// broken allows for the streaks that workers have recovered from, as they do when
+// a program fails at random.
+func (r *roster) broken(m *member) bool { return m.refuted >= leastRefuted+2*r.recovered }
+
+// mayRun reports whether a worker's attempt at a job would tell more than its
+// failures so far. Anyone may make the second, but idle workers are often the broken
+// ones, so later attempts need a better record.
+func (r *roster) mayRun(m *member, failures []failure) bool {
+	switch {
+	case m.slots == 0 || r.broken(m) || failedBy(failures, m):
+		return false
+	case len(failures) <= 1 || m.healthy():
+		return true
+	case m.proven():
+		return !slices.ContainsFunc(failures, func(f failure) bool { return f.by.proven() })
+	}
+	return m.untried() && len(failures) < maxUntried
+}
+
+// canCheck reports whether some worker may run a failed job, now or once the jobs
+// in its hands have proved it.
+func (r *roster) canCheck(failures []failure) bool {
+	for _, m := range r.members {
+		if r.mayRun(m, failures) || m.slots > 0 && m.holds > 0 && !m.proven() && !failedBy(failures, m) {
+			return true
+		}
+	}
+	return false
+}
+
+func failedBy(failures []failure, m *member) bool {
+	return slices.ContainsFunc(failures, func(f failure) bool { return f.by == m })
 }

@@ -116,3 +116,12 @@ func (s *Secret) clientTLS() *tls.Config {
 		},
 	}
 }
+
+// endedPath is a file that spares a worker who comes late, and shares the
+// coordinator's disk, the wait for a server that has gone for good.
+func (s *Secret) endedPath() string { return s.path + ".ended" }
+
+func (s *Secret) ended() bool {
+	_, err := os.Stat(s.endedPath())
+	return err == nil
+}

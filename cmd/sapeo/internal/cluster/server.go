@@ -13,11 +13,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 )
 
-const (
-	loopback = "127.0.0.1"
-	// maxMessage bounds a benchmark run's logs, the largest thing that is sent.
-	maxMessage = 32 << 20
-)
+const loopback = "127.0.0.1"
 
 // splitAddress reads "host:port", ":port" or "port". No host means loopback.
 func splitAddress(address string) (host string, port int, err error) {
@@ -65,11 +61,18 @@ func (s state) startServer(address string, secret *Secret) (*server.Server, stri
 	if err != nil {
 		return nil, "", err
 	}
+	// JetStream insists on a folder at its start, even for streams in memory. The
+	// coordinator's own may be on a network disk, which JetStream does not support.
+	unused, err := os.MkdirTemp("", "sapeo-")
+	if err != nil {
+		return nil, "", err
+	}
+	defer os.RemoveAll(unused)
 	embedded, err := server.NewServer(&server.Options{
-		Host: host, Port: port, NoSigs: true, NoLog: true, MaxPayload: maxMessage,
+		Host: host, Port: port, NoSigs: true, NoLog: true,
 		// A thousand workers may shake hands in the same moment.
 		Authorization: secret.token(), TLSConfig: encryption, TLSTimeout: 20, AuthTimeout: 20,
-		JetStream: true, StoreDir: string(s), SyncAlways: true,
+		JetStream: true, StoreDir: unused,
 	})
 	if err != nil {
 		return nil, "", err
@@ -77,7 +80,7 @@ func (s state) startServer(address string, secret *Secret) (*server.Server, stri
 	embedded.Start()
 	if !embedded.ReadyForConnections(10 * time.Second) {
 		embedded.Shutdown()
-		return nil, "", fmt.Errorf("the server did not start on %s with its data in %s", address, s)
+		return nil, "", fmt.Errorf("the server did not start on %s", address)
 	}
 	if net.ParseIP(host).IsUnspecified() {
 		name, _ := os.Hostname()

@@ -3,159 +3,180 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 )
 
-// pullWait is how long one request for a job stays with the server.
-const pullWait = 9 * time.Second
+const (
+	// pullWait is how long one request for a job stays with the server.
+	pullWait = 9 * time.Second
+	// passDelay times its deliveries is how long a job rests that is left to another.
+	passDelay = 10 * time.Millisecond
+	// resendPause is the time between attempts to hand a result in.
+	resendPause = 500 * time.Millisecond
+)
 
-// pullFrom takes one job at a time, and only with a slot free. The server's
-// work per job grows with the requests that wait, so the slots share one.
-func (w *Worker) pullFrom(ctx context.Context, group *errgroup.Group, kind string) error {
+// takeJobs pulls until taking ends, and then awaits the jobs in hand, which last
+// as long as serving. It takes one job at a time, and only with a slot free. The
+// server's work per job grows with the requests that wait, so the slots share one.
+func (w *Worker) takeJobs(taking, serving context.Context) {
+	var inHand sync.WaitGroup
+	defer inHand.Wait()
+	slots := semaphore.NewWeighted(int64(w.service.Slots))
 	var queue jetstream.Consumer
-	if err := acrossOutages(ctx, func() (err error) {
-		queue, err = w.js.Consumer(ctx, w.jobStream(), w.consumer(kind))
-		return err
-	}); err != nil {
-		// If the streams have just been removed, watch knows why.
-		w.beatNow()
-		pause(ctx, w.manifest.AckWait)
-		return err
-	}
-	for w.slots.Acquire(ctx, 1) == nil {
-		w.slots.Release(1) // The other queue may use it meanwhile.
-		msg := w.next(ctx, queue)
-		if msg == nil {
+	for slots.Acquire(taking, 1) == nil {
+		var msg jetstream.Msg
+		var err error
+		if queue == nil {
+			queue, err = w.js.Consumer(taking, w.stream(jobs), jobs)
+		}
+		if err == nil {
+			msg, err = w.next(taking, queue)
+		}
+		if err != nil {
+			slots.Release(1)
+			w.pullFailed(taking, err)
 			continue
 		}
-		if _, inHand := w.held.LoadOrStore(msg.Subject(), msg); inHand {
-			continue // Acknowledging the first delivery answers this one too.
-		}
-		if err := w.slots.Acquire(ctx, 1); err != nil {
-			return err
-		}
-		work := func() error {
-			defer w.slots.Release(1)
-			defer w.held.Delete(msg.Subject())
-			return w.process(ctx, msg, kind)
-		}
-		if kind == jobs {
-			group.Go(work)
-		} else if err := work(); err != nil {
-			return err
-		}
+		inHand.Go(func() {
+			defer slots.Release(1)
+			w.process(serving, msg)
+		})
 	}
-	return nil
 }
 
-// next returns a job, or nil if none came.
-func (w *Worker) next(ctx context.Context, queue jetstream.Consumer) jetstream.Msg {
-	current := w.spell.Load()
-	if !pause(ctx, time.Until(current.settled)) {
-		return nil
-	}
-	waiting, cancel := context.WithTimeout(ctx, pullWait)
+func (w *Worker) next(ctx context.Context, queue jetstream.Consumer) (jetstream.Msg, error) {
+	ctx, cancel := context.WithTimeout(ctx, pullWait)
 	defer cancel()
-	defer context.AfterFunc(current.ctx, cancel)()
-	msg, err := queue.Next(jetstream.FetchContext(waiting))
-	if errors.Is(err, jetstream.ErrConsumerDeleted) || errors.Is(err, nats.ErrNoResponders) {
-		w.beatNow()
-	}
-	if err != nil && !errors.Is(err, nats.ErrTimeout) {
+	w.cancelPull.Store(&cancel)
+	return queue.Next(jetstream.FetchContext(ctx))
+}
+
+func (w *Worker) pullFailed(ctx context.Context, err error) {
+	switch {
+	case errors.Is(err, nats.ErrTimeout), errors.Is(err, context.Canceled):
+	case transient(err), hasCode(err, jetstream.JSErrCodeStreamNotFound, jetstream.JSErrCodeConsumerNotFound):
+		w.beatNow() // If the streams have been removed, watch learns why.
 		pause(ctx, retryPause)
+	default:
+		w.notify(fmt.Sprint("The server refuses a request for a job: ", err))
+		pause(ctx, pullWait)
 	}
-	return msg
 }
 
 // process ignores a lost acknowledgement, which only brings the job back.
-func (w *Worker) process(ctx context.Context, msg jetstream.Msg, kind string) error {
-	var job json.RawMessage
-	key := keyOf(msg.Subject())
+func (w *Worker) process(ctx context.Context, msg jetstream.Msg) {
+	var o order
 	history, err := msg.Metadata()
-	if err != nil || w.open(jobs, key, msg.Data(), &job) != nil {
+	if err != nil || w.secret.open(jobs, msg.Data(), &o) != nil {
 		_ = msg.Term()
-		return nil //nolint:nilerr // A malformed message harms nothing.
+		return
 	}
-	// Even a first delivery may be a repeat: a server that crashes forgets
-	// those of its last moment.
-	_, answered, err := w.stored(ctx, w.results, key)
-	switch {
-	case err != nil:
-	case answered:
-	case history.NumDelivered <= deliveries:
-		return w.run(ctx, msg, kind, job)
-	case kind == jobs:
-		err = w.publish(ctx, suspects, key, msg.Data())
-	default:
-		err = w.answer(ctx, key, result{Failure: fmt.Sprintf("given up: %d workers in turn died or left while running it", 2*deliveries)})
-	}
-	if err == nil {
+	key := keyOf(w.manifest.Owner, o.Job)
+	switch w.claim(ctx, o.Edition, key, history.NumDelivered) {
+	case proceed:
 		_ = msg.Ack()
+		if _, inHand := w.held.LoadOrStore(key, true); !inHand {
+			defer w.held.Delete(key)
+			w.run(ctx, o.Job)
+		}
+	case dropJob:
+		_ = msg.Ack()
+	case introduce:
+		w.beatNow()
+		fallthrough
+	default:
+		_ = msg.NakWithDelay(min(passDelay*time.Duration(history.NumDelivered), w.heartbeat()))
 	}
-	return err
 }
 
-func (w *Worker) run(ctx context.Context, msg jetstream.Msg, kind string, job json.RawMessage) error {
-	key := keyOf(msg.Subject())
+// claim goes on without a coordinator, but only with jobs that nobody has had.
+func (w *Worker) claim(ctx context.Context, edition, key string, deliveries uint64) instruction {
+	if edition != w.self.Edition {
+		return introduce
+	}
+	r, err := w.call(ctx, claims, claim{Worker: w.self, Key: key})
+	if errors.Is(err, nats.ErrNoResponders) && deliveries == 1 && w.endpoint.URL != "" {
+		return proceed
+	}
+	return r.Instruction
+}
+
+func (w *Worker) run(ctx context.Context, job json.RawMessage) {
 	w.running.Add(1)
-	value, err := w.handler(ctx, job)
+	value, err := w.service.Handle(ctx, job)
 	w.running.Add(-1)
 
-	var r result
+	r := Result{Owner: w.manifest.Owner, Job: job, Worker: w.self}
 	switch failure, failed := errors.AsType[JobError](err); {
 	case err == nil:
-		if r.Value, err = json.Marshal(value); err != nil {
-			r.Failure = err.Error()
-		}
 	case ctx.Err() != nil:
-		_ = msg.Nak()
-		return context.Cause(ctx)
+		return
 	case failed:
 		r.Failure = cmp.Or(string(failure), "the job failed")
 	default:
-		// The job is not to blame, so it goes back with a clean record.
-		if w.publishOnce(ctx, kind, key, msg.Data()) == nil {
-			_ = msg.Ack()
-		}
-		return err
+		w.retire(err)
+		_, _ = w.call(ctx, claims, claim{Worker: w.self, Key: r.key(), Release: true}) // Silence says the same, later.
+		return
 	}
-	if err = w.answer(ctx, key, r); err == nil {
-		_ = msg.Ack()
+	if r.Value, err = json.Marshal(value); err != nil {
+		r.Failure = cmp.Or(r.Failure, err.Error())
 	}
-	return err
+	w.deliver(ctx, r)
 }
 
-// answer returns once the result is stored. While the server is out of reach,
-// a copy on disk outlives this worker.
-func (w *Worker) answer(ctx context.Context, key string, r result) error {
-	sealed, err := w.seal(results, key, r)
+// deliver tries at least once, even if ctx has ended. Until it succeeds, a copy on
+// disk outlives this worker.
+func (w *Worker) deliver(ctx context.Context, r Result) {
+	if w.send(context.WithoutCancel(ctx), r) == nil {
+		return
+	}
+	sealed, err := w.secret.seal(results, r)
+	if err == nil {
+		err = writeDurably(w.secret.unsentPath(r), sealed)
+	}
+	if err != nil {
+		w.notify(fmt.Sprint("A result waits in memory only: ", err))
+	}
+	for w.permitted.Err() == nil && pause(ctx, resendPause) {
+		if w.send(ctx, r) == nil {
+			_ = os.Remove(w.secret.unsentPath(r)) // Sending it again does no harm.
+			return
+		}
+	}
+}
+
+// send returns nil once the result is on the coordinator's disk, or in its absence
+// on that of an existing server.
+func (w *Worker) send(ctx context.Context, r Result) error {
+	sealed, err := w.secret.seal(results, r)
 	if err != nil {
 		return err
 	}
-	if err = w.publishOnce(ctx, results, key, sealed); errors.Is(err, nats.ErrMaxPayload) && r.Failure == "" {
-		return w.answer(ctx, key, result{Failure: fmt.Sprintf("the result has %d bytes, and the server's max_payload is %d", len(sealed), w.js.Conn().MaxPayload())})
-	} else if err == nil {
-		return nil
-	}
-	if err := os.WriteFile(w.unsentPath(key), sealed, 0o600); err != nil {
-		w.notify(fmt.Sprint("A result waits in memory only: ", err))
-	}
-	if err = w.publish(ctx, results, key, sealed); err == nil {
-		_ = os.Remove(w.unsentPath(key)) // Sending it again does no harm.
+	if err = w.upload(ctx, sealed); err != nil && w.endpoint.URL != "" {
+		return w.store(ctx, results, sealed)
 	}
 	return err
 }
 
-// publishOnce tries once, even if ctx has ended.
-func (w *Worker) publishOnce(ctx context.Context, kind, key string, sealed []byte) error {
-	_, err := w.js.Publish(context.WithoutCancel(ctx), w.subject(kind, key), sealed, jetstream.WithRetryAttempts(0))
-	return err
+func (w *Worker) upload(ctx context.Context, sealed []byte) error {
+	size := max(int(w.js.Conn().MaxPayload()/2), 1) // Encoding adds a third.
+	for id := rand.Text(); len(sealed) > 0; {
+		n := min(size, len(sealed))
+		r, err := w.call(ctx, parts, part{Upload: id, Bytes: sealed[:n], Last: n == len(sealed)})
+		if err != nil || r.Instruction != proceed {
+			return cmp.Or(err, errors.New(r.Reason))
+		}
+		sealed = sealed[n:]
+	}
+	return nil
 }

@@ -4,67 +4,124 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// maxWorkers bounds the requests for a job that may wait at once.
-const maxWorkers = 100_000
+const (
+	// maxWorkers bounds the requests for a job that may wait at once.
+	maxWorkers = 100_000
+	// clusterReplicas lets a stream outlive one server of a cluster.
+	clusterReplicas = 3
 
-// createStreams keeps those of an earlier coordinator if it did the same work.
-func (l link) createStreams(ctx context.Context, m manifest) (jobStream, resultStream jetstream.Stream, err error) {
-	old, _, err := l.readManifest(ctx)
-	if err == nil && (old.Protocol != m.Protocol || l.editionOf(old) != l.edition) {
-		err = l.deleteStreams(ctx)
-	}
-	if err != nil && !errors.Is(err, errNoWork) {
-		return nil, nil, err
-	}
-	jobStream, err = l.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
-		Name: l.jobStream(), Subjects: []string{l.subject(jobs, "*"), l.subject(suspects, "*")},
-		Retention: jetstream.WorkQueuePolicy,
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, kind := range []string{jobs, suspects} {
-		if _, err := jobStream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-			Durable: l.consumer(kind), FilterSubject: l.subject(kind, "*"),
-			AckWait: m.AckWait, MaxAckPending: -1, MaxWaiting: maxWorkers,
-		}); err != nil {
-			return nil, nil, err
+	// The bytes that the streams reserve, unless the server has fewer to give. A
+	// full stream only makes its senders wait.
+	jobBytes, resultBytes, leastBytes = 250_000, 60_000_000, 500
+)
+
+// createStreams empties the queue of an earlier coordinator, and keeps the results.
+// It returns what the server has granted for the queue.
+func (l link) createStreams(ctx context.Context, m manifest, storage jetstream.StorageType) (granted jetstream.StreamConfig, err error) {
+	if old, err := l.readManifest(ctx); err == nil && old.Protocol != m.Protocol {
+		if err := l.deleteStreams(ctx); err != nil {
+			return granted, err
 		}
 	}
-	// The manifest comes last, so a worker that sees it finds the queues too.
+	queue, err := l.ensureStream(ctx, jobs, jetstream.StreamConfig{Storage: storage, MaxBytes: jobBytes, Retention: jetstream.WorkQueuePolicy})
+	if err != nil {
+		return granted, err
+	}
+	if err := queue.Purge(ctx); err != nil {
+		return granted, err
+	}
+	if _, err := queue.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+		Durable: jobs, AckWait: m.AckWait, MaxAckPending: -1, MaxWaiting: maxWorkers,
+	}); err != nil {
+		return granted, err
+	}
+	// The manifest comes last, so a worker that sees it finds the queue too.
 	sealed, err := l.secret.seal("manifest", m)
 	if err != nil {
-		return nil, nil, err
+		return granted, err
 	}
-	resultStream, err = l.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
-		Name: l.resultStream(), Subjects: []string{l.subject(results, "*")}, AllowDirect: true,
+	_, err = l.ensureStream(ctx, results, jetstream.StreamConfig{
+		Storage: storage, MaxBytes: resultBytes,
 		Metadata: map[string]string{"manifest": base64.StdEncoding.EncodeToString(sealed)},
 	})
-	return jobStream, resultStream, err
+	return queue.CachedInfo().Config, err
 }
+
+// ensureStream renews the metadata of a stream that exists. It creates another
+// with as many replicas and bytes as the server grants: a client can learn the
+// limits of a server only by asking for less until it agrees.
+func (l link) ensureStream(ctx context.Context, kind string, config jetstream.StreamConfig) (jetstream.Stream, error) {
+	stream, err := l.openStream(ctx, kind)
+	if err == nil && config.Metadata != nil {
+		existing := stream.CachedInfo().Config
+		existing.Metadata = config.Metadata
+		return l.js.UpdateStream(ctx, existing)
+	}
+	if !errors.Is(err, errNoWork) {
+		return stream, err
+	}
+	config.Name, config.Subjects, config.Discard = l.stream(kind), []string{l.subject(kind)}, jetstream.DiscardNew
+	wanted := config.MaxBytes
+	for _, config.Replicas = range []int{clusterReplicas, 1} {
+		if config.Replicas > 1 && !l.clustered() {
+			continue
+		}
+		for config.MaxBytes = wanted; config.MaxBytes >= leastBytes; config.MaxBytes /= 4 {
+			stream, err = l.js.CreateStream(ctx, config)
+			if transient(err) || !errors.As(err, new(*jetstream.APIError)) {
+				return stream, err
+			}
+		}
+	}
+	return nil, SetupError{fmt.Errorf("the server refuses even a stream of %d bytes: %w", 4*config.MaxBytes, err)}
+}
+
+func (l link) clustered() bool { return l.js.Conn().ConnectedClusterName() != "" }
 
 // deleteStreams is also how workers learn that the work has ended.
 func (l link) deleteStreams(ctx context.Context) error {
-	for _, name := range []string{l.resultStream(), l.jobStream()} {
-		if err := l.js.DeleteStream(ctx, name); err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+	for _, kind := range []string{results, jobs} {
+		if err := l.js.DeleteStream(ctx, l.stream(kind)); err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
 			return err
 		}
 	}
 	return nil
 }
 
-// addKeys marks the jobs of which the stream holds a message.
-func addKeys(ctx context.Context, keys map[string]bool, stream jetstream.Stream) error {
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(">"))
+// readResults passes on the results that wait on the server. The function that it
+// returns removes them there.
+func (l link) readResults(ctx context.Context, keep func(Result) error) (remove func() error, err error) {
+	stream, err := l.openStream(ctx, results)
+	if err != nil {
+		return nil, err
+	}
+	state := stream.CachedInfo().State
+	if state.Msgs == 0 {
+		return func() error { return nil }, nil
+	}
+	for sequence := state.FirstSeq; sequence <= state.LastSeq; sequence++ {
+		var r Result
+		msg, err := stream.GetMsg(ctx, sequence)
+		if err == nil && l.secret.open(results, msg.Data, &r) == nil {
+			err = keep(r)
+		}
+		if err != nil && !errors.Is(err, jetstream.ErrMsgNotFound) {
+			return nil, err
+		}
+	}
+	return func() error { return stream.Purge(ctx, jetstream.WithPurgeSequence(state.LastSeq+1)) }, nil
+}
+
+// moveResults takes the results that wait on the server off it.
+func (l link) moveResults(ctx context.Context, keep func(Result) error) error {
+	remove, err := l.readResults(ctx, keep)
 	if err != nil {
 		return err
 	}
-	for subject := range info.State.Subjects {
-		keys[keyOf(subject)] = true
-	}
-	return nil
+	return remove()
 }

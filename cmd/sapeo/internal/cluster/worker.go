@@ -7,72 +7,72 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 )
 
 // ErrEnded means that the coordinator has all its results.
 var ErrEnded = errors.New("the work has ended")
 
 // Handler runs a job and returns its value, which is sent as JSON, or a
-// [JobError]. Any other error is the worker's own fault: it ends the worker, and
-// the job goes to another.
+// [JobError] and what value there is. Any other error is the worker's own fault:
+// the job goes to another, and the worker ends once its other jobs have.
 type Handler func(ctx context.Context, job json.RawMessage) (any, error)
 
-// Worker runs the jobs of one coordinator.
+// Service is what a worker does.
+type Service struct {
+	// Slots is the number of jobs at once.
+	Slots  int
+	Handle Handler
+	// Offer describes the worker, as JSON, to each coordinator that has a [Config.Admit].
+	Offer func() any
+}
+
+// Worker runs the jobs of one coordinator, and of its successors.
 type Worker struct {
 	link
+	self     identity
+	endpoint Endpoint
 	manifest manifest
-	results  jetstream.Stream
 	patience time.Duration
 	notify   func(message string)
+	// permitted ends when the server refuses a subject.
+	permitted context.Context
 
-	handler Handler
-	slots   *semaphore.Weighted
-	// held has the message of each job in hand by subject, and running counts
-	// those that are still being worked on.
+	service Service
+	// held has the key of each job in hand, and running counts those that are
+	// still being worked on.
 	held    sync.Map
 	running atomic.Int32
-	spell   atomic.Pointer[spell]
+	// retire stops the taking of jobs.
+	retire context.CancelCauseFunc
+	// cancelPull gives up a request for a job, which is lost with the connection.
+	cancelPull atomic.Pointer[context.CancelFunc]
 	// wake brings the next heartbeat forward.
 	wake chan struct{}
-}
-
-// spell is one stretch of connection. A request for a job is lost with it.
-type spell struct {
-	ctx     context.Context
-	end     context.CancelFunc
-	settled time.Time
-}
-
-// settling is the pause after an outage before new jobs are taken. It lets all
-// workers hand in what they finished meanwhile, so that none is done again.
-const settling = time.Second
-
-func newSpell(settling time.Duration) *spell {
-	ctx, end := context.WithCancel(context.Background())
-	return &spell{ctx, end, time.Now().Add(settling)}
 }
 
 // Join connects to a coordinator, and waits as long as patience for one that is
 // not there. Notify is told of outages.
 func Join(ctx context.Context, endpoint Endpoint, secret *Secret, patience time.Duration, notify func(message string)) (*Worker, error) {
-	w := &Worker{patience: patience, notify: notify, wake: make(chan struct{}, 1)}
-	w.spell.Store(newSpell(0))
+	w := &Worker{endpoint: endpoint, patience: patience, notify: notify, wake: make(chan struct{}, 1)}
+	var refuse context.CancelCauseFunc
+	w.permitted, refuse = context.WithCancelCause(context.WithoutCancel(ctx))
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no coordinator answered at %v for %v", endpoint, patience))
 	defer cancel()
+	ctx, release := whileAlive(ctx, w.permitted)
+	defer release()
 	waiting := sync.OnceFunc(func() { notify(fmt.Sprintf("Waiting up to %v for a coordinator at %v.", patience, endpoint)) })
 	err := acrossOutages(ctx, func() error {
-		js, err := endpoint.connect(secret, nats.ReconnectHandler(w.reconnected))
+		js, err := endpoint.connect(secret, refuse, nats.ReconnectHandler(w.reconnected))
 		if err == nil {
 			w.link = newLink(js, secret)
-			if w.manifest, w.results, err = w.readManifest(ctx); err != nil {
+			if w.manifest, err = w.readManifest(ctx); err != nil {
 				w.Close()
 			}
 		}
@@ -91,14 +91,18 @@ func Join(ctx context.Context, endpoint Endpoint, secret *Secret, patience time.
 	case errors.Is(err, errNoWork):
 		return nil, SetupError{fmt.Errorf("%w: it has ended or not begun, or the secret is another study's", err)}
 	case err != nil:
-		return nil, err
+		return nil, cmp.Or(context.Cause(ctx), err)
 	case w.manifest.Protocol != protocol:
 		w.Close()
 		return nil, SetupError{fmt.Errorf("the coordinator speaks protocol %d and this worker %d; install the same version of sapeo", w.manifest.Protocol, protocol)}
 	}
-	w.edition = w.editionOf(w.manifest)
+	host, _ := os.Hostname()
+	w.self = identity{ID: rand.Text(), Name: fmt.Sprintf("%s:%d", host, os.Getpid()), Edition: w.manifest.edition()}
 	return w, nil
 }
+
+// Name returns what the coordinator calls this worker: its host and process.
+func (w *Worker) Name() string { return w.self.Name }
 
 // Work returns the coordinator's [Config.Work].
 func (w *Worker) Work() json.RawMessage { return w.manifest.Work }
@@ -106,104 +110,125 @@ func (w *Worker) Work() json.RawMessage { return w.manifest.Work }
 // Close ends the connection.
 func (w *Worker) Close() { w.js.Conn().Close() }
 
-// Serve runs jobs in that many slots. It returns [ErrEnded] once all is done.
-// When ctx ends, the jobs under way go back to the queue.
-func (w *Worker) Serve(ctx context.Context, slots int, handler Handler) error {
-	w.handler, w.slots = handler, semaphore.NewWeighted(int64(slots))
-	self := member{ID: rand.Text(), Slots: slots}
-	defer func() { _ = w.announce(context.WithoutCancel(ctx), member{ID: self.ID}) }() // Silence says the same, later.
+// Serve runs jobs, and returns [ErrEnded] once all is done. When ctx ends, the jobs
+// under way go back to the queue.
+func (w *Worker) Serve(ctx context.Context, service Service) error {
+	w.service = service
+	defer w.leave(context.WithoutCancel(ctx))
 
 	group, serving := errgroup.WithContext(ctx)
-	group.Go(func() error { return w.watch(serving, self) })
-	group.Go(func() error { w.keepJobsAlive(serving); return nil })
+	taking, release := whileAlive(serving, w.permitted)
+	defer release()
+	taking, w.retire = context.WithCancelCause(taking)
+	defer w.retire(nil)
+	// What cannot be sent now stays for the next to try.
+	_ = w.secret.moveUnsent(func(r Result) error { return w.send(taking, r) })
+
+	admitted := make(chan struct{})
+	group.Go(func() error { return w.watch(serving, sync.OnceFunc(func() { close(admitted) })) })
 	group.Go(func() error {
-		if err := w.sendUnsent(serving); err != nil {
-			return err
+		select {
+		case <-admitted:
+			w.takeJobs(taking, serving)
+		case <-taking.Done():
 		}
-		group.Go(func() error { return w.pullFrom(serving, group, suspects) })
-		return w.pullFrom(serving, group, jobs)
+		return context.Cause(taking)
 	})
 	err := group.Wait()
-	return cmp.Or(context.Cause(ctx), err)
+	return cmp.Or(context.Cause(ctx), context.Cause(taking), err)
+}
+
+func (w *Worker) leave(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_, _ = w.call(ctx, beats, beat{Worker: w.self}) // Silence says the same, later.
 }
 
 func (w *Worker) heartbeat() time.Duration { return w.manifest.AckWait / 4 }
 
 func (w *Worker) reconnected(*nats.Conn) {
-	w.spell.Swap(newSpell(settling)).end()
+	if cancel := w.cancelPull.Load(); cancel != nil {
+		(*cancel)()
+	}
 	w.beatNow()
 }
 
 func (w *Worker) beatNow() {
-	w.tellInProgress()
 	select {
 	case w.wake <- struct{}{}:
 	default:
 	}
 }
 
-func (w *Worker) keepJobsAlive(ctx context.Context) {
-	for pause(ctx, w.heartbeat()) {
-		w.tellInProgress()
-	}
-}
-
-func (w *Worker) tellInProgress() {
-	w.held.Range(func(_, msg any) bool {
-		_ = msg.(jetstream.Msg).InProgress() // The next heartbeat may get through.
+func (w *Worker) beat(ctx context.Context) (reply, error) {
+	b := beat{Worker: w.self, Slots: w.service.Slots}
+	w.held.Range(func(key, _ any) bool {
+		b.Held = append(b.Held, key.(string))
 		return true
 	})
-}
-
-// announce returns nil if a coordinator still has work for this worker.
-func (w *Worker) announce(ctx context.Context, self member) error {
-	sealed, err := w.seal(presence, "all", self)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	// A lost reply must not hold back the next heartbeat for long.
+	waiting, cancel := context.WithTimeout(ctx, max(2*w.heartbeat(), time.Second))
 	defer cancel()
-	reply, err := w.js.Conn().RequestWithContext(ctx, w.subject(presence, "all"), sealed)
-	if err == nil && len(reply.Data) > 0 {
-		return errNoWork
+	r, err := w.call(waiting, beats, b)
+	if r.Instruction != introduce || w.service.Offer == nil {
+		return r, err
 	}
-	return err
+	if b.Offer, err = json.Marshal(w.service.Offer()); err != nil {
+		return r, err
+	}
+	return w.call(ctx, beats, b)
 }
 
-// watch returns when the work has ended or changed, or when the worker has been
-// idle and without a coordinator for all its patience.
-func (w *Worker) watch(ctx context.Context, self member) error {
+// watch returns when the work has ended, or when the worker has been idle and
+// without a coordinator for all its patience.
+func (w *Worker) watch(ctx context.Context, admitted func()) error {
 	endedBefore := w.secret.ended() // This is then a copy of an old folder.
-	for needed, present, woken := time.Now(), true, false; ; {
-		answered := w.announce(ctx, self) == nil
-		if woken || !answered {
-			switch m, _, err := w.readManifest(ctx); {
-			case errors.Is(err, errNoWork), err != nil && !endedBefore && w.secret.ended():
-				return ErrEnded
-			case err == nil && w.editionOf(m) != w.edition:
-				return SetupError{errors.New("the coordinator has started again with other settings; start this worker again too")}
-			}
+	for needed, present := time.Now(), true; ; {
+		r, err := w.beat(ctx)
+		switch r.Instruction {
+		case proceed:
+			admitted()
+		case refused:
+			w.retire(SetupError{fmt.Errorf("%s: %s", refused, r.Reason)})
+		case setAside:
+			w.retire(fmt.Errorf("%s: %s", setAside, r.Reason))
+		case goHome:
+			return ErrEnded
 		}
+		answered := err == nil
 		switch {
 		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case !answered && (!endedBefore && w.secret.ended() || w.streamsRemoved(ctx)):
+			return ErrEnded
 		case answered && !present:
 			w.notify("The coordinator is back.")
 		case present && !answered:
 			w.notify("The coordinator does not answer; jobs under way go on.")
 		}
-		if present = answered; answered || w.running.Load() > 0 {
+		present = answered
+		if answered || w.running.Load() > 0 {
 			needed = time.Now()
 		}
 		if time.Since(needed) > w.patience {
-			return fmt.Errorf("the coordinator has not answered for %v", w.patience)
+			return errors.Join(fmt.Errorf("the coordinator has not answered for %v", w.patience), w.js.Conn().LastError())
 		}
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-w.wake:
-			woken = true
 		case <-time.After(w.heartbeat()):
-			woken = false
 		}
 	}
+}
+
+// streamsRemoved is never true of an embedded server, which starts without any.
+func (w *Worker) streamsRemoved(ctx context.Context) bool {
+	if w.endpoint.URL == "" {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, w.heartbeat())
+	defer cancel()
+	_, err := w.readManifest(ctx)
+	return errors.Is(err, errNoWork)
 }
