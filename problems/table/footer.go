@@ -21,7 +21,9 @@ const (
 	// A row that could be a design is skipped as a summary if the chance that a
 	// design looks so is below sureChance, and refused if it is below doubtChance.
 	sureChance  = 0.002
-	doubtChance = 0.1
+	doubtChance = 0.25
+	// minLabelChance keeps a new label from deciding alone, as new designs are added last.
+	minLabelChance = 0.05
 	// usualAggregates is about how many aggregates a design's value could hit.
 	usualAggregates = 3
 )
@@ -117,7 +119,11 @@ func (f *footer) summaryChance(row int) float64 {
 	if f.end < minBody || math.IsNaN(chance) {
 		return 1
 	}
-	aggregates, measured := 0, false
+	lacking, _ := f.lacks(row)
+	if lacking == 0 && !slices.ContainsFunc(f.outputs, func(column int) bool { return f.holdsNumber(row, column) }) {
+		return 1
+	}
+	aggregates := 0
 	for column := range f.width(row) {
 		if !f.holdsNumber(row, column) || f.countsOn(row, column) && !slices.Contains(f.outputs, column) {
 			continue
@@ -128,14 +134,14 @@ func (f *footer) summaryChance(row int) float64 {
 		}
 		aggregates++
 		if slices.Contains(f.outputs, column) {
-			chance, measured = chance*coincidence, true
+			chance *= coincidence
 		}
 	}
-	if lacking, _ := f.lacks(row); lacking > 0 && aggregates > 0 {
-		return 0
-	}
-	if !measured {
+	switch {
+	case aggregates == 0:
 		return 1
+	case lacking > 0:
+		return 0
 	}
 	return chance
 }
@@ -168,7 +174,7 @@ func (f *footer) labelChance(row int) float64 {
 				single++
 			}
 		}
-		return float64(single+1) / float64(f.end-from+1)
+		return max(minLabelChance, float64(single+1)/float64(f.end-from+1))
 	}
 	return math.NaN()
 }
@@ -205,7 +211,12 @@ func (f *footer) aggregates(row, column int) (chance float64, ok bool) {
 	step := lastDigit(value)
 	near := func(other float64) bool { return math.Abs(other-value) <= step/2+1e-12*math.Abs(value) }
 	least, greatest := slices.Min(body), slices.Max(body)
-	ok = slices.ContainsFunc([]float64{least, greatest, floats.Sum(body), stat.Mean(body, nil), stat.StdDev(body, nil), stat.PopStdDev(body, nil), float64(len(body))}, near) || near(median(body))
+	mean, deviation := stat.PopMeanStdDev(body, nil)
+	ok = slices.ContainsFunc([]float64{least, greatest, floats.Sum(body), mean, deviation, stat.StdDev(body, nil), float64(len(body))}, near)
+	// Counting spares most columns the sorting.
+	below := floats.Count(func(v float64) bool { return v < value-step }, body)
+	above := floats.Count(func(v float64) bool { return v > value+step }, body)
+	ok = ok || 2*max(below, above) <= len(body) && near(median(body))
 	ties := max(0, floats.Count(near, body)-1)
 	return min(1, usualAggregates*max(float64(ties)/float64(len(body)), step/(greatest-least))), ok
 }
