@@ -210,12 +210,7 @@ func (b *batch) repeat(e *entry, earlier Evaluation) {
 // findConflict refuses another value for a point, unless the entries also hold the
 // earlier one and so give replicates.
 func (b *batch) findConflict() error {
-	unmatched := map[string]Evaluation{}
-	for _, held := range b.Evaluations {
-		if !held.Failed() && !b.recurs[held.ID] {
-			unmatched[pointKey(held)] = held
-		}
-	}
+	unmatched := b.unmatched(b.Evaluations)
 	return b.each(func(e *entry) error {
 		point := e.result
 		if e.corrects != 0 {

@@ -12,7 +12,7 @@ import (
 // the tolerance, lest a large offset make every result feasible.
 const (
 	toleranceShare = 1e-5
-	capShare       = 1e-2
+	capShare       = 1e-3
 	sampledMisses  = 5
 )
 

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -132,20 +133,26 @@ func (b *batch) matchSheet(open map[string][]*entry, sheet []Evaluation) {
 		return
 	}
 	b.skip(twins)
-	for _, result := range sheet {
-		if !b.recurs[result.ID] {
-			b.markCorrections(result)
+	lost := b.unmatched(sheet)
+	if len(lost) == 0 {
+		return
+	}
+	for _, e := range b.entries {
+		if e.result.ID == 0 {
+			e.corrects = cmp.Or(e.corrects, lost[pointKey(e.result)].ID)
 		}
 	}
 }
 
-// markCorrections notes the entries at the point of a result that its sheet has lost.
-func (b *batch) markCorrections(lost Evaluation) {
-	for _, e := range b.entries {
-		if e.result.ID == 0 && slices.EqualFunc(lost.X, e.X, agree) {
-			e.corrects = lost.ID
+// unmatched returns the successful results that no entry stands for, by pointKey.
+func (b *batch) unmatched(results []Evaluation) map[string]Evaluation {
+	unmatched := map[string]Evaluation{}
+	for _, result := range results {
+		if !result.Failed() && !b.recurs[result.ID] {
+			unmatched[pointKey(result)] = result
 		}
 	}
+	return unmatched
 }
 
 func (b *batch) skip(twins map[*entry]Evaluation) {

@@ -143,6 +143,9 @@ func (w *Writer) Append(records ...Record) error {
 }
 
 func (w *Writer) add(lines []byte, records []Record, durable bool) error {
+	if err := w.verify(); err != nil {
+		return err
+	}
 	if format := formatOf(records); format > w.format {
 		w.format = format
 		if err := w.writeHeader(); err != nil {
@@ -154,6 +157,11 @@ func (w *Writer) add(lines []byte, records []Record, durable bool) error {
 	}
 	w.lines = append(w.lines, lines...)
 	w.count += len(records)
+	return w.verify()
+}
+
+// verify catches up if the file was replaced during this turn.
+func (w *Writer) verify() error {
 	if w.unchanged() {
 		return nil
 	}
