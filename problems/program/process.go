@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// grace is how long a program's helpers, such as tee, get to finish its output,
-// and how long a persistent program gets to exit once its input has closed.
+// grace is how long we wait for what should happen at once, such as that a
+// program's helpers finish its output.
 const grace = time.Second
 
 // process is a started program.
@@ -21,14 +21,19 @@ type process struct {
 	stdin   *os.File
 	outputs []*os.File
 	stderr  tail
+	killed  bool          // by end
 	exited  chan struct{} // closed once cmd.ProcessState is set
 	drained chan struct{} // closed once both outputs have ended
 	swept   chan struct{} // closed once its children are killed
 }
 
-// startProcess starts cmd, and calls emit with each line of its standard output.
-// The pipes are our own, because exec would wait for every child that holds them.
-func startProcess(cmd *exec.Cmd, g *guard, emit func(line []byte)) (*process, error) {
+// listener is given our ends of a program's pipes, and returns the function that
+// reads standard output until it ends.
+type listener func(stdin, stdout *os.File) (listen func())
+
+// startProcess starts cmd. The pipes are our own, because exec would wait for every
+// child that holds them.
+func startProcess(cmd *exec.Cmd, g *guard, newListener listener) (*process, error) {
 	childIn, stdin, errIn := os.Pipe()
 	stdout, childOut, errOut := os.Pipe()
 	stderr, childErr, errErr := os.Pipe()
@@ -47,11 +52,12 @@ func startProcess(cmd *exec.Cmd, g *guard, emit func(line []byte)) (*process, er
 		cmd: cmd, guard: g, stdin: stdin, outputs: []*os.File{stdout, stderr},
 		exited: make(chan struct{}), drained: make(chan struct{}), swept: make(chan struct{}),
 	}
+	listen := newListener(stdin, stdout)
 	go p.wait()
 	go func() {
 		var readers sync.WaitGroup
 		readers.Go(func() { _, _ = io.Copy(&p.stderr, stderr) })
-		readLines(stdout, emit)
+		listen()
 		readers.Wait()
 		close(p.drained)
 	}()
@@ -70,12 +76,31 @@ func (p *process) wait() {
 	close(p.swept)
 }
 
+func (p *process) hasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// exitError says how an exited process failed, if it did.
+func (p *process) exitError() error {
+	if state := p.cmd.ProcessState; !state.Success() {
+		return errors.New(state.String())
+	}
+	return nil
+}
+
+// signalled reports whether an ended process shows signs of a signal that was not ours.
+func (p *process) signalled() bool { return !p.killed && signalled(p.cmd.ProcessState) }
+
 // end kills whatever is left of the program, and returns when its output is read.
 func (p *process) end() {
 	p.mu.Lock()
-	select {
-	case <-p.exited:
-	default:
+	p.killed = !p.hasExited()
+	if p.killed {
 		p.guard.close()
 		p.guard.sweep(p.cmd.Process)
 	}

@@ -3,7 +3,10 @@
 // The program starts without a shell. It gets a point in its arguments, where
 // {name} stands for a variable, and as one line of JSON on standard input. The
 // last non-empty line of its standard output is the result. A persistent program
-// stays alive instead, and answers each line with a line.
+// stays alive instead, and answers each line with a line. If it prints one too many,
+// its answers may belong to other points: see SurplusError.
+//
+// Errors mask the passwords, keys and tokens of the command and the environment.
 //
 // The program's children end with it: at a timeout, when the context ends, and
 // even when this process is killed. Only a daemon that has left both its parent
@@ -21,6 +24,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sapeo-go/sapeo/internal/secret"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -57,6 +61,7 @@ type Config struct {
 type Program struct {
 	task   problems.Task
 	config Config
+	masker secret.Masker
 
 	mu   sync.Mutex
 	idle []*worker
@@ -83,7 +88,18 @@ func New(task problems.Task, config Config) (*Program, error) {
 	case config.Persistent && Mentions(config.Command, DirName):
 		return nil, errors.New("a persistent program starts only once, so it cannot take {dir}")
 	}
-	return &Program{task: task, config: config}, nil
+	var choices Inputs
+	var public []string
+	for _, v := range task.Space {
+		public = append(append(public, v.Name), v.Values...)
+		for _, value := range v.Values {
+			choices = append(choices, Input{v.Name, Quote(value)})
+		}
+	}
+	if err := checkBatchValues(config.Command, choices); err != nil {
+		return nil, err
+	}
+	return &Program{task: task, config: config, masker: secret.NewMasker(config.Command, os.Environ(), public)}, nil
 }
 
 func numbered(prefix string, count int) []string {
@@ -124,29 +140,41 @@ func (p *Program) Evaluate(ctx context.Context, x []float64) (problems.Outcome, 
 		return problems.Outcome{}, err
 	}
 	inputs := p.config.Inputs(x)
-	arguments, err := p.arguments(ctx, inputs)
+	placeholders, err := p.placeholders(ctx, inputs)
 	if err != nil {
 		return problems.Outcome{}, fmt.Errorf("%w: %w", ErrCannotStart, err)
 	}
 
 	w := p.takeWorker()
 	defer p.returnWorker(w)
-	values, stderr, err := w.evaluate(ctx, arguments, append(inputs.object(), '\n'))
+	values, err := w.evaluate(ctx, question{
+		Evaluation{ID(ctx), slices.Clone(x)}, placeholders.expand(p.config.Command), append(inputs.object(), '\n'),
+	})
+	stderr := w.takeStderr()
 	switch {
 	case err == nil:
 		m := p.task.Objectives
 		return problems.Outcome{Objectives: values[:m:m], Constraints: values[m:]}, nil
-	case ctx.Err() != nil:
+	case ctx.Err() != nil && !errors.As(err, new(*SurplusError)):
 		return problems.Outcome{}, context.Cause(ctx)
-	case stderr != "":
-		stderr = "\nstderr:  " + strings.ReplaceAll(stderr, "\n", "\n         ")
 	}
-	return problems.Outcome{}, fmt.Errorf("%w\ncommand: %s\ninput:   %s%s", err, shellLine(arguments), inputs.object(), stderr)
+	command := shellLine(placeholders.expand(p.masker.Command(p.config.Command)))
+	return problems.Outcome{}, fmt.Errorf("%w\ncommand: %s\ninput:   %s%s", err, command, inputs.object(), p.showStderr(stderr))
 }
 
-func (p *Program) arguments(ctx context.Context, inputs Inputs) ([]string, error) {
+func (p *Program) showStderr(text string) string {
+	text = strings.TrimSpace(p.masker.Text(string(escapes.ReplaceAll([]byte(text), nil))))
+	if text == "" {
+		return ""
+	}
+	text = strings.ToValidUTF8(text[max(len(text)-maxTail, 0):], "?")
+	return "\nstderr:  " + strings.ReplaceAll(text, "\n", "\n         ")
+}
+
+// placeholders returns the values that the command may hold.
+func (p *Program) placeholders(ctx context.Context, inputs Inputs) (Inputs, error) {
 	if p.config.Persistent {
-		return p.config.Command, nil
+		return nil, nil
 	}
 	var dir string
 	if Mentions(p.config.Command, DirName) {
@@ -155,7 +183,8 @@ func (p *Program) arguments(ctx context.Context, inputs Inputs) ([]string, error
 			return nil, err
 		}
 	}
-	return append(slices.Clip(inputs), Input{DirName, Quote(dir)}).expand(p.config.Command), nil
+	inputs = append(slices.Clip(inputs), Input{DirName, Quote(dir)})
+	return inputs, checkBatchValues(p.config.Command, inputs)
 }
 
 // freshFolder gives each attempt at an evaluation a folder of its own.
@@ -176,7 +205,7 @@ func (p *Program) takeWorker() *worker {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.idle) == 0 {
-		return &worker{config: &p.config}
+		return &worker{config: &p.config, masker: p.masker}
 	}
 	w := p.idle[len(p.idle)-1]
 	p.idle = p.idle[:len(p.idle)-1]
@@ -189,17 +218,28 @@ func (p *Program) returnWorker(w *worker) {
 	p.idle = append(p.idle, w)
 }
 
-// Close ends the processes that are kept between evaluations. Call it once no
-// evaluation is under way.
-func (p *Program) Close() {
+// Finish ends the input of the processes that are kept between evaluations, and
+// waits for them to exit. Only then is it certain that no answer was left over: the
+// error is nil or a *SurplusError. Call it once no evaluation is under way. A later
+// evaluation starts the program again.
+func (p *Program) Finish(ctx context.Context) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	var closing sync.WaitGroup
-	for _, w := range p.idle {
-		closing.Go(w.close)
+	found := make([]error, len(p.idle))
+	var finishing sync.WaitGroup
+	for i, w := range p.idle {
+		finishing.Go(func() { found[i] = w.finish(ctx) })
 	}
-	closing.Wait()
+	finishing.Wait()
 	p.idle = nil
+	return MergeSurplus(found...)
+}
+
+// Close is Finish for a caller that has no more use for the results.
+func (p *Program) Close() {
+	ended, cancel := context.WithCancel(context.Background())
+	cancel()
+	_ = p.Finish(ended)
 }
 
 type idKey struct{}

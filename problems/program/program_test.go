@@ -4,6 +4,7 @@ package program
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -158,6 +159,52 @@ func TestCancellingIsNoFailure(t *testing.T) {
 	cancel()
 	assert.Equal(t, context.Canceled, <-done)
 	requireGone(t, pids)
+}
+
+func TestSignalToTheProgramFirstIsNoFailure(t *testing.T) {
+	for _, trap := range []string{"-", "'exit 143'", "'exit 1'", "'exit 0'"} {
+		for _, persistent := range []bool{false, true} {
+			t.Run(fmt.Sprint(trap, persistent), func(t *testing.T) {
+				t.Parallel()
+				folder := t.TempDir()
+				p := script(t, "trap "+trap+" TERM; sleep 2; echo $$ > pids; kill $$; sleep 60", Config{Folder: folder, Persistent: persistent})
+				ctx, cancel := context.WithCancel(t.Context())
+				done := make(chan error)
+				go func() { _, err := p.Evaluate(ctx, []float64{0}); done <- err }()
+				awaitFamilies(t, folder, 1)
+				time.Sleep(50 * time.Millisecond)
+				cancel()
+				assert.Equal(t, context.Canceled, <-done)
+			})
+		}
+	}
+}
+
+func TestSignalToTheProgramAloneIsAFailure(t *testing.T) {
+	t.Parallel()
+	_, err := script(t, "trap 'exit 143' TERM; kill $$", Config{}).Evaluate(t.Context(), []float64{0})
+	assert.ErrorContains(t, err, "exit status 143")
+}
+
+func TestErrorsHoldNoSecret(t *testing.T) {
+	const token = "Zq81mmTt0pLw4vXy"
+	t.Setenv("SOLVER_TOKEN", token)
+	for _, text := range []string{
+		`set -x; : "$SOLVER_TOKEN" "$2"; exit 1`,
+		`printf '%090d %s\n' 0 "$SOLVER_TOKEN"`,
+		`{ echo "$SOLVER_TOKEN"; printf '%02040d' 0; } >&2; exit 1`,
+	} {
+		for _, persistent := range []bool{false, true} {
+			p, err := New(line, Config{Persistent: persistent, Command: []string{"sh", "-c", text, "sh", "--api-key", "sk-123", "--max-tokens", "100"}})
+			require.NoError(t, err)
+			_, err = p.Evaluate(t.Context(), []float64{0})
+			p.Close()
+			require.ErrorContains(t, err, "--api-key '***' --max-tokens 100")
+			for _, part := range []string{"sk-123", token[:5], token[len(token)-5:]} {
+				assert.NotContains(t, err.Error(), part)
+			}
+		}
+	}
 }
 
 func TestNoChildOutlivesAKilledRun(t *testing.T) {

@@ -1,15 +1,13 @@
 package program
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/sapeo-go/sapeo/internal/number"
 )
@@ -18,7 +16,8 @@ import (
 var ErrNotFinite = errors.New("not finite")
 
 // ParseResult reads the named outputs from a program's answer: numbers in that
-// order, separated by spaces or commas, or a JSON object by name.
+// order, each number after its name, or an object by name. It takes them as common
+// languages print them, wherever that leaves only one reading.
 func ParseResult(line []byte, names []string) ([]float64, error) {
 	fields, err := splitResult(line, names)
 	if err != nil {
@@ -38,37 +37,106 @@ func ParseResult(line []byte, names []string) ([]float64, error) {
 	return values, nil
 }
 
+// readable reports whether a line has the form of a result.
+func readable(line []byte, names []string) bool {
+	_, err := ParseResult(line, names)
+	return err == nil || errors.Is(err, ErrNotFinite)
+}
+
 // splitResult returns the text of each named output.
 func splitResult(line []byte, names []string) ([]string, error) {
 	if len(line) > maxLine {
 		return nil, fmt.Errorf("the last line is longer than %d MB", maxLine>>20)
 	}
-	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
-	if len(line) == 0 {
+	shown := strings.TrimSpace(strings.TrimPrefix(string(line), "\ufeff"))
+	if shown == "" {
 		return nil, errors.New("nothing was printed on standard output")
 	}
-	if line[0] == '{' {
-		return splitObject(line, names)
+	// R starts a line with the index of its first value.
+	text := unquote(strings.TrimSpace(strings.TrimPrefix(shown, "[1] ")))
+	if strings.HasPrefix(text, "{") {
+		return splitObject(text, names)
 	}
-	fields := splitList(line)
-	if len(fields) != len(names) {
-		return nil, fmt.Errorf("want %d number(s) (%s), but the last line is %.100q", len(names), strings.Join(names, ", "), line)
+	fields := listed(text, 0)
+	if slices.ContainsFunc(fields, isText) {
+		if labelled, ok := splitLabelled(text, names); ok {
+			return labelled, nil
+		}
+	}
+	if len(fields) != len(names) || slices.ContainsFunc(fields, isLabel) {
+		return nil, fmt.Errorf("want %d number(s) (%.200s), but the last line is %.100q; print the numbers last, alone or as %.100s",
+			len(names), strings.Join(names, ", "), shown, strings.Join(names, "=... ")+"=...")
 	}
 	return fields, nil
 }
 
-// splitList never splits an item of a JSON list: ["1,5"] is not two numbers.
-func splitList(line []byte) (fields []string) {
-	var items []json.RawMessage
-	if !bytes.HasPrefix(line, []byte("[")) || !bytes.Contains(line, []byte(`"`)) || json.Unmarshal(line, &items) != nil {
-		return strings.FieldsFunc(strings.Trim(string(line), "[]()"), func(r rune) bool {
-			return unicode.IsSpace(r) || strings.ContainsRune(`,;"`, r)
-		})
+func isText(field string) bool {
+	_, err := parseNumber(field)
+	return err != nil
+}
+
+func isLabel(field string) bool { return strings.ContainsAny(field, "=:") }
+
+// splitLabelled reads "mass = 1.5, stress: 200", in which each output must occur
+// once and nothing else may: "change in mass = 0.1" is not the mass.
+func splitLabelled(text string, names []string) (fields []string, ok bool) {
+	if inner, ok := enclosed(text); ok {
+		text = inner
 	}
-	for _, item := range items {
-		fields = append(fields, Input{Value: item}.Text())
+	fields = make([]string, len(names))
+	for range names {
+		i, rest := cutLabel(strings.TrimLeftFunc(text, separatesValues), names)
+		if i < 0 || fields[i] != "" {
+			return nil, false
+		}
+		var value string
+		value, text = cutItem(rest, separatesValues)
+		fields[i] = single(value)
 	}
-	return fields
+	return fields, strings.TrimFunc(text, separatesValues) == ""
+}
+
+var afterLabel = regexp.MustCompile(`^(?:\s*[=:]\s*|\s+)`)
+
+// cutLabel returns the index of the longest name that starts text as a label, or
+// -1, and what follows the label.
+func cutLabel(text string, names []string) (index int, rest string) {
+	index = -1
+	for i, name := range names {
+		after, ok := strings.CutPrefix(text, name)
+		if !ok || index >= 0 && len(name) < len(names[index]) {
+			continue
+		}
+		if gap := afterLabel.FindString(after); gap != "" {
+			index, rest = i, after[len(gap):]
+		}
+	}
+	return index, rest
+}
+
+// splitObject reads a JSON object, or its kin in Python, JavaScript and others.
+func splitObject(text string, names []string) ([]string, error) {
+	inner, ok := enclosed(text)
+	object := map[string]string{}
+	for ok && strings.TrimSpace(inner) != "" {
+		var member string
+		member, inner = cutItem(inner, func(r rune) bool { return r == ',' })
+		key, value := cutItem(member, func(r rune) bool { return r == ':' || r == '=' })
+		object[unquote(strings.TrimSpace(key))] = strings.TrimPrefix(value, ">")
+		ok = value != ""
+	}
+	if !ok {
+		return nil, fmt.Errorf("the last line %.100q is not JSON", text)
+	}
+	fields := make([]string, len(names))
+	for i, name := range names {
+		value, ok := object[name]
+		if !ok {
+			return nil, fmt.Errorf("%q is missing from %.100s", name, strings.Join(strings.Fields(text), " "))
+		}
+		fields[i] = single(value)
+	}
+	return fields, nil
 }
 
 // stringOrSpecial matches JSON strings, and the words that Python and others write
@@ -87,35 +155,4 @@ func QuoteSpecials(data []byte) []byte {
 		}
 		return strconv.AppendQuote(nil, string(match))
 	})
-}
-
-func splitObject(line []byte, names []string) ([]string, error) {
-	var object map[string]json.RawMessage
-	if err := json.Unmarshal(QuoteSpecials(line), &object); err != nil {
-		return nil, fmt.Errorf("the last line %.100q is not JSON: %w", line, err)
-	}
-	fields := make([]string, len(names))
-	for i, name := range names {
-		value, ok := object[name]
-		if !ok {
-			return nil, fmt.Errorf("%q is missing from %.100s", name, line)
-		}
-		fields[i] = Input{Value: value}.Text()
-	}
-	return fields, nil
-}
-
-var fortranExponent = strings.NewReplacer("D", "e", "d", "e")
-
-// parseNumber also knows how C, JavaScript and R write a NaN.
-func parseNumber(text string) (float64, error) {
-	switch strings.ToLower(text) {
-	case "-nan", "+nan", "null", "na":
-		return math.NaN(), nil
-	}
-	value, err := strconv.ParseFloat(fortranExponent.Replace(text), 64)
-	if errors.Is(err, strconv.ErrRange) {
-		return value, nil
-	}
-	return value, err
 }

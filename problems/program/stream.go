@@ -5,18 +5,33 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
-	"strings"
 	"sync"
 )
 
 const (
 	maxLine = 4 << 20 // bytes of one line of standard output
-	maxTail = 2 << 10 // bytes kept from the end of standard error
+	maxTail = 2 << 10 // bytes shown from the end of standard error
+	// keptTail is more, because a secret must be whole to be found and masked.
+	keptTail = 8 * maxTail
 )
 
-// readLines calls emit with each non-empty line of r, until r ends. The line is
-// valid during the call only. One longer than maxLine is cut just past that length.
+// escapes matches the sequences that set a terminal's colours, cursor or title.
+var escapes = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|[ -/]*[0-~])`)
+
+// visible returns what a terminal would show of a line, without space around it.
+func visible(line []byte) []byte {
+	if bytes.IndexByte(line, '\x1b') >= 0 {
+		line = escapes.ReplaceAll(line, nil)
+	}
+	// A progress display overwrites its line by carriage returns.
+	line = bytes.TrimSpace(line)
+	return bytes.TrimSpace(line[bytes.LastIndexByte(line, '\r')+1:])
+}
+
+// readLines calls emit with the visible part of each line of r, until r ends. It is
+// valid during the call only. A line longer than maxLine is cut just past that length.
 func readLines(r io.Reader, emit func(line []byte)) {
 	reader := bufio.NewReader(r)
 	var line []byte
@@ -26,14 +41,10 @@ func readLines(r io.Reader, emit func(line []byte)) {
 		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		}
-		shown := line
-		if len(line) <= maxLine {
-			// A progress display overwrites its line by carriage returns.
-			shown = bytes.TrimSpace(line)
-			shown = shown[bytes.LastIndexByte(shown, '\r')+1:]
-		}
-		if len(shown) > 0 {
-			emit(shown)
+		if len(line) > maxLine {
+			emit(line)
+		} else if len(line) > 0 {
+			emit(visible(line))
 		}
 		if err != nil {
 			return
@@ -51,8 +62,8 @@ type tail struct {
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.data = append(t.data, p[max(len(p)-maxTail, 0):]...)
-	t.data = slices.Delete(t.data, 0, max(len(t.data)-maxTail, 0))
+	t.data = append(t.data, p[max(len(p)-keptTail, 0):]...)
+	t.data = slices.Delete(t.data, 0, max(len(t.data)-keptTail, 0))
 	return len(p), nil
 }
 
@@ -60,7 +71,7 @@ func (t *tail) Write(p []byte) (int, error) {
 func (t *tail) take() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	text := strings.TrimSpace(strings.ToValidUTF8(string(t.data), "?"))
+	text := string(t.data)
 	t.data = nil
 	return text
 }

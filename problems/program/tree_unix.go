@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 )
 
@@ -86,12 +87,14 @@ func (g *guard) close() {
 	}
 }
 
-// signalled reports whether a signal from outside ended the program.
+// signalled reports whether a signal from outside ended the program. One that traps
+// the signal, or a shell around it, says so by 128 plus the signal's number.
 func signalled(state *os.ProcessState) bool {
-	status, ok := state.Sys().(syscall.WaitStatus)
-	if !ok || !status.Signaled() {
-		return false
+	signal := syscall.Signal(state.ExitCode() - 128)
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		signal = status.Signal()
 	}
-	signal := status.Signal()
-	return signal == syscall.SIGTERM || signal == syscall.SIGINT || signal == syscall.SIGHUP || signal == syscall.SIGKILL
+	return slices.Contains([]syscall.Signal{
+		syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGKILL, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGXCPU,
+	}, signal)
 }

@@ -1,186 +1,193 @@
 package program
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/sapeo-go/sapeo/internal/secret"
 )
 
 // worker makes one evaluation at a time.
 type worker struct {
 	config *Config
+	masker secret.Masker
 	guard  guard
 
-	// The process of a persistent program, and the lines that it has printed.
-	resident *process
-	lines    chan []byte
-	dismiss  chan struct{}
+	latest   *process
+	resident *resident // of a persistent program, while it lives
 }
 
-// evaluate returns the outputs for one input line, and the end of standard error.
-func (w *worker) evaluate(ctx context.Context, arguments []string, input []byte) (values []float64, stderr string, err error) {
-	if limit := w.config.Timeout; limit > 0 {
-		timeout := fmt.Errorf("timeout: no result after %v", limit)
-		if w.config.Persistent {
-			timeout = fmt.Errorf("%w (a persistent program must flush each answer)", timeout)
-		}
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, limit, timeout)
-		defer cancel()
-	}
+// question is what a program is asked.
+type question struct {
+	Evaluation
+	arguments []string
+	line      []byte
+}
+
+var errTimeout = errors.New("timeout")
+
+// evaluate returns the outputs for one question.
+func (w *worker) evaluate(ctx context.Context, q question) (values []float64, err error) {
+	began := time.Now()
 	if w.config.Persistent {
-		return w.converse(ctx, arguments, input)
+		values, err = w.converse(ctx, q)
+	} else {
+		values, err = w.runOnce(ctx, q)
 	}
-	return w.runOnce(ctx, arguments, input)
+	if err != nil && w.latest != nil && !errors.Is(err, errTimeout) {
+		w.awaitInterruption(ctx, time.Since(began))
+	}
+	return values, err
 }
 
-func (w *worker) start(arguments []string, emit func([]byte)) (*process, error) {
+// awaitInterruption keeps a good point from being recorded as a failure when a
+// scheduler signals the program a moment before this process. A program that traps
+// the signal may end with any status, so every failure waits, though one without a
+// sign of a signal only in proportion to what it cost.
+func (w *worker) awaitInterruption(ctx context.Context, took time.Duration) {
+	if w.resident != nil {
+		return
+	}
+	wait := min(took/2, grace)
+	if w.latest.signalled() {
+		wait = grace
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(wait):
+	}
+}
+
+// limited returns the context of one evaluation.
+func (w *worker) limited(ctx context.Context) (context.Context, context.CancelFunc) {
+	if w.config.Timeout == 0 {
+		return ctx, func() {}
+	}
+	timeout := fmt.Errorf("%w: no result after %v", errTimeout, w.config.Timeout)
+	if w.config.Persistent {
+		timeout = fmt.Errorf("%w (a persistent program must flush each answer)", timeout)
+	}
+	return context.WithTimeoutCause(ctx, w.config.Timeout, timeout)
+}
+
+func (w *worker) start(arguments []string, newListener listener) (err error) {
 	cmd := exec.Command(arguments[0], arguments[1:]...)
 	cmd.Dir = w.config.Folder
 	if w.config.Persistent {
 		// Python would hold back its answers, and the run would hang.
 		cmd.Env = append(cmd.Environ(), "PYTHONUNBUFFERED=1")
 	}
-	p, err := startProcess(cmd, &w.guard, emit)
-	if errors.Is(err, exec.ErrNotFound) {
+	switch w.latest, err = startProcess(cmd, &w.guard, newListener); {
+	case err == nil:
+		return nil
+	case errors.Is(err, exec.ErrNotFound):
 		err = fmt.Errorf("%w (write ./name for a program in the starting folder, and each argument as a string of its own)", err)
-	} else if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOEXEC) {
+	case errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOEXEC):
 		err = fmt.Errorf("%w (start a script through its interpreter, such as python3 or sh)", err)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrCannotStart, err)
+	// The program's name may be a whole command line by mistake.
+	if masked := w.masker.Text(err.Error()); masked != err.Error() {
+		err = errors.New(masked)
 	}
-	return p, nil
+	return fmt.Errorf("%w: %w", ErrCannotStart, err)
 }
 
-func (w *worker) runOnce(ctx context.Context, arguments []string, input []byte) ([]float64, string, error) {
-	var last []byte
-	p, err := w.start(arguments, func(line []byte) { last = append(last[:0], line...) })
+func (w *worker) runOnce(ctx context.Context, q question) ([]float64, error) {
+	ctx, cancel := w.limited(ctx)
+	defer cancel()
+	var output ending
+	err := w.start(q.arguments, func(_, stdout *os.File) func() {
+		return func() { readLines(stdout, output.add) }
+	})
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
+	p := w.latest
 	go func() {
-		_, _ = p.stdin.Write(input) // a program need not read it
+		_, _ = p.stdin.Write(q.line) // a program need not read it
 		closeAll(p.stdin)
 	}()
 	select {
 	case <-p.exited:
-		err = exitError(ctx, p)
+		err = p.exitError()
 	case <-ctx.Done():
 		err = context.Cause(ctx)
 	}
 	p.end()
 	if err != nil {
-		return nil, p.stderr.take(), err
+		return nil, err
 	}
-	values, err := ParseResult(last, w.config.Outputs)
+	values, err := w.parse(parseEnding, output.text)
 	if err != nil {
 		err = fmt.Errorf("%w\nstatus:  exit status 0", err)
 	}
-	return values, p.stderr.take(), err
+	return values, err
 }
 
-// exitError says how an exited process failed, if it did.
-func exitError(ctx context.Context, p *process) error {
-	state := p.cmd.ProcessState
-	if state.Success() {
-		return nil
+// parse reads a result. An error quotes a part of the output, in which a secret may
+// be cut off, so it is made again from the masked whole.
+func (w *worker) parse(parser func([]byte, []string) ([]float64, error), output []byte) ([]float64, error) {
+	values, err := parser(output, w.config.Outputs)
+	if err == nil || errors.Is(err, ErrNotFinite) {
+		return values, err
 	}
-	if signalled(state) {
-		// A scheduler signals a run and its programs together. Waiting for our
-		// own signal keeps a good point from being recorded as a failure.
-		select {
-		case <-ctx.Done():
-		case <-time.After(grace / 5):
-		}
-	}
-	return errors.New(state.String())
+	_, err = parser([]byte(w.masker.Text(string(output))), w.config.Outputs)
+	return nil, cmp.Or(err, errors.New("unreadable output"))
 }
 
-// errLeft means that a persistent program exited normally without an answer.
-var errLeft = errors.New("no answer: the persistent program ended with exit status 0")
-
-func (w *worker) converse(ctx context.Context, arguments []string, input []byte) ([]float64, string, error) {
+func (w *worker) converse(ctx context.Context, q question) ([]float64, error) {
 	fresh := w.resident == nil
 	if fresh {
-		if err := w.startResident(arguments); err != nil {
-			return nil, "", err
+		r := newResident(w.config.Outputs, w.masker)
+		if err := w.start(q.arguments, r.listen); err != nil {
+			return nil, err
 		}
+		r.process, w.resident = w.latest, r
 	}
-	p := w.resident
-	line, err := w.exchange(ctx, input, fresh)
+	limited, cancel := w.limited(ctx)
+	defer cancel()
+	line, err := w.resident.exchange(ctx, limited, q)
 	var values []float64
 	if err == nil {
-		values, err = ParseResult(line, w.config.Outputs)
+		values, err = w.parse(ParseResult, line)
 	}
 	if err != nil && !errors.Is(err, ErrNotFinite) {
 		// Its next line could be the answer to this input, so it has to go.
 		w.endResident()
 	}
 	if errors.Is(err, errLeft) && !fresh {
-		return w.converse(ctx, arguments, input)
+		return w.converse(ctx, q)
 	}
-	return values, p.stderr.take(), err
+	return values, err
 }
 
-func (w *worker) startResident(arguments []string) (err error) {
-	lines, dismiss := make(chan []byte, 1), make(chan struct{})
-	w.lines, w.dismiss = lines, dismiss
-	w.resident, err = w.start(arguments, func(line []byte) {
-		select {
-		case lines <- bytes.Clone(line):
-		case <-dismiss:
-		}
-	})
-	return err
-}
-
-// exchange sends the resident one line and returns its answer.
-func (w *worker) exchange(ctx context.Context, input []byte, fresh bool) ([]byte, error) {
-	p := w.resident
-	if !fresh {
-		select {
-		case line := <-w.lines:
-			return nil, fmt.Errorf("unreadable output: a persistent program must answer with one line, but it also printed %.100q; print messages on standard error", line)
-		case <-p.exited:
-			return nil, errLeft
-		default:
-		}
+// takeStderr returns the end of what the program has printed on standard error since
+// the last call.
+func (w *worker) takeStderr() string {
+	if w.latest == nil {
+		return ""
 	}
-	go func() { _, _ = p.stdin.Write(input) }() // an exit shows below
-	select {
-	case line := <-w.lines:
-		return line, nil
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	case <-p.exited:
-	}
-	await(p.drained)
-	if len(w.lines) > 0 {
-		return <-w.lines, nil
-	}
-	if err := exitError(ctx, p); err != nil {
-		return nil, err
-	}
-	return nil, errLeft
+	return w.latest.stderr.take()
 }
 
 func (w *worker) endResident() {
-	close(w.dismiss)
 	w.resident.end()
 	w.resident = nil
 }
 
-func (w *worker) close() {
+// finish ends the worker, and returns the surplus that this brings to light.
+func (w *worker) finish(ctx context.Context) (err error) {
 	if w.resident != nil {
-		closeAll(w.resident.stdin)
-		await(w.resident.exited)
+		err = w.resident.finish(ctx)
 		w.endResident()
 	}
 	w.guard.close()
+	return err
 }
