@@ -33,6 +33,8 @@ type Evaluation struct {
 	Variables program.Inputs
 	// Outputs are the measured objectives, then constraints, in the user's units.
 	Outputs []float64
+	// Units are those that a told sheet gave, by variable or output.
+	Units map[string]string
 	// Error says why there are no outputs.
 	Error string
 	// Retried marks a failure that was set aside to measure its point again.
@@ -203,7 +205,7 @@ func (h *History) withdraw(list []Evaluation, id int) []Evaluation {
 }
 
 func (h *History) evaluation(record journal.Record) Evaluation {
-	e := Evaluation{ID: record.ID, Error: record.Error, Seconds: record.Seconds, Time: record.Time}
+	e := Evaluation{ID: record.ID, Units: record.Units, Error: record.Error, Seconds: record.Seconds, Time: record.Time}
 	e.Variables = make(program.Inputs, 0, len(h.names))
 	for _, name := range h.names {
 		if value, ok := record.Variables[name]; ok {

@@ -21,6 +21,7 @@ type told struct {
 	ID        int                        `json:"id"`
 	Variables map[string]json.RawMessage `json:"variables"`
 	Outputs   json.RawMessage            `json:"outputs"`
+	Units     map[string]string          `json:"units"`
 	Error     string                     `json:"error"`
 	Failed    bool                       `json:"failed"`
 
@@ -98,7 +99,7 @@ func (h *History) measurement(object []byte) (m Measurement, err error) {
 		}
 		return m, fmt.Errorf("%w; %s", err, h.Definition.toldForm())
 	}
-	m.ID, m.Error = t.ID, t.Error
+	m.ID, m.Units, m.Error = t.ID, t.Units, t.Error
 	if t.Failed {
 		m.Error = cmp.Or(m.Error, "failed")
 	}

@@ -259,7 +259,7 @@ func (r *run) end(ctx context.Context) error {
 
 func (s *Study) resultRecord(e Evaluation) journal.Record {
 	record := newRecord(journal.Result, e.ID, e.Variables)
-	record.Error, record.Seconds = e.Error, e.Seconds
+	record.Units, record.Error, record.Seconds = e.Units, e.Error, e.Seconds
 	if !e.Failed() {
 		record.Outputs = map[string]float64{}
 		for i, name := range s.Definition.OutputNames() {

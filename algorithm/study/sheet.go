@@ -24,7 +24,7 @@ func (d *Definition) Measurements(sheet *table.Sheet) ([]Measurement, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := sheetReader{History: h, numbers: map[string]*numberColumn{}}
+	r := sheetReader{History: h, numbers: map[string]*table.NumberReader{}}
 	measurements, err := r.read(sheet)
 	if err != nil {
 		return nil, InputError{err}
@@ -37,12 +37,7 @@ type sheetReader struct {
 	*History
 	sheetColumns
 	sheet   *table.Sheet
-	numbers map[string]*numberColumn // by the name of the variable or output
-}
-
-type numberColumn struct {
-	*table.NumberReader
-	size float64 // the largest that was read
+	numbers map[string]*table.NumberReader // by the name of the variable or output
 }
 
 func (r *sheetReader) read(sheet *table.Sheet) (measurements []Measurement, err error) {
@@ -77,7 +72,26 @@ func (r *sheetReader) read(sheet *table.Sheet) (measurements []Measurement, err 
 	for _, note := range slices.Concat(r.sheet.Notes, notes, sheet.NoteRows(skipped, "skipped for want of a result")) {
 		r.Definition.notify("%s", note)
 	}
-	return measurements, r.checkScales()
+	units := r.noteUnits()
+	for i := range measurements {
+		measurements[i].Units = units
+	}
+	return measurements, nil
+}
+
+// noteUnits says how the columns with a unit were read, and returns those units.
+func (r *sheetReader) noteUnits() map[string]string {
+	units := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(r.numbers)) {
+		if unit := r.numbers[name].Unit(); unit != "" {
+			units[name] = unit
+			r.Definition.notify("%q is read %v", name, scale{unit: unit})
+		}
+	}
+	if len(units) == 0 {
+		return nil
+	}
+	return units
 }
 
 func (d *Definition) notify(format string, args ...any) {
@@ -149,12 +163,9 @@ func (r *sheetReader) readOutputs(row int) ([]float64, error) {
 
 func (r *sheetReader) number(name string, row, column int) (float64, error) {
 	if r.numbers[name] == nil {
-		r.numbers[name] = &numberColumn{NumberReader: r.sheet.NumberReader(column)}
+		r.numbers[name] = r.sheet.NumberReader(column)
 	}
-	c := r.numbers[name]
-	number, err := c.Read(row)
-	c.size = max(c.size, math.Abs(number))
-	return number, err
+	return r.numbers[name].Read(row)
 }
 
 // variableText returns the value of the input i, with a number in plain notation and

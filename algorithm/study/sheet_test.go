@@ -98,25 +98,40 @@ func workbookRow(t *testing.T, x, yield table.Value) *table.Sheet {
 	return sheet
 }
 
-func TestPercentagesNeverMixTheirScales(t *testing.T) {
+func TestAColumnNeverMixesItsScales(t *testing.T) {
 	plain, percentage := table.Value{Kind: table.Number, Stored: 3}, table.Value{Kind: table.Percentage, Stored: 0.91}
-	d := define(t, t.TempDir(), reaction)
-	var notes []string
-	d.Notify = func(note string) { notes = append(notes, note) }
-	_, err := d.Measurements(workbookRow(t, percentage, plain))
-	assert.ErrorContains(t, err, "reaches 0.91 here but 100 in the study")
-
-	_, err = tell(t, d, "%s", "x,yield\n1,85%")
-	require.NoError(t, err)
-	assert.Equal(t, []string{`"yield" is read in percent (91% is 91)`}, notes)
-	_, err = d.Measurements(workbookRow(t, plain, percentage))
-	assert.ErrorContains(t, err, "reaches 0.91 here but 85 in the study")
-
-	d = define(t, t.TempDir(), reaction)
-	_, err = tell(t, d, "x,yield\n1,0.85")
-	require.NoError(t, err)
-	_, err = d.Measurements(workbookRow(t, plain, percentage))
-	require.NoError(t, err)
-	_, err = tell(t, d, "%s", "x,yield\n2,91%")
-	assert.ErrorContains(t, err, "reaches 91 here but 0.85 in the study")
+	workbooks := map[string]*table.Sheet{"workbook": workbookRow(t, plain, percentage), "x in a workbook": workbookRow(t, percentage, plain)}
+	for _, c := range []struct{ first, second, refusal, note string }{
+		{"85%", "workbook", "as a workbook's fractions (91% is 0.91), up to 0.91, but the study has it in percent", ""},
+		{"workbook", "0.9%", "told in percent", ""},
+		{"workbook", "85", "told without a unit", ""},
+		{"85", "workbook", "up to 0.91, but the study has it without a unit, up to 85", ""},
+		{"0.85", "91%", "told in percent", ""},
+		{"5 kg", "800 g", "told in g, up to 800, but the study has it in kg", ""},
+		{"5", "x in a workbook", `"x" is told as a workbook's fractions`, ""},
+		{"85%", "0.91", "", "is taken to be in percent"},
+		{"0.5%", "91%", "", "is read in percent"},
+		{"0.85", "workbook", "", "is read as a workbook's fractions"},
+	} {
+		d, notes := define(t, t.TempDir(), reaction), ""
+		d.Notify = func(note string) { notes = note }
+		tellYield := func(x int, yield string) error {
+			if workbooks[yield] == nil {
+				_, err := tell(t, d, "x,yield\n%d,%s", x, yield)
+				return err
+			}
+			measurements, err := d.Measurements(workbooks[yield])
+			require.NoError(t, err)
+			s := open(t, d)
+			defer s.Close()
+			_, err = s.Tell(measurements...)
+			return err
+		}
+		require.NoError(t, tellYield(10, c.first))
+		if err := tellYield(20, c.second); c.refusal != "" {
+			assert.ErrorContains(t, err, c.refusal, c)
+		} else if assert.NoError(t, err, c) {
+			assert.Contains(t, notes, c.note, c)
+		}
+	}
 }

@@ -37,6 +37,9 @@ type Measurement struct {
 	// Outputs are the objectives, then constraints, in the user's units. One that
 	// is not finite makes the measurement a failure.
 	Outputs []float64
+	// Units names the unit of each variable or output that was written with one.
+	// Tell refuses another unit than the study's results have.
+	Units map[string]string
 	// Error says why there are no outputs.
 	Error string
 	// KeepOutside records the measurement even if X is beyond the bounds.
@@ -55,6 +58,9 @@ type Measurement struct {
 // Measurements are accepted even beyond the budget.
 func (s *Study) Tell(measurements ...Measurement) (recorded int, err error) {
 	err = s.turn(func() error {
+		if err := s.checkScales(measurements); err != nil {
+			return err
+		}
 		b := newBatch(s.History)
 		if err := b.identify(measurements); err != nil {
 			return err
@@ -87,6 +93,7 @@ func (m Measurement) fault(err error) error {
 // resultOf checks a measurement, and returns it as an evaluation without an ID.
 func (h *History) resultOf(m Measurement) (Evaluation, error) {
 	e, err := h.outputsOf(m)
+	e.Units = m.Units
 	if err != nil || m.X == nil {
 		return e, err
 	}
