@@ -89,7 +89,7 @@ func (f *palFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.roles.Features, "feature", nil, "`column` to keep although it looks like a row number (repeatable)")
 	flags.StringArrayVar(&f.roles.Text, "text", nil, "`column` to read as categories, exactly as written (repeatable)")
 	flags.BoolVar(&f.format.NoHeader, "no-header", false, "the first row is data")
-	flags.StringVar(&f.sheet, "sheet", "", "`name` of the sheet in a workbook (default the first)")
+	flags.StringVar(&f.sheet, "sheet", "", "`name` of the sheet in a workbook (default the first that is not empty)")
 	flags.StringArrayVar(&f.epsilon, "epsilon", nil, "`tolerance`: a share of each range, or COLUMN=VALUE in its units (repeatable; default 5%)")
 	flags.Float64Var(&f.delta, "delta", 0.05, "accepted chance that a converged answer is wrong")
 	flags.IntVar(&f.budget, "budget", 0, "most rows to measure in all (default no limit)")

@@ -94,7 +94,7 @@ func records(data []byte, separator rune) iter.Seq2[Record, error] {
 			if errors.Is(err, io.EOF) {
 				return
 			}
-			line := 0
+			var line int
 			if fault, ok := errors.AsType[*csv.ParseError](err); !ok {
 				line, _ = reader.FieldPos(0)
 			} else if cells = withInchMarks(data[start:reader.InputOffset()], separator); cells != nil && errors.Is(err, csv.ErrBareQuote) {

@@ -186,7 +186,7 @@ func withoutDigits(text string) string {
 // countsOn reports whether a cell continues a numbering of the rows.
 func (f *footer) countsOn(row, column int) bool {
 	values := f.column(column)
-	return values[row] == values[row-1]+1 && values[row] == values[row-2]+2
+	return values[row]-values[row-1] == 1 && values[row-1]-values[row-2] == 1
 }
 
 func (f *footer) column(column int) []float64 {
