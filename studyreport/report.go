@@ -79,7 +79,7 @@ func (r report) failures() []page.Block {
 		count := len(kinds[name])
 		latest := kinds[name][count-1]
 		table.Add(name, strconv.Itoa(count), page.Percent(float64(count)/float64(len(r.Evaluations))), strconv.Itoa(latest.ID))
-		details = append(details, page.Fold{Title: fmt.Sprintf("Evaluation %d: %s", latest.ID, name), Blocks: []page.Block{page.Code(latest.Error)}})
+		details = append(details, page.Fold{Title: fmt.Sprintf("Evaluation %s: %s", describe(latest), name), Blocks: []page.Block{page.Code(latest.Error)}})
 	}
 	return slices.Concat([]page.Block{table}, details, []page.Block{r.failureMap()})
 }

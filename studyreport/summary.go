@@ -42,11 +42,12 @@ type Point struct {
 	Variables program.Inputs `json:"variables"`
 	Outputs   program.Inputs `json:"outputs,omitempty"`
 	Error     string         `json:"error,omitzero"`
+	Worker    string         `json:"worker,omitzero"`
 }
 
 // NewPoint names the values of an evaluation of d.
 func NewPoint(d *study.Definition, e study.Evaluation) Point {
-	point, names := Point{ID: e.ID, Variables: e.Variables, Error: e.Error}, d.OutputNames()
+	point, names := Point{ID: e.ID, Variables: e.Variables, Error: e.Error, Worker: e.Worker}, d.OutputNames()
 	for i, value := range e.Outputs {
 		point.Outputs = append(point.Outputs, program.NewInput(problems.Variable{Name: names[i]}, value))
 	}
@@ -119,7 +120,7 @@ func (s Summary) remarks() (remarks []string) {
 		remarks = append(remarks, s.Verdict)
 	}
 	if s.Failed > 0 {
-		remarks = append(remarks, fmt.Sprintf("Latest failure (evaluation %d): %s", s.lastFailure.ID, s.lastFailure.Cause()))
+		remarks = append(remarks, fmt.Sprintf("Latest failure (evaluation %s): %s", describe(s.lastFailure), s.lastFailure.Cause()))
 	}
 	if len(s.Best) == 0 && s.Evaluations > 0 {
 		remarks = append(remarks, "Best: none feasible.")
@@ -136,6 +137,14 @@ func (s Summary) remarks() (remarks []string) {
 			r.ID, variables, s.Best[0].Outputs[0].Name, r.Predicted, r.Noise))
 	}
 	return remarks
+}
+
+// describe gives an evaluation's ID, and its worker if it has one.
+func describe(e study.Evaluation) string {
+	if e.Worker == "" {
+		return strconv.Itoa(e.ID)
+	}
+	return fmt.Sprintf("%d, on worker %s", e.ID, e.Worker)
 }
 
 // table shows the best point, the nearest, or at most limit of the Pareto set.

@@ -47,7 +47,11 @@ func (s *Study) recordDefinition() error {
 	}
 	edited := s.current
 	edited.Command = s.recorded.Command
-	return s.record(restart("the study was edited"), edited.record())
+	record := edited.record()
+	if _, reason := edited.misreading(*s.recorded); reason != "" {
+		record.Reason = newMeasure
+	}
+	return s.record(restart("the study was edited"), record)
 }
 
 // recordCommand is recordDefinition for a run.
@@ -58,7 +62,11 @@ func (s *Study) recordCommand() error {
 	if err := s.recordDefinition(); err != nil || slices.Equal(s.recorded.Command, s.current.Command) {
 		return err
 	}
-	return s.record(s.current.record())
+	record := s.current.record()
+	if !s.options.Keep {
+		record.Reason = newMeasure
+	}
+	return s.record(record)
 }
 
 // commandChanged reports whether another command measured a value of the history.

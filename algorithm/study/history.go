@@ -39,6 +39,8 @@ type Evaluation struct {
 	Error string
 	// Retried marks a failure that was set aside to measure its point again.
 	Retried bool
+	// Worker names who made the evaluation on a cluster.
+	Worker string
 	// Seconds is how long the program took, and Time when the record was made.
 	Seconds float64
 	Time    time.Time
@@ -161,7 +163,7 @@ func (h *History) apply(records ...journal.Record) {
 func (h *History) applyOne(record journal.Record) {
 	switch id := hasID(record.ID); record.Kind {
 	case journal.Study:
-		h.began = cmp.Or(h.began, record.Time)
+		h.began = measuringSince(h.began, record)
 		h.recorded = new(shape)
 		h.edited = json.Unmarshal(record.Study, h.recorded) != nil || h.recorded.search() != h.current.search()
 	case journal.Restart:
@@ -205,7 +207,7 @@ func (h *History) withdraw(list []Evaluation, id int) []Evaluation {
 }
 
 func (h *History) evaluation(record journal.Record) Evaluation {
-	e := Evaluation{ID: record.ID, Units: record.Units, Error: record.Error, Seconds: record.Seconds, Time: record.Time}
+	e := Evaluation{ID: record.ID, Units: record.Units, Error: record.Error, Worker: record.Worker, Seconds: record.Seconds, Time: record.Time}
 	e.Variables = make(program.Inputs, 0, len(h.names))
 	for _, name := range h.names {
 		if value, ok := record.Variables[name]; ok {

@@ -59,7 +59,7 @@ func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunS
 	defer abort(nil)
 	r := &run{
 		Study: s, RunSettings: settings, problem: problem, task: s.Task(), abort: abort,
-		backlog: s.Pending(), underWay: map[int]context.CancelFunc{}, finished: make(chan finished, settings.Workers),
+		backlog: s.Pending(), underWay: map[int]context.CancelCauseFunc{}, finished: make(chan finished, settings.Workers),
 		streak: streak{workers: settings.Workers},
 	}
 	r.loop(ctx)
@@ -76,7 +76,7 @@ type run struct {
 	abort   context.CancelCauseFunc
 
 	backlog  []Evaluation // pending since before this run
-	underWay map[int]context.CancelFunc
+	underWay map[int]context.CancelCauseFunc
 	workers  errgroup.Group
 	finished chan finished
 
@@ -130,7 +130,7 @@ func (r *run) cancelSettled() {
 	pending := byID(r.asked)
 	for id, cancel := range r.underWay {
 		if _, ok := pending[id]; !ok {
-			cancel()
+			cancel(ErrSettled)
 		}
 	}
 }
@@ -147,7 +147,7 @@ func (r *run) dispatch(ctx context.Context) {
 		if request.X == nil || r.err != nil {
 			return
 		}
-		evaluating, cancel := context.WithCancel(program.WithID(ctx, request.ID))
+		evaluating, cancel := context.WithCancelCause(program.WithID(ctx, request.ID))
 		r.underWay[request.ID] = cancel
 		r.workers.Go(func() error {
 			r.finished <- r.evaluate(evaluating, request.Evaluation)
@@ -174,19 +174,21 @@ func (r *run) next() (Request, error) {
 // evaluate runs on a worker's goroutine, and must not touch the study.
 func (r *run) evaluate(ctx context.Context, e Evaluation) finished {
 	began := time.Now()
-	outcome, err := r.problem.Evaluate(ctx, slices.Clone(e.X))
+	remote := &Remote{Variables: newRecord(journal.Ask, e.ID, e.Variables).Variables}
+	outcome, err := r.problem.Evaluate(context.WithValue(ctx, remoteKey{}, remote), slices.Clone(e.X))
 	if errors.Is(err, program.ErrCannotStart) {
 		r.abort(err)
 	}
 	trial := algorithm.NewTrial(r.task, e.X, outcome, err)
 	e.Outputs, e.Error = slices.Concat(trial.Objectives, trial.Constraints), trial.Failure
 	// A time above zero marks the results that a run measured.
-	e.Seconds = float64(max(time.Since(began).Microseconds(), 1)) / 1e6
+	e.Seconds = cmp.Or(remote.Seconds, float64(max(time.Since(began).Microseconds(), 1))/1e6)
+	e.Worker = remote.Worker
 	return finished{Evaluation: e, abandoned: err != nil && ctx.Err() != nil}
 }
 
 func (r *run) collect(f finished) {
-	r.underWay[f.ID]()
+	r.underWay[f.ID](nil)
 	delete(r.underWay, f.ID)
 	if f.abandoned {
 		return
@@ -259,7 +261,7 @@ func (r *run) end(ctx context.Context) error {
 
 func (s *Study) resultRecord(e Evaluation) journal.Record {
 	record := newRecord(journal.Result, e.ID, e.Variables)
-	record.Units, record.Error, record.Seconds = e.Units, e.Error, e.Seconds
+	record.Units, record.Error, record.Seconds, record.Worker = e.Units, e.Error, e.Seconds, e.Worker
 	if !e.Failed() {
 		record.Outputs = map[string]float64{}
 		for i, name := range s.Definition.OutputNames() {

@@ -230,6 +230,9 @@ func (h *History) WriteCSV(w io.Writer) error {
 	for _, name := range []string{"status", "error", "seconds", "time"} {
 		header = append(header, h.ownColumn(name))
 	}
+	if h.hasWorkers() {
+		header = append(header, h.ownColumn("worker"))
+	}
 	lines := [][]string{header}
 	for _, e := range h.Evaluations {
 		line := make([]string, 1+len(h.names), len(header))
@@ -243,7 +246,8 @@ func (h *History) WriteCSV(w io.Writer) error {
 		if e.Failed() {
 			line = append(line, slices.Repeat([]string{"failed"}, len(outputs))...)
 		}
-		lines = append(lines, append(line, h.State(e), e.Cause(), formatNumber(e.Seconds), e.Time.Format(time.RFC3339Nano)))
+		line = append(line, h.State(e), e.Cause(), formatNumber(e.Seconds), e.Time.Format(time.RFC3339Nano), e.Worker)
+		lines = append(lines, line[:len(header)])
 	}
 	return table.WriteCSV(w, lines)
 }

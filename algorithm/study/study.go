@@ -13,7 +13,6 @@
 package study
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -49,6 +48,10 @@ type Options struct {
 	Keep, Fresh bool
 }
 
+func (o Options) sharing(d *Definition) journal.Options {
+	return journal.Options{Patience: o.Patience, NoLock: o.NoLock, Notify: d.Notify}
+}
+
 // Open resumes the study, or begins it.
 func Open(d *Definition) (*Study, error) { return OpenWith(d, Options{}) }
 
@@ -62,8 +65,7 @@ func OpenWith(d *Definition, options Options) (*Study, error) {
 		return nil, err
 	}
 	options.Run = options.Run || options.Keep || options.Fresh
-	sharing := journal.Options{Patience: options.Patience, NoLock: options.NoLock, Notify: d.Notify}
-	s := &Study{History: h, journal: journal.NewWriter(d.JournalPath(), sharing), options: options}
+	s := &Study{History: h, journal: journal.NewWriter(d.JournalPath(), options.sharing(d)), options: options}
 	if err = s.open(); errors.Is(err, journal.ErrUnreadable) {
 		err = InputError{err}
 	}
@@ -113,11 +115,6 @@ func (s *Study) claim() error {
 
 // Close lets another process run the study.
 func (s *Study) Close() error { return s.journal.Close() }
-
-// Identity is the same whenever this journal is opened, and differs for another.
-func (s *Study) Identity() string {
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, s.began.UnixNano())))
-}
 
 func (s *Study) note(format string, args ...any) {
 	note := fmt.Sprintf(format, args...)

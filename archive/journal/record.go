@@ -63,11 +63,13 @@ type Record struct {
 	// Error says why an evaluation failed. Its first line is the cause.
 	Error string `json:"error,omitzero"`
 	// Seconds is how long the evaluation took, where that is known.
-	Seconds float64         `json:"seconds,omitzero"`
-	Study   json.RawMessage `json:"study,omitempty"`
-	Reason  string          `json:"reason,omitzero"`
-	Note    string          `json:"note,omitzero"`
-	Time    time.Time       `json:"time,omitzero"`
+	Seconds float64 `json:"seconds,omitzero"`
+	// Worker names who made the evaluation on a cluster.
+	Worker string          `json:"worker,omitzero"`
+	Study  json.RawMessage `json:"study,omitempty"`
+	Reason string          `json:"reason,omitzero"`
+	Note   string          `json:"note,omitzero"`
+	Time   time.Time       `json:"time,omitzero"`
 }
 
 // ErrUnreadable marks a file that is damaged, of a later format, or no journal.
