@@ -67,8 +67,11 @@ func (f *folder) claim() error {
 	if err := os.MkdirAll(filepath.Join(f.dir, runsFolder), 0o777); err != nil {
 		return folderError(f.dir, err)
 	}
-	if locked, err := f.lock.TryLock(); !locked {
-		return folderError(f.dir, cmp.Or(err, errors.New("another benchmark is running in it")))
+	switch locked, err := f.lock.TryLock(); {
+	case err != nil:
+		return folderError(f.dir, fmt.Errorf("cannot lock a file there (%w); choose a folder on a file system with locks", err))
+	case !locked:
+		return folderError(f.dir, errors.New("another benchmark is running in it"))
 	}
 	// Another process may have come and gone before the lock was ours.
 	return f.Check(f.dir)

@@ -15,19 +15,129 @@ import (
 	"github.com/sapeo-go/sapeo/bbob/bench"
 )
 
+const workerName = ` as (\S+);`
+
 func TestClusterSetsABrokenWorkerAside(t *testing.T) {
 	s := newSite(t)
 	s.release()
-	coordinator := s.spawn("sapeo run --listen :0")
+	coordinator := s.spawn("sapeo run --listen :0 --ack-wait 1m")
 	join := coordinator.workerCommand()
 	broken := s.spawn("env BROKEN=1 " + join + " --slots 1")
-	name := broken.await(` as (\S+);`)
-	coordinator.await("workers: 1")
-	assert.Empty(t, s.finish(coordinator, s.spawn(join+" --slots 3")))
+	name := broken.await(workerName)
+	s.awaitCalls("broken", 4)
+	good := s.spawn(join + " --slots 3")
+	assert.Empty(t, s.finish(coordinator, good))
 	assert.Len(t, s.calls("started"), clusterBudget)
 	assert.Contains(t, coordinator.output(), "Worker "+name+" is set aside")
 	assert.Equal(t, 1, broken.status())
 	assert.Contains(t, broken.output(), "exit status 1")
+	for _, e := range s.history().Evaluations {
+		assert.Equal(t, good.await(workerName), e.Worker)
+	}
+	status := s.spawn("sapeo status --csv history.csv")
+	require.Zero(t, status.status())
+	assert.Equal(t, clusterBudget, strings.Count(s.read("history.csv"), ","+good.await(workerName)))
+}
+
+func TestClusterRetractsTheFailuresOfAWorkerThatWasAlone(t *testing.T) {
+	s := newSite(t)
+	s.release()
+	s.write("simulate.sh", `[ "$BROKEN" ] || exec echo "$1"
+[ "$1" = 0.5 ] || until [ -e company ]; do sleep 0.1; done
+exit 1`)
+	coordinator := s.spawn("sapeo run --listen :0 --ack-wait 1s")
+	s.spawn("env BROKEN=1 " + coordinator.workerCommand() + " --slots 4")
+	coordinator.await("Evaluation 1 failed")
+	good := s.spawn(coordinator.workerCommand())
+	coordinator.await("workers: 2")
+	s.write("company", "")
+	assert.Empty(t, s.finish(coordinator, good))
+	assert.Contains(t, coordinator.output(), "evaluations [1] are retracted")
+}
+
+// stopAndEdit lets four jobs finish without their coordinator, and then changes the command.
+func (s site) stopAndEdit(flags, secretFolder string) {
+	coordinator := s.coordinator(flags)
+	join := coordinator.workerCommand()
+	if secretFolder != "" {
+		require.NoError(s, os.Mkdir(filepath.Join(s.dir, secretFolder), 0o700))
+		s.write(secretFolder+"/secret", s.read("study.cluster/secret"))
+		join += " --secret " + secretFolder + "/secret"
+	}
+	worker := s.spawn(join + " --slots 4 --patience 2s")
+	s.awaitCalls("started", 4)
+	require.NoError(s, coordinator.cmd.Process.Signal(os.Interrupt))
+	coordinator.status()
+	s.release()
+	require.Equal(s, 1, worker.status())
+	require.Len(s, s.calls("finished"), 4)
+	s.write("study.toml", strings.Replace(clusterStudy, `"sh"`, `"/bin/sh"`, 1))
+}
+
+func TestClusterKeepsResultsFinishedUnderAnEarlierCommand(t *testing.T) {
+	for _, server := range []string{"embedded", "existing"} {
+		for _, answer := range []string{"--keep", "--fresh"} {
+			t.Run(server+answer, func(t *testing.T) {
+				s, flags := newSite(t), "--listen :0"
+				if server == "existing" {
+					flags = s.server("jetstream {}")
+				}
+				s.stopAndEdit(flags, "")
+				if answer == "--keep" {
+					unanswered := s.coordinator(flags)
+					assert.Equal(t, 2, unanswered.status())
+					assert.Contains(t, unanswered.output(), "the command has changed")
+				}
+				coordinator := s.coordinator(flags + " " + answer)
+				assert.Empty(t, s.finish(s.spawn(coordinator.workerCommand()), coordinator))
+				if answer == "--keep" {
+					assert.Len(t, s.calls("started"), clusterBudget)
+				} else {
+					assert.Equal(t, 4, strings.Count(s.read("study.earlier-1.journal.jsonl"), `"outputs"`))
+				}
+				left, _ := filepath.Glob(filepath.Join(s.dir, "study.cluster/results/*"))
+				assert.Empty(t, left)
+			})
+		}
+	}
+}
+
+// Without a shared disk, the results come only with the next worker.
+func TestClusterCountsAnEarlierCommandsLateResultsOnlyWithKeep(t *testing.T) {
+	for answer, calls := range map[string]int{"--keep": clusterBudget, "": clusterBudget + 4} {
+		t.Run(answer, func(t *testing.T) {
+			s := newSite(t)
+			s.stopAndEdit("--listen :0", "node")
+			coordinator := s.coordinator("--listen :0 " + answer)
+			assert.Empty(t, s.finish(s.spawn(coordinator.workerCommand()+" --secret node/secret"), coordinator))
+			assert.Len(t, s.calls("started"), calls)
+			left, _ := filepath.Glob(filepath.Join(s.dir, "study.cluster/results/*"))
+			assert.Len(t, left, calls-clusterBudget, "what does not count is not deleted")
+		})
+	}
+}
+
+func TestALocalRunTakesInWhatWorkersFinished(t *testing.T) {
+	s := newSite(t)
+	s.stopAndEdit("--listen :0", "")
+	assert.Empty(t, s.finish(s.spawn("sapeo run --keep")))
+	assert.Len(t, s.calls("started"), clusterBudget)
+}
+
+func TestClusterTakesTellAndRetract(t *testing.T) {
+	s := newSite(t)
+	coordinator := s.coordinator("--listen :0")
+	worker := s.spawn(coordinator.workerCommand() + " --slots 4")
+	s.awaitCalls("started", 4)
+	s.write("told.jsonl", `{"id": 1, "outputs": {"f": 0.5}}
+{"variables": {"x": 0.123}, "outputs": {"f": 0.123}}`)
+	require.Zero(t, s.spawn("sapeo tell study.toml told.jsonl").status())
+	require.Zero(t, s.spawn("sapeo retract study.toml 2").status())
+	s.awaitCalls("started", 6) // The worker has ended those two, and has their slots again.
+	s.release()
+	assert.Empty(t, s.finish(coordinator, worker))
+	assert.Len(t, s.history().Retracted, 1)
+	assert.Len(t, s.calls("finished"), clusterBudget-2)
 }
 
 func TestClusterRecordsAPointThatFailsEverywhere(t *testing.T) {
@@ -87,7 +197,7 @@ accounts { A { users: [{user: me}], jetstream { max_bytes_required: true } } }`
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(text, &result))
-		require.Equal(t, worker.await(` as (\S+);`), result.Record.Worker)
+		require.Equal(t, worker.await(workerName), result.Record.Worker)
 		size += len(text)
 	}
 	assert.Greater(t, size, 100<<10, "more than the server holds")

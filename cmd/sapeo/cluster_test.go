@@ -33,7 +33,7 @@ objective = [{name = "f"}]
 	// The simulator logs its calls, lasts while the file hold exists and does not
 	// list its point, and answers with that point. If the file deadly exists,
 	// one point kills the worker. It fails if $BROKEN is set, and at the point $BAD.
-	clusterSimulator = `[ "$BROKEN" ] && exit 1
+	clusterSimulator = `[ "$BROKEN" ] && echo "$1" >> broken && exit 1
 echo "$1" >> started
 [ "$1" = "$BAD" ] && exit 3
 [ -e deadly ] && [ "$1" = 0.5 ] && sleep 0.2 && kill -9 $SELF && sleep 9
@@ -86,10 +86,13 @@ func (s site) history() *study.History {
 	return history
 }
 
-func (s site) calls(log string) []string {
-	text, _ := os.ReadFile(filepath.Join(s.dir, log))
-	return strings.Fields(string(text))
+// read returns nothing for a file that is not there.
+func (s site) read(name string) string {
+	text, _ := os.ReadFile(filepath.Join(s.dir, name))
+	return string(text)
 }
+
+func (s site) calls(log string) []string { return strings.Fields(s.read(log)) }
 
 func (s site) awaitCalls(log string, count int) {
 	s.Helper()

@@ -9,11 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/bbob/bench"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
-	"github.com/sapeo-go/sapeo/problems"
-	"github.com/sapeo-go/sapeo/problems/program"
 )
 
 const (
@@ -33,32 +30,6 @@ type work struct {
 	// Settings and Version describe a benchmark.
 	Settings bench.Settings `json:"settings,omitzero"`
 	Version  string         `json:"version,omitempty"`
-}
-
-// evaluationJob is a point of a study. Its ID tells repeats of a noisy point apart.
-type evaluationJob struct {
-	ID int       `json:"id"`
-	X  []float64 `json:"x"`
-}
-
-// evaluationValue has the outputs by name, so that it keeps its meaning when the
-// study is edited before it is recorded.
-type evaluationValue struct {
-	Outputs map[string]float64 `json:"outputs"`
-	Seconds float64            `json:"seconds"`
-}
-
-func (v evaluationValue) outcome(definition *study.Definition) (problems.Outcome, error) {
-	var values []float64
-	for _, name := range definition.OutputNames() {
-		value, ok := v.Outputs[name]
-		if !ok {
-			return problems.Outcome{}, fmt.Errorf("the worker's answer lacks %s", name)
-		}
-		values = append(values, value)
-	}
-	m := len(definition.Objectives)
-	return problems.Outcome{Objectives: values[:m:m], Constraints: values[m:]}, nil
 }
 
 // coordination holds the flags that hand a command's work to workers.
@@ -131,55 +102,6 @@ func (c *coordination) benchmark(cmd *cobra.Command, b *bench.Benchmark, dir str
 		return result, err
 	}
 	return coordinator, err
-}
-
-// study drives an open study, whose evaluations workers make.
-func (c *coordination) study(cmd *cobra.Command, s *study.Study, bar *progress, drive func(problems.Problem) error) error {
-	description, err := studyWork(s.Definition)
-	if err != nil {
-		return err
-	}
-	c.config.Dir, c.config.Owner, c.config.Work = s.Definition.StatePath(".cluster"), s.Identity(), description
-	c.config.Admit = admitFiles(s.Definition)
-	c.config.Roster = func(workers, slots int) {
-		note := describeRoster(workers, slots)
-		if slots > s.Definition.Workers {
-			note += fmt.Sprintf(" (the study uses %d at once; --workers raises that)", s.Definition.Workers)
-		}
-		bar.setWorkers(note)
-	}
-	path, err := filepath.Abs(s.Definition.Path)
-	if err != nil {
-		return err
-	}
-	coordinator, err := c.start(cmd, bar, path)
-	if err != nil {
-		return err
-	}
-	defer coordinator.Close()
-
-	// A fault of the cluster ends the run, and leaves its points pending.
-	interrupted := cmd.Context()
-	ctx, abort := context.WithCancelCause(interrupted)
-	defer abort(nil)
-	cmd.SetContext(ctx)
-	err = drive(problems.New(s.Task(), func(ctx context.Context, x []float64) (outcome problems.Outcome, err error) {
-		var value evaluationValue
-		if _, err = coordinator.Do(ctx, evaluationJob{program.ID(ctx), x}, &value); err == nil {
-			return value.outcome(s.Definition)
-		}
-		if ctx.Err() == nil && !errors.As(err, new(cluster.JobError)) {
-			abort(err)
-		}
-		return outcome, err
-	}))
-	switch {
-	case ctx.Err() != nil && interrupted.Err() == nil:
-		return setupAsUsage(context.Cause(ctx))
-	case err == nil || errors.Is(err, study.ErrFailing):
-		return errors.Join(err, coordinator.Finish())
-	}
-	return err
 }
 
 func describeRoster(workers, slots int) string {

@@ -77,20 +77,25 @@ func runStudy(cmd *cobra.Command, definition *study.Definition, flags runFlags) 
 	bar := newProgress("evaluations")
 	defer bar.close()
 	definition.Notify = func(note string) { bar.printf("Note: %s", note) }
+	if err := flags.cluster.recordLate(cmd, definition); err != nil {
+		return err
+	}
 	s, err := openStudy(cmd, definition, study.Options{Run: true, Keep: flags.keep, Fresh: flags.fresh})
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	drive := func(evaluator problems.Problem) error { return driveStudy(cmd, s, evaluator, bar, flags) }
+	drive := func(evaluator problems.Problem, recorded func(study.Evaluation)) error {
+		return driveStudy(cmd, s, evaluator, recorded, bar, flags)
+	}
 	if flags.cluster.enabled() {
 		return flags.cluster.study(cmd, s, bar, drive)
 	}
-	return drive(simulator)
+	return drive(simulator, func(study.Evaluation) {})
 }
 
 // driveStudy runs an open study on whatever evaluates it, and prints the outcome.
-func driveStudy(cmd *cobra.Command, s *study.Study, evaluator problems.Problem, bar *progress, flags runFlags) error {
+func driveStudy(cmd *cobra.Command, s *study.Study, evaluator problems.Problem, recorded func(study.Evaluation), bar *progress, flags runFlags) error {
 	if flags.retryFailed {
 		if _, err := s.RetryFailed(); err != nil {
 			return err
@@ -103,6 +108,7 @@ func driveStudy(cmd *cobra.Command, s *study.Study, evaluator problems.Problem, 
 	show()
 	failures := 0
 	err := s.Run(cmd.Context(), evaluator, study.RunSettings{Changed: show, Observe: func(e study.Evaluation) {
+		recorded(e)
 		if !e.Failed() {
 			return
 		}

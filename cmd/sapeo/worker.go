@@ -147,7 +147,7 @@ func evaluateJob(ctx context.Context, definition *study.Definition, simulator *p
 	if errors.Is(err, program.ErrCannotStart) {
 		return nil, err
 	}
-	value := evaluationValue{Outputs: map[string]float64{}, Seconds: time.Since(began).Seconds()}
+	value := evaluationValue{Outputs: map[string]float64{}, Seconds: max(time.Since(began).Round(time.Microsecond), time.Microsecond).Seconds()}
 	trial := algorithm.NewTrial(simulator.Task(), job.X, outcome, err)
 	if trial.Failure != "" {
 		return value, cluster.JobError(trial.Failure)

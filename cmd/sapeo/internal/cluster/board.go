@@ -17,6 +17,8 @@ const suspectLosses, maxLosses = 2, 4
 type task struct {
 	// wake is set while the job is waited for.
 	wake chan struct{}
+	// forgotten is set on a job that is still running but no longer wanted.
+	forgotten bool
 	// queued is set from the decision to publish the job until it is claimed, and
 	// stored says since when the server has it.
 	queued bool
@@ -102,9 +104,8 @@ func (b *board) setSlots(m *member, slots int) {
 }
 
 func (b *board) dismiss(m *member, how instruction, reason string) {
-	m.dismissal = &reply{how, reason}
+	m.dismissal = &reply{Instruction: how, Reason: reason}
 	b.config.Notify(fmt.Sprintf("Worker %s is %s: %s", m.Name, how, reason))
-	b.setSlots(m, 0)
 }
 
 // beat keeps a worker's jobs in its hands even if it may not take more, so that
@@ -112,11 +113,21 @@ func (b *board) dismiss(m *member, how instruction, reason string) {
 func (b *board) beat(heard beat, now time.Time) reply {
 	m := b.member(heard.Worker, now)
 	m.seen = now
+	var cancel []string
 	for _, key := range heard.Held {
-		if t := b.task(key); (t.holder == nil || t.holder == m) && !t.answeredBy(m) {
+		switch t := b.task(key); {
+		case t.forgotten:
+			cancel = append(cancel, key)
+		case (t.holder == nil || t.holder == m) && !t.answeredBy(m):
 			t.hold(m, now)
 		}
 	}
+	r := b.instruct(m, heard)
+	r.Cancel = cancel
+	return r
+}
+
+func (b *board) instruct(m *member, heard beat) reply {
 	switch {
 	case heard.Slots == 0:
 		b.leave(m)
@@ -163,7 +174,7 @@ func (b *board) claim(c claim, now time.Time) reply {
 			t.nudge()
 		}
 		return reply{Instruction: dropJob}
-	case m.slots == 0:
+	case m.slots == 0 || m.dismissal != nil:
 		return reply{Instruction: introduce}
 	case t == nil:
 		return reply{Instruction: dropJob}
@@ -181,6 +192,17 @@ func (b *board) claim(c claim, now time.Time) reply {
 	t.queued = false
 	t.hold(m, now)
 	return reply{Instruction: proceed}
+}
+
+// forget returns the results that the inbox holds for a job.
+func (b *board) forget(key string) []Result {
+	t := b.task(key)
+	if t.holder == nil {
+		delete(b.tasks, key)
+	} else {
+		b.tasks[key] = &task{forgotten: true, holder: t.holder, renewed: t.renewed}
+	}
+	return t.heard
 }
 
 // hear takes a result that is in the inbox.

@@ -40,7 +40,7 @@ func (c *Coordinator) await(ctx context.Context, job json.RawMessage) (verdict *
 	var t *task
 	b.locked(func(time.Time) {
 		t = b.task(keyOf(b.config.Owner, job))
-		t.wake = wake
+		t.wake, t.forgotten = wake, false
 	})
 	defer b.locked(func(time.Time) { t.wake, t.queued = nil, false })
 	for {
@@ -93,18 +93,12 @@ func (c *Coordinator) publish(ctx context.Context, job json.RawMessage) error {
 	}
 }
 
-// Forget removes a job's results from the inbox. Call it once what Do returned is
-// recorded elsewhere.
+// Forget removes a job's results from the inbox, and ends any run of it. Call it once
+// what Do returned is recorded elsewhere, or is no longer wanted.
 func (c *Coordinator) Forget(job any) {
 	text, _ := json.Marshal(job) // A job that cannot be encoded has no results.
 	var heard []Result
-	c.board.locked(func(time.Time) {
-		key := keyOf(c.board.config.Owner, text)
-		t := c.board.task(key)
-		t.release()
-		heard = t.heard
-		delete(c.board.tasks, key)
-	})
+	c.board.locked(func(time.Time) { heard = c.board.forget(keyOf(c.board.config.Owner, text)) })
 	for _, r := range heard {
 		c.inbox.Remove(r)
 	}
@@ -125,7 +119,7 @@ func (c *Coordinator) receive(p part) reply {
 		err = c.accept(r)
 	}
 	if err != nil {
-		return reply{refused, err.Error()}
+		return reply{Instruction: refused, Reason: err.Error()}
 	}
 	return reply{Instruction: proceed}
 }

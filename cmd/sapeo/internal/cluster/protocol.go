@@ -106,4 +106,6 @@ const (
 type reply struct {
 	Instruction instruction `json:"instruction"`
 	Reason      string      `json:"reason,omitempty"`
+	// Cancel has the keys of jobs in hand whose results are no longer wanted.
+	Cancel []string `json:"cancel,omitempty"`
 }

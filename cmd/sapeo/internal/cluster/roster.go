@@ -93,7 +93,7 @@ func (r *roster) broken(m *member) bool { return m.refuted >= leastRefuted+2*r.r
 // ones, so later attempts need a better record.
 func (r *roster) mayRun(m *member, failures []failure) bool {
 	switch {
-	case m.slots == 0 || r.broken(m) || failedBy(failures, m):
+	case m.slots == 0 || m.dismissal != nil || r.broken(m) || failedBy(failures, m):
 		return false
 	case len(failures) <= 1 || m.healthy():
 		return true

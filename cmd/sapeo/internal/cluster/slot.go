@@ -85,7 +85,9 @@ func (w *Worker) process(ctx context.Context, msg jetstream.Msg) {
 	switch w.claim(ctx, o.Edition, key, history.NumDelivered) {
 	case proceed:
 		_ = msg.Ack()
-		if _, inHand := w.held.LoadOrStore(key, true); !inHand {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		if _, inHand := w.held.LoadOrStore(key, cancel); !inHand {
 			defer w.held.Delete(key)
 			w.run(ctx, o.Job)
 		}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/gofrs/flock"
 )
@@ -24,7 +25,8 @@ func (s state) lock() (*flock.Flock, error) {
 		return nil, SetupError{err}
 	}
 	lock := flock.New(s.path("lock"))
-	if locked, err := lock.TryLock(); !locked {
+	// Without locks, the journal or the result folder says whether to go on.
+	if locked, err := lock.TryLock(); !locked && !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.ENOLCK) {
 		return nil, SetupError{cmp.Or(err, fmt.Errorf("another coordinator is using %s", s))}
 	}
 	return lock, nil

@@ -45,8 +45,8 @@ type Worker struct {
 	permitted context.Context
 
 	service Service
-	// held has the key of each job in hand, and running counts those that are
-	// still being worked on.
+	// held has by key the function that cancels each job in hand, and running counts
+	// those that are still being worked on.
 	held    sync.Map
 	running atomic.Int32
 	// retire stops the taking of jobs.
@@ -179,12 +179,21 @@ func (w *Worker) beat(ctx context.Context) (reply, error) {
 	return w.call(ctx, beats, b)
 }
 
+func (w *Worker) cancelJobs(keys []string) {
+	for _, key := range keys {
+		if cancel, ok := w.held.Load(key); ok {
+			cancel.(context.CancelFunc)()
+		}
+	}
+}
+
 // watch returns when the work has ended, or when the worker has been idle and
 // without a coordinator for all its patience.
 func (w *Worker) watch(ctx context.Context, admitted func()) error {
 	endedBefore := w.secret.ended() // This is then a copy of an old folder.
 	for needed, present := time.Now(), true; ; {
 		r, err := w.beat(ctx)
+		w.cancelJobs(r.Cancel)
 		switch r.Instruction {
 		case proceed:
 			admitted()
