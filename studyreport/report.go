@@ -90,7 +90,7 @@ func (r report) settings() page.Table {
 	table.Add("algorithm", cmp.Or(d.Algorithm, "the default"))
 	table.Add("seed", strconv.FormatUint(d.Seed, 10))
 	if len(d.Command) > 0 {
-		table.Add("command", strings.Join(d.Command, " "))
+		table.Add("command", strings.Join(d.MaskedCommand(), " "))
 	}
 	if d.Table.Path != "" {
 		table.Add("table", d.Table.Path)

@@ -46,7 +46,7 @@ func (s *Study) recordDefinition() error {
 		return s.Definition.fault("", "a run is going on that could not follow this edit of the variables or outputs; stop it first")
 	}
 	edited := s.current
-	edited.Command = s.recorded.Command
+	edited.Command = s.masker.Command(s.recorded.Command)
 	record := edited.record()
 	if _, reason := edited.misreading(*s.recorded); reason != "" {
 		record.Reason = newMeasure
@@ -59,7 +59,7 @@ func (s *Study) recordCommand() error {
 	if s.commandChanged() && !s.options.Keep {
 		return s.Definition.fault("command", "%w", ErrCommandChanged)
 	}
-	if err := s.recordDefinition(); err != nil || slices.Equal(s.recorded.Command, s.current.Command) {
+	if err := s.recordDefinition(); err != nil || s.sameCommand() {
 		return err
 	}
 	record := s.current.record()
@@ -72,7 +72,7 @@ func (s *Study) recordCommand() error {
 // commandChanged reports whether another command measured a value of the history.
 // Failures and told results depend on no command.
 func (h *History) commandChanged() bool {
-	return h.recorded != nil && !slices.Equal(h.recorded.Command, h.current.Command) &&
+	return h.recorded != nil && !h.sameCommand() &&
 		slices.ContainsFunc(h.Evaluations, func(e Evaluation) bool { return e.Seconds > 0 && !e.Failed() })
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/sapeo-go/sapeo/internal/number"
+	"github.com/sapeo-go/sapeo/internal/secret"
 	"github.com/sapeo-go/sapeo/internal/spelling"
 )
 
@@ -136,7 +137,7 @@ func field[T any](f fields, key, example string) T {
 func describe(value any) string {
 	switch value := value.(type) {
 	case string:
-		return fmt.Sprintf("the text %.60q", value)
+		return fmt.Sprintf("the text %.60q", secret.Masker{}.Text(value))
 	case []any:
 		return "a list"
 	case map[string]any:

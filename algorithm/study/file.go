@@ -20,6 +20,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/pal"
 	"github.com/sapeo-go/sapeo/internal/number"
+	"github.com/sapeo-go/sapeo/internal/secret"
 	"github.com/sapeo-go/sapeo/internal/spelling"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
@@ -90,9 +91,9 @@ func syntaxError(path string, text []byte, err error) error {
 	}
 	lineNumber, _ := syntax.Position()
 	all := bytes.Split(text, []byte("\n"))
-	line := bytes.TrimSpace(all[min(max(lineNumber, 1), len(all))-1])
+	line := secret.Masker{}.Text(string(bytes.TrimSpace(all[min(max(lineNumber, 1), len(all))-1])))
 	cure := `write each key once, text in straight "quotes" and numbers as in 0.5, and save as UTF-8`
-	if bytes.Contains(line, []byte(`\`)) {
+	if strings.Contains(line, `\`) {
 		cure = `write a path with backslashes in single quotes, as in 'C:\bin\solver.exe'`
 	}
 	return inputErrorf("%s, line %d: %w\n    %.200s\n%s", path, lineNumber, err, line, cure)

@@ -11,6 +11,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/archive/journal"
+	"github.com/sapeo-go/sapeo/internal/secret"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
 )
@@ -69,6 +70,7 @@ type History struct {
 	Notes []string
 
 	domain   domain
+	masker   secret.Masker
 	space    problems.Space
 	names    []string     // of the inputs
 	asked    []Evaluation // without a result yet
@@ -118,7 +120,7 @@ func newHistory(d *Definition) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &History{Definition: d, Notes: notes, domain: in, space: in.space(), names: inputNames(in), current: d.shape(in), tally: newTally(d)}, nil
+	return &History{Definition: d, Notes: notes, domain: in, masker: d.masker(), space: in.space(), names: inputNames(in), current: d.shape(in), tally: newTally(d)}, nil
 }
 
 // load applies a journal's records, unless the definition would misread them.
@@ -225,6 +227,7 @@ func (h *History) evaluation(record journal.Record) Evaluation {
 
 func (h *History) result(record journal.Record) Evaluation {
 	e := h.evaluation(record)
+	e.Error = h.masker.Text(e.Error) // an earlier release stored it as it was
 	for _, name := range h.Definition.OutputNames() {
 		value, ok := record.Outputs[name]
 		if !ok {

@@ -43,7 +43,7 @@ type tableShape struct {
 
 func (d *Definition) shape(in domain) shape {
 	s := shape{
-		Seed: d.Seed, Algorithm: d.Algorithm, Noisy: d.Noisy, Command: slices.Clone(d.Command),
+		Seed: d.Seed, Algorithm: d.Algorithm, Noisy: d.Noisy, Command: d.MaskedCommand(),
 		Objectives: d.Objectives, Constraints: d.Constraints,
 	}
 	in.describe(&s)

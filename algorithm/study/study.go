@@ -158,7 +158,7 @@ func (s *Study) record(records ...journal.Record) error {
 	}
 	now := time.Now().UTC()
 	for i := range records {
-		records[i].Time = now
+		records[i].Time, records[i].Error = now, s.masker.Text(records[i].Error)
 	}
 	if err := s.journal.Append(records...); err != nil {
 		return err
