@@ -28,7 +28,9 @@ type Settings struct {
 // budget or ctx ends the run. A free worker gets a new point at once.
 //
 // With an error, Run still returns all that was measured. Evaluations that
-// fail after ctx has ended count as abandoned, and are not told.
+// fail after ctx has ended count as abandoned, and are not told. A persistent
+// program ends with the run; after a program.SurplusError, the trials in doubt are
+// returned as failures.
 func Run(ctx context.Context, problem problems.Problem, optimizer Optimizer, settings Settings) (Result, error) {
 	r := runner{Settings: settings, problem: problem, task: problem.Task(), optimizer: optimizer}
 	if err := r.validate(); err != nil {
@@ -48,6 +50,7 @@ func Run(ctx context.Context, problem problems.Problem, optimizer Optimizer, set
 			r.collect(<-r.finished)
 		}
 	}
+	r.finish(workCtx)
 	if r.result.Stop == Interrupted {
 		r.err = context.Cause(ctx)
 	}
@@ -64,12 +67,14 @@ type runner struct {
 	finished chan evaluation
 	pending  int
 
-	result Result
-	err    error
+	result  Result
+	err     error
+	surplus []error
 }
 
 type evaluation struct {
 	Trial
+	err       error
 	abandoned bool
 }
 
@@ -121,7 +126,7 @@ func (r *runner) start(ctx context.Context, request Request) {
 		outcome.Objectives, outcome.Constraints = slices.Clone(outcome.Objectives), slices.Clone(outcome.Constraints)
 		trial := NewTrial(r.task, request.X, outcome, err)
 		trial.ID = request.ID
-		r.finished <- evaluation{trial, err != nil && ctx.Err() != nil}
+		r.finished <- evaluation{trial, err, err != nil && ctx.Err() != nil}
 	}
 	r.pending++
 	if r.Workers == 1 {
@@ -133,6 +138,7 @@ func (r *runner) start(ctx context.Context, request Request) {
 
 func (r *runner) collect(e evaluation) {
 	r.pending--
+	r.doubt(e.err)
 	if e.abandoned {
 		return
 	}

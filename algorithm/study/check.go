@@ -22,14 +22,17 @@ func Check(ctx context.Context, d *Definition, problem problems.Problem) (Evalua
 	if err != nil {
 		return Evaluation{}, err
 	}
-	began := time.Now()
-	result, err := algorithm.Run(ctx, problem, firstRequest{optimizer}, algorithm.Settings{Budget: 1})
+	began, took := time.Now(), time.Duration(0)
+	result, err := algorithm.Run(ctx, problem, firstRequest{optimizer}, algorithm.Settings{Budget: 1, Observe: func(algorithm.Trial) algorithm.Reason {
+		took = time.Since(began) // without the time that a persistent program takes to end
+		return ""
+	}})
 	if len(result.Trials) == 0 {
 		return Evaluation{}, errors.Join(errors.New("nothing was evaluated"), err)
 	}
 	trial := result.Trials[0]
 	return Evaluation{
-		X: trial.X, Variables: h.domain.inputs(trial.X), Seconds: time.Since(began).Seconds(),
+		X: trial.X, Variables: h.domain.inputs(trial.X), Seconds: took.Seconds(),
 		Outputs: slices.Concat(trial.Objectives, trial.Constraints), Error: trial.Failure,
 	}, nil
 }

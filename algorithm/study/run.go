@@ -44,6 +44,7 @@ type RunSettings struct {
 // them, and an evaluation is cancelled once others tell or retract its point. A study
 // has one run at a time, and a second gets journal.ErrLocked. If the command is not
 // the one that measured the results so far, the error is ErrCommandChanged.
+// A persistent program ends with the run; a program.SurplusError retracts its results.
 func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunSettings) error {
 	if settings.Workers < 0 {
 		return fmt.Errorf("the number of workers cannot be %d", settings.Workers)
@@ -63,6 +64,8 @@ func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunS
 		streak: streak{workers: settings.Workers},
 	}
 	r.loop(ctx)
+	r.retractShifted(program.Finish(ctx, problem))
+	r.fail(r.shifted.err())
 	return r.end(ctx)
 }
 
@@ -81,6 +84,7 @@ type run struct {
 	finished chan finished
 
 	streak      streak
+	shifted     shifted
 	lastFailure string
 	reason      algorithm.Reason // why the last request gave no point
 	err         error
@@ -91,6 +95,7 @@ type finished struct {
 	Evaluation
 	// abandoned says that it was cut short, which says nothing about its point.
 	abandoned bool
+	err       error
 }
 
 func (r *run) loop(ctx context.Context) {
@@ -158,7 +163,7 @@ func (r *run) dispatch(ctx context.Context) {
 
 func (r *run) next() (Request, error) {
 	// Failures tend to come sooner than results, so those under way may yet end a streak.
-	if r.streak.tooLong() {
+	if r.streak.tooLong() || r.shifted.first != nil {
 		return Request{Stop: algorithm.Failed}, nil
 	}
 	for len(r.backlog) > 0 && len(r.underWay) < r.remaining() {
@@ -184,12 +189,13 @@ func (r *run) evaluate(ctx context.Context, e Evaluation) finished {
 	// A time above zero marks the results that a run measured.
 	e.Seconds = cmp.Or(remote.Seconds, float64(max(time.Since(began).Microseconds(), 1))/1e6)
 	e.Worker = remote.Worker
-	return finished{Evaluation: e, abandoned: err != nil && ctx.Err() != nil}
+	return finished{Evaluation: e, err: err, abandoned: err != nil && ctx.Err() != nil || errors.As(err, new(*program.SurplusError))}
 }
 
 func (r *run) collect(f finished) {
 	r.underWay[f.ID](nil)
 	delete(r.underWay, f.ID)
+	defer r.retractShifted(f.err)
 	if f.abandoned {
 		return
 	}

@@ -232,7 +232,10 @@ func (p *Program) Finish(ctx context.Context) error {
 	}
 	finishing.Wait()
 	p.idle = nil
-	return MergeSurplus(found...)
+	if surplus := MergeSurplus(found...); surplus != nil {
+		return surplus
+	}
+	return nil
 }
 
 // Close is Finish for a caller that has no more use for the results.
