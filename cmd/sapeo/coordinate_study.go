@@ -30,6 +30,8 @@ type evaluationJob struct {
 type evaluationValue struct {
 	Outputs map[string]float64 `json:"outputs"`
 	Seconds float64            `json:"seconds"`
+	// Surplus takes the place of the outputs.
+	Surplus *program.SurplusError `json:"surplus,omitempty"`
 }
 
 func (v evaluationValue) outcome(definition *study.Definition) (problems.Outcome, error) {
@@ -98,6 +100,9 @@ type remoteStudy struct {
 	// jobs has those under way by ID, and withdrawn the IDs to retract.
 	jobs      map[int]evaluationJob
 	withdrawn []int
+	surplus   []error
+	// finish is the coordinator's Finish, done once.
+	finish func() error
 }
 
 // study drives an open study, whose evaluations workers make.
@@ -109,6 +114,9 @@ func (c *coordination) study(cmd *cobra.Command, s *study.Study, bar *progress, 
 	r := &remoteStudy{study: s, jobs: map[int]evaluationJob{}}
 	c.config.Dir, c.config.Owner, c.config.Work = clusterFolder(s.Definition), s.Identity(), description
 	c.config.Admit, c.config.Withdraw = admitFiles(s.Definition), r.withdraw
+	if s.Definition.Persistent {
+		c.config.Concluded = r.concluded
+	}
 	c.config.Roster = func(workers, slots int) {
 		note := describeRoster(workers, slots)
 		if slots > s.Definition.Workers {
@@ -124,18 +132,23 @@ func (c *coordination) study(cmd *cobra.Command, s *study.Study, bar *progress, 
 		return err
 	}
 	defer r.coordinator.Close()
+	r.finish = sync.OnceValue(r.coordinator.Finish)
 
 	interrupted := cmd.Context()
 	var ctx context.Context
 	ctx, r.abort = context.WithCancelCause(interrupted)
 	defer r.abort(nil)
 	cmd.SetContext(ctx)
-	err = drive(problems.New(s.Task(), r.evaluate), r.recorded)
+	problem := problems.New(s.Task(), r.evaluate)
+	if s.Definition.Persistent {
+		problem = persistentStudy{problem, r}
+	}
+	err = drive(problem, r.recorded)
 	switch {
 	case ctx.Err() != nil && interrupted.Err() == nil:
 		return setupAsUsage(context.Cause(ctx))
 	case err == nil || errors.Is(err, study.ErrFailing):
-		return errors.Join(err, r.coordinator.Finish())
+		return errors.Join(err, r.finish())
 	}
 	return err
 }
@@ -151,6 +164,9 @@ func (r *remoteStudy) evaluate(ctx context.Context, x []float64) (_ problems.Out
 	remote.Worker, err = r.coordinator.Do(ctx, job, &value)
 	remote.Seconds = value.Seconds
 	switch {
+	case value.Surplus != nil:
+		r.coordinator.Forget(job) // The point stays pending, and must be run anew.
+		err = fmt.Errorf("worker %s: %w", remote.Worker, value.Surplus)
 	case err == nil:
 		return value.outcome(r.study.Definition)
 	case errors.As(err, new(cluster.JobError)):

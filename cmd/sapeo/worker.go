@@ -19,6 +19,7 @@ import (
 	"github.com/sapeo-go/sapeo/bbob/bench"
 	"github.com/sapeo-go/sapeo/bbob/compare"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
+	"github.com/sapeo-go/sapeo/internal/secret"
 	"github.com/sapeo-go/sapeo/problems/program"
 )
 
@@ -100,7 +101,7 @@ func runWorker(cmd *cobra.Command, f workerFlags, args []string) error {
 	}
 	if offered.Command == "run" {
 		return withDefinition(func(_ *cobra.Command, definition *study.Definition, _ []string) error {
-			return serveStudy(offered, definition, f, serve)
+			return serveStudy(offered, definition, f, say, serve)
 		})(cmd, args)
 	}
 	if len(args) > 0 {
@@ -111,11 +112,12 @@ func runWorker(cmd *cobra.Command, f workerFlags, args []string) error {
 
 func studyWork(definition *study.Definition) (work, error) {
 	fingerprint, err := definition.Fingerprint()
-	command := sha256.Sum256(fmt.Appendf(nil, "%q", definition.Command))
+	// Each worker may have its own key. The environment is left out, as it differs too.
+	command := sha256.Sum256(fmt.Appendf(nil, "%q", secret.NewMasker(definition.Command, nil, nil).Command(definition.Command)))
 	return work{Command: "run", Fingerprint: fingerprint, Program: fmt.Sprintf("%x", command)}, err
 }
 
-func serveStudy(offered work, definition *study.Definition, f workerFlags, serve func(cluster.Service) error) error {
+func serveStudy(offered work, definition *study.Definition, f workerFlags, say func(string), serve func(cluster.Service) error) error {
 	switch own, err := studyWork(definition); {
 	case err != nil:
 		return err
@@ -131,6 +133,7 @@ func serveStudy(offered work, definition *study.Definition, f workerFlags, serve
 	defer simulator.Close()
 	return serve(cluster.Service{
 		Slots: min(runtime.GOMAXPROCS(0), max(definition.Workers, 1)), Offer: offerFiles(definition, f.ownFiles),
+		Conclude: conclude(simulator, say),
 		Handle: func(ctx context.Context, job json.RawMessage) (any, error) {
 			return evaluateJob(ctx, definition, simulator, job)
 		},
@@ -146,6 +149,9 @@ func evaluateJob(ctx context.Context, definition *study.Definition, simulator *p
 	outcome, err := simulator.Evaluate(program.WithID(ctx, job.ID), job.X)
 	if errors.Is(err, program.ErrCannotStart) {
 		return nil, err
+	}
+	if surplus := program.MergeSurplus(err); surplus != nil {
+		return evaluationValue{Surplus: surplus}, nil
 	}
 	value := evaluationValue{Outputs: map[string]float64{}, Seconds: max(time.Since(began).Round(time.Microsecond), time.Microsecond).Seconds()}
 	trial := algorithm.NewTrial(simulator.Task(), job.X, outcome, err)

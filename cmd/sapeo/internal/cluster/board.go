@@ -130,6 +130,9 @@ func (b *board) beat(heard beat, now time.Time) reply {
 func (b *board) instruct(m *member, heard beat) reply {
 	switch {
 	case heard.Slots == 0:
+		if b.config.Concluded != nil {
+			b.config.Concluded(heard.Conclusion)
+		}
 		b.leave(m)
 	case m.dismissal != nil:
 	case b.ended:

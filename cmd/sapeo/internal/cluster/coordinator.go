@@ -43,6 +43,9 @@ type Config struct {
 	// Withdraw, if set, is told the jobs whose failures were returned on the word
 	// of a worker that has now been set aside.
 	Withdraw func(failures []Result)
+	// Concluded, if set, is told the [Service.Conclude] of each worker that leaves,
+	// and [Coordinator.Finish] waits for them all.
+	Concluded func(conclusion json.RawMessage)
 }
 
 // JobError is the error of a job that was run, or given up, and is not to be
@@ -211,8 +214,10 @@ func (c *Coordinator) keepTime(interval time.Duration) {
 // watch returns once it is clear that results will not come.
 func (c *Coordinator) watch(config Config) error {
 	for reached := time.Now(); pause(c.ctx, config.AckWait/3); {
-		switch err := c.inspect(); {
-		case err == nil:
+		err, ended := c.inspect(), false
+		c.board.locked(func(time.Time) { ended = c.board.ended })
+		switch {
+		case err == nil || ended && errors.Is(err, errNoWork):
 			reached = time.Now()
 		case errors.Is(err, errNoWork):
 			return fmt.Errorf("the server %v has lost the queue; the same command continues", c.endpoint)
@@ -254,7 +259,11 @@ func (c *Coordinator) Finish() error {
 	// An embedded server must stay until the workers have noticed.
 	ctx, cancel = context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	for workers := 1; c.endpoint.URL == "" && workers > 0 && pause(ctx, 10*time.Millisecond); {
+	stay := c.endpoint.URL == ""
+	if c.board.config.Concluded != nil {
+		ctx, stay = c.ctx, true
+	}
+	for workers := 1; stay && workers > 0 && pause(ctx, 10*time.Millisecond); {
 		c.board.locked(func(time.Time) { workers, _ = c.board.count() })
 	}
 	return nil

@@ -73,6 +73,8 @@ type beat struct {
 	Held []string `json:"held,omitempty"`
 	// Offer is sent to a coordinator that does not know the worker yet.
 	Offer json.RawMessage `json:"offer,omitempty"`
+	// Conclusion is sent on leaving.
+	Conclusion json.RawMessage `json:"conclusion,omitempty"`
 }
 
 // claim asks whether a worker is to run the job that it has pulled.

@@ -31,6 +31,8 @@ type Service struct {
 	Handle Handler
 	// Offer describes the worker, as JSON, to each coordinator that has a [Config.Admit].
 	Offer func() any
+	// Conclude, if set, runs after the last job, and says what the coordinator should know.
+	Conclude func(ctx context.Context) any
 }
 
 // Worker runs the jobs of one coordinator, and of its successors.
@@ -114,7 +116,7 @@ func (w *Worker) Close() { w.js.Conn().Close() }
 // under way go back to the queue.
 func (w *Worker) Serve(ctx context.Context, service Service) error {
 	w.service = service
-	defer w.leave(context.WithoutCancel(ctx))
+	defer w.leave(ctx)
 
 	group, serving := errgroup.WithContext(ctx)
 	taking, release := whileAlive(serving, w.permitted)
@@ -139,9 +141,28 @@ func (w *Worker) Serve(ctx context.Context, service Service) error {
 }
 
 func (w *Worker) leave(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	last := beat{Worker: w.self, Conclusion: w.conclude(ctx)}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	_, _ = w.call(ctx, beats, beat{Worker: w.self}) // Silence says the same, later.
+	_, _ = w.call(ctx, beats, last) // Silence says the same, later.
+}
+
+// conclude keeps up the heartbeat, so that the coordinator waits.
+func (w *Worker) conclude(ctx context.Context) json.RawMessage {
+	if w.service.Conclude == nil {
+		return nil
+	}
+	var beating sync.WaitGroup
+	defer beating.Wait()
+	concluding, done := context.WithCancel(ctx)
+	defer done()
+	beating.Go(func() {
+		for pause(concluding, w.heartbeat()) {
+			_, _ = w.beat(concluding)
+		}
+	})
+	conclusion, _ := json.Marshal(w.service.Conclude(ctx)) // What cannot be encoded is not sent.
+	return conclusion
 }
 
 func (w *Worker) heartbeat() time.Duration { return w.manifest.AckWait / 4 }
