@@ -14,34 +14,34 @@ import (
 type section struct {
 	trace     []Point
 	reference float64
+	// damage is the first line that cannot be read, as when a kill has cut it off.
+	damage error
 }
 
 // parseData splits a .dat file into runs at its comment lines.
-func parseData(text string, deltaColumn int) (sections []section, err error) {
+func parseData(text string, deltaColumn int) (sections []section) {
 	reference, opened, number := 0.0, true, 0
 	for line := range strings.Lines(text) {
 		number++
-		if strings.HasPrefix(line, "%") {
-			if _, value, found := strings.Cut(line, "reference value ="); found {
-				reference, _ = strconv.ParseFloat(strings.TrimSpace(value), 64)
+		// After a kill, the next run's comment follows on the line that was cut off.
+		data, comment, ends := strings.Cut(line, "%")
+		if row, err := parseRow(data, deltaColumn+1); row != nil || err != nil {
+			if opened {
+				sections, opened = append(sections, section{reference: reference}), false
 			}
-			opened = true
-			continue
+			last := &sections[len(sections)-1]
+			if err == nil {
+				last.trace = append(last.trace, Point{int(row[0]), row[deltaColumn]})
+			} else if last.damage == nil {
+				last.damage = fmt.Errorf("line %d: %w", number, err)
+			}
 		}
-		row, err := parseRow(line, deltaColumn+1)
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", number, err)
+		if _, value, found := strings.Cut(comment, "reference value ="); found {
+			reference, _ = strconv.ParseFloat(strings.TrimSpace(value), 64)
 		}
-		if row == nil {
-			continue
-		}
-		if opened {
-			sections, opened = append(sections, section{reference: reference}), false
-		}
-		last := &sections[len(sections)-1]
-		last.trace = append(last.trace, Point{int(row[0]), row[deltaColumn]})
+		opened = opened || ends
 	}
-	return sections, nil
+	return sections
 }
 
 // parseRow returns the first numbers of a data line, or nil for a blank one.

@@ -14,7 +14,12 @@ import (
 	"github.com/sapeo-go/sapeo/bbob"
 )
 
-// Run is one run as read from a folder.
+// Artificial is the instance of a run that was never made: COCO composes its
+// reference algorithms from the best expected runtime of many for each target.
+const Artificial = 0
+
+// Run is one run as read from a folder. Its instance may be Artificial, or beyond
+// those that package bbob can evaluate.
 type Run struct {
 	bbob.ID
 	Algorithm, Comment string
@@ -25,6 +30,16 @@ type Run struct {
 	// Reference is the hypervolume that a run with several objectives was
 	// measured against. COCO's placeholder is 1.
 	Reference float64
+}
+
+// Scored reports whether targets mean anything for the run. An artificial one was
+// measured against the references of the instances that it is composed of.
+func (r Run) Scored() bool {
+	id := r.ID
+	if id.Instance == Artificial {
+		id.Instance = 1
+	}
+	return id.Scored()
 }
 
 // Point is the value of Δ after an evaluation, which counts from 1.
@@ -74,39 +89,54 @@ func readFS(folder fs.FS) (runs []Run, err error) {
 var (
 	headerField = regexp.MustCompile(`(\w+)\s*=\s*(?:'(.*?)'\s*(?:,|$)|([^,]*))`)
 	dataFile    = regexp.MustCompile(`([^,]+)\.dat\s*(?:,|$)`)
+	// gluedHeader matches a header that some releases of COCO append to the last entry.
+	gluedHeader = regexp.MustCompile(`(\|[^,\s]*?)((?:suite|funcId) *=.*)`)
 )
 
 func readInfo(folder fs.FS, name string) (runs []Run, err error) {
 	text, err := readText(folder, name)
 	header, comment, number := map[string]string{}, "", 0
+	unread := map[string][]section{}
 	for line := range strings.Lines(text) {
 		number++
 		if remark, found := strings.CutPrefix(strings.TrimSpace(line), "%"); found {
 			comment = strings.TrimSpace(remark)
 			continue
 		}
-		for _, field := range headerField.FindAllStringSubmatch(strings.TrimSpace(line), -1) {
-			header[field[1]] = field[2] + strings.TrimSpace(field[3])
+		var nextHeader string
+		if at := gluedHeader.FindStringSubmatchIndex(line); at != nil {
+			line, nextHeader = line[:at[4]], line[at[4]:]
 		}
+		readHeader(header, line)
 		at := dataFile.FindStringSubmatchIndex(line)
 		if at == nil {
 			continue
 		}
 		stem := strings.ReplaceAll(strings.TrimSpace(line[at[2]:at[3]]), `\`, "/")
-		b := block{header, comment, path.Join(path.Dir(name), header["folder"], stem)}
+		b := block{header, comment, path.Join(path.Dir(name), header["folder"], stem), unread}
 		listed, err := b.read(folder, strings.Split(line[at[1]:], ","))
 		if err != nil {
 			return nil, fmt.Errorf("%s, line %d: %w", name, number, err)
 		}
 		runs = append(runs, listed...)
+		readHeader(header, nextHeader)
 	}
 	return runs, err
+}
+
+func readHeader(header map[string]string, line string) {
+	for _, field := range headerField.FindAllStringSubmatch(strings.TrimSpace(line), -1) {
+		header[field[1]] = field[2] + strings.TrimSpace(field[3])
+	}
 }
 
 // block is what an .info file says about one data file.
 type block struct {
 	header        map[string]string
 	comment, stem string
+	// unread has the runs that earlier blocks left in each data file, for a later
+	// batch may have been appended to it.
+	unread map[string][]section
 }
 
 // read matches the entries, each "instance:evaluations|Δ", to the runs of the
@@ -116,21 +146,21 @@ func (b block) read(folder fs.FS, entries []string) (runs []Run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := readText(folder, b.stem+".dat")
-	if err != nil {
-		return nil, err
-	}
-	sections, err := parseData(text, deltaColumn)
-	if err != nil {
-		return nil, fmt.Errorf("%s.dat, %w", b.stem, err)
+	sections := b.unread[b.stem]
+	if len(sections) == 0 {
+		text, err := readText(folder, b.stem+".dat")
+		if err != nil && slices.ContainsFunc(entries, closed) {
+			return nil, err
+		}
+		sections = parseData(text, deltaColumn)
 	}
 	for _, entry := range entries {
-		if !strings.Contains(entry, ":") {
+		if !closed(entry) {
 			sections = sections[min(1, len(sections)):]
 			continue
 		}
 		var evaluations float64
-		if _, err := fmt.Sscanf(strings.TrimSpace(entry), "%d:%g", &run.Instance, &evaluations); err != nil || !isCount(evaluations) {
+		if _, err := fmt.Sscanf(strings.TrimSpace(entry), "%d:%g", &run.Instance, &evaluations); err != nil || run.Instance < 0 || !isCount(evaluations) {
 			return nil, fmt.Errorf("%q is not of the form instance:evaluations|value", entry)
 		}
 		if evaluations == 0 {
@@ -139,12 +169,19 @@ func (b block) read(folder fs.FS, entries []string) (runs []Run, err error) {
 		if len(sections) == 0 {
 			return nil, fmt.Errorf("%s.dat has no data for instance %d", b.stem, run.Instance)
 		}
+		if sections[0].damage != nil {
+			return nil, fmt.Errorf("%s.dat, %w", b.stem, sections[0].damage)
+		}
 		run.Trace, run.Reference, sections = sections[0].trace, sections[0].reference, sections[1:]
 		run.Evaluations = max(int(evaluations), run.Trace[len(run.Trace)-1].Evaluation)
 		runs = append(runs, run)
 	}
+	b.unread[b.stem] = sections
 	return runs, nil
 }
+
+// closed reports whether an entry's run has ended. Until then it is just the instance.
+func closed(entry string) bool { return strings.Contains(entry, ":") }
 
 // describe returns what the block's runs share, and where their lines hold Δ.
 func (b block) describe() (run Run, deltaColumn int, err error) {

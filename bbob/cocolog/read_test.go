@@ -39,12 +39,42 @@ func TestReadsOldFormats(t *testing.T) {
 	assert.Equal(t, []Run{{id, "moo", "none", 20, []Point{{1, 2}, {7, -1e-5}}, 0.8}}, runs)
 }
 
+// lengths lists the dimension, the instance and the last logged evaluation of each run.
+func lengths(t *testing.T, folder fstest.MapFS) (listed [][3]int) {
+	t.Helper()
+	runs, err := readFS(folder)
+	require.NoError(t, err)
+	for _, run := range runs {
+		listed = append(listed, [3]int{run.Dimension, run.Instance, run.Trace[len(run.Trace)-1].Evaluation})
+	}
+	return listed
+}
+
+func TestHeaderOnTheLineOfTheLastEntry(t *testing.T) {
+	folder := folderOf("funcId = 1, DIM = 2\n%\ndata/x.dat, 6:10|1.3e+03funcId = 1, DIM = 3, algId = 'a'\n%\ndata/y.dat, 6:20|2e+00", "%\n10 1 1\n")
+	folder["sub/data/y.dat"] = &fstest.MapFile{Data: []byte("%\n20 1 1\n")}
+	assert.Equal(t, [][3]int{{2, 6, 10}, {3, 6, 20}}, lengths(t, folder))
+}
+
+func TestBatchesThatShareADataFile(t *testing.T) {
+	const header = "funcId = 1, DIM = 2\n%\n"
+	folder := folderOf(header+"data/x.dat, 1:10|1\n"+header+"data/x.dat, 2:20|1\n", "%\n10 1 1\n%\n20 1 1\n")
+	assert.Equal(t, [][3]int{{2, 1, 10}, {2, 2, 20}}, lengths(t, folder))
+}
+
+func TestAKillCostsOnlyTheRunUnderWay(t *testing.T) {
+	const info = "funcId = 1, DIM = 2\n%\ndata/x.dat, 1:10|1, 2, 3:30|1, 4\nfuncId = 1, DIM = 3\n%\ndata/unwritten.dat, 1"
+	folder := folderOf(info, "%\n10 1 1\n%\n1 1 1\n2 +1.5e% again\n30 1 1\n%\n4 +")
+	assert.Equal(t, [][3]int{{2, 1, 10}, {2, 3, 30}}, lengths(t, folder))
+}
+
 func TestDamageIsNamed(t *testing.T) {
 	const header = "funcId = 3, DIM = 2\n%\n"
 	for _, c := range []struct{ info, data, message string }{
 		{header + "data/y.dat, 1:5|0", "", "y.dat"},
 		{header + "data/x.dat, 1:5|0, 2:5|0", "%\n1 0 1\n", "no data for instance 2"},
 		{header + "data/x.dat, 1:five|0", "%\n1 0 1\n", "instance:evaluations"},
+		{header + "data/x.dat, -1:5|0", "%\n1 0 1\n", "instance:evaluations"},
 		{header + "data/x.dat, 1:5|0", "%\n1 0 1\n2 0", "x.dat, line 3"},
 		{"funcId = 101, DIM = 2\n%\ndata/x.dat, 1:5|0", "", "no function 101"},
 		{"suite = 'bbob-noisy', " + header + "data/x.dat, 1:5|0", "", "bbob-noisy"},

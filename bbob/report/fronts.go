@@ -26,7 +26,9 @@ func (s *suite) fronts() ([]page.Block, error) {
 				"counts towards the hypervolume.", d.size),
 		}
 		for _, id := range d.functions {
-			id.Instance = d.busiestInstance(id.Function)
+			if id.Instance = d.busiestInstance(id.Function); id.Instance == 0 {
+				continue
+			}
 			fronts, err := d.readFronts(id)
 			if failure = cmp.Or(failure, err); len(fronts) > 0 {
 				figure.Panels = append(figure.Panels, frontPanel(id, fronts))
@@ -40,12 +42,15 @@ func (s *suite) fronts() ([]page.Block, error) {
 	return blocks, failure
 }
 
-// busiestInstance returns the lowest of the instances that the most algorithms ran.
+// busiestInstance returns the lowest of the instances that the most algorithms ran,
+// or 0 if none of them is a problem that we can build.
 func (d *dimension) busiestInstance(function int) int {
 	algorithms := map[int]int{}
 	for _, own := range d.samples {
 		for _, run := range own.all[function] {
-			algorithms[run.Instance]++
+			if run.Validate() == nil {
+				algorithms[run.Instance]++
+			}
 		}
 	}
 	best := 0

@@ -17,6 +17,7 @@ func FuzzSummary(f *testing.F) {
 	f.Add("funcId = 3, DIM = 2, algId = 'a'\n%\nx.dat, 1:900|0, 2:50|2\n", "%\n1 50 50\n800 1e-9 1e-9\n%\n1 3 2\n")
 	f.Add("funcId = 3, DIM = 2\n%\nx.dat, 1:9223372036854775807|0\n", "%\n1 inf inf\n2 -1e308 -1e308\n")
 	f.Add("algorithm = 'b', indicator = 'hyp', folder = '.'\n%\nfunction = 4, dim = 5, x.dat, 3:200|0.1", "%\n% instance = 3, reference value = 0.8\n1 2 2\n7 -1e-5 0\n")
+	f.Add("indicator = 'hyp'\n%\nfunction = 4, dim = 5, x.dat, 0:200|0.1", "%\n1 2 2\n")
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, info, data string) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "x.info"), []byte(info), 0o600))

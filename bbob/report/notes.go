@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/bbob/cocolog"
 )
 
 // notes says what the figures leave out, and what makes a comparison uneven.
 func (s *suite) notes() []string {
-	notes := slices.Concat(s.unscoredNote(), s.referenceNote(), s.boxNote())
+	notes := slices.Concat(s.artificialNote(), s.unscoredNote(), s.referenceNote(), s.boxNote())
 	var uneven []int
 	for _, d := range s.dimensions {
 		notes = append(notes, d.leftOutNote()...)
@@ -23,6 +24,21 @@ func (s *suite) notes() []string {
 			"Each function still has the same weight.", ranges(uneven)))
 	}
 	return notes
+}
+
+func (s *suite) artificialNote() []string {
+	var names []string
+	for _, e := range s.entrants {
+		if slices.ContainsFunc(e.runs, func(run cocolog.Run) bool { return run.Instance == cocolog.Artificial }) {
+			names = append(names, e.name)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("The logs of %s have instance 0, by which COCO marks a run that it composed from the best "+
+		"expected runtime of several algorithms for each target. Those are means, so its fractions rise later than "+
+		"those of real runs.", listed(names))}
 }
 
 func (s *suite) unscoredNote() []string {
