@@ -61,44 +61,74 @@ type Late struct {
 	Identity string
 	// Record has the request's ID and variables, and the result.
 	Record journal.Record
+	// Doubtful, instead, lists IDs whose results by Record.Worker do not hold.
+	Doubtful []int
 }
 
-// RecordLate adds to a journal the values among late that answer its pending points.
-// They were measured under the definition that the journal holds, so call it before
-// OpenWith, which judges an edit with them in mind. It reports for each result whether
-// the journal has now answered or retracted its request.
+// attempt is one worker's evaluation of a request.
+type attempt struct {
+	worker string
+	id     int
+}
+
+// RecordLate adds to a journal the values among late that answer its pending points,
+// and retracts those in doubt. They were measured under the definition that the
+// journal holds, so call it before OpenWith, which judges an edit with them in mind.
+// It reports for each whether the journal needs it no more.
 func RecordLate(d *Definition, options Options, late []Late) (settled []bool, err error) {
 	writer := journal.NewWriter(d.JournalPath(), options.sharing(d))
-	settled = make([]bool, len(late))
 	err = writer.Turn(func(records []journal.Record) error {
-		var began time.Time
-		asked, closed := map[int]journal.Record{}, map[int]bool{}
-		for _, record := range records {
-			began = measuringSince(began, record)
-			if record.Kind == journal.Ask {
-				asked[record.ID] = record
-			}
-			closed[record.ID] = closed[record.ID] || record.Kind == journal.Result || record.Kind == journal.Retract
+		var answers, retractions []journal.Record
+		answers, retractions, settled = settleLate(records, late)
+		if len(answers) > 0 {
+			d.notify("recording %d result(s) that finished after the last run had stopped", len(answers))
 		}
-		var answers []journal.Record
-		for i, l := range late {
-			record := l.Record
-			if l.Identity != identitySince(began) || !sameVariables(record.Variables, asked[record.ID].Variables) {
-				continue
-			}
-			if !closed[record.ID] && len(record.Outputs) > 0 {
-				record.Kind, record.Time = journal.Result, time.Now().UTC()
-				answers, closed[record.ID] = append(answers, record), true
-			}
-			settled[i] = closed[record.ID]
+		if len(retractions) > 0 {
+			d.notify("retracting %d result(s) of a persistent program that printed a surplus line", len(retractions))
 		}
-		if len(answers) == 0 {
-			return nil
+		news := slices.Concat(answers, retractions)
+		for i := range news {
+			news[i].Time = time.Now().UTC()
 		}
-		d.notify("%d results that finished after the last run had stopped are now recorded", len(answers))
-		return writer.Append(answers...)
+		return writer.Append(news...)
 	})
 	return settled, errors.Join(err, writer.Close())
+}
+
+func settleLate(records []journal.Record, late []Late) (answers, retractions []journal.Record, settled []bool) {
+	var began time.Time
+	latest, variables := map[int]journal.Record{}, map[int]map[string]json.RawMessage{}
+	for _, record := range records {
+		began, latest[record.ID] = measuringSince(began, record), record
+		if record.Kind == journal.Ask {
+			variables[record.ID] = record.Variables
+		}
+	}
+	identity, doubted := identitySince(began), map[attempt]bool{}
+	for _, l := range late {
+		for _, id := range l.Doubtful {
+			if l.Identity != identity {
+				break
+			}
+			doubted[attempt{l.Record.Worker, id}] = true
+			if latest[id].Kind == journal.Result && latest[id].Worker == l.Record.Worker {
+				latest[id] = journal.Record{Kind: journal.Retract, ID: id}
+				retractions = append(retractions, latest[id])
+			}
+		}
+	}
+	settled = make([]bool, len(late))
+	for i, l := range late {
+		switch record := l.Record; {
+		case l.Identity != identity || !sameVariables(record.Variables, variables[record.ID]):
+		case latest[record.ID].Kind != journal.Ask || doubted[attempt{record.Worker, record.ID}]:
+			settled[i] = true
+		case len(record.Outputs) > 0:
+			record.Kind = journal.Result
+			answers, latest[record.ID], settled[i] = append(answers, record), record, true
+		}
+	}
+	return answers, retractions, settled
 }
 
 func sameVariables(a, b map[string]json.RawMessage) bool {

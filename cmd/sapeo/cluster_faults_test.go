@@ -216,3 +216,45 @@ authorization { users: [{user: me, permissions: {publish: {deny: "sapeo.>"}}}] }
 	}
 	assert.Empty(t, s.history().Evaluations)
 }
+
+// shiftedStudy has a persistent program with a line left when its input ends. Its third
+// answer lasts while the file hold exists.
+var shiftedStudy = strings.Replace(clusterStudy, `["sh", "simulate.sh", "{x}"]`, `["sh", "-c", """
+while read -r point; do
+	[ $((n+=1)) = 3 ] && echo 3 > reached && while [ -e hold ]; do sleep 0.05; done
+	echo 1
+done
+echo 4"""]
+persistent = true`, 1)
+
+func TestClusterRetractsTheShiftedAnswersOfEveryWorker(t *testing.T) {
+	s := newSite(t)
+	s.write("study.toml", shiftedStudy)
+	coordinator := s.coordinator("--listen :0")
+	join := coordinator.workerCommand() + " --slots 1"
+	workers := []*process{s.spawn(join), s.spawn(join)}
+	coordinator.await("workers: 2")
+	s.release()
+	assert.Equal(t, 1, coordinator.status())
+	assert.Contains(t, coordinator.output(), "surplus line")
+	assert.Equal(t, 1, max(workers[0].status(), workers[1].status()))
+	assert.Len(t, s.history().Retracted, clusterBudget)
+	assert.Empty(t, s.history().Evaluations)
+}
+
+func TestClusterRetractsShiftedAnswersThatComeToLightLater(t *testing.T) {
+	s := newSite(t)
+	s.write("study.toml", shiftedStudy)
+	coordinator := s.coordinator("--listen :0")
+	worker := s.spawn(coordinator.workerCommand() + " --slots 1 --patience 2s")
+	s.awaitCalls("reached", 1)
+	coordinator.kill()
+	require.NotEmpty(t, s.history().Evaluations)
+	s.release()
+	require.Equal(t, 1, worker.status())
+
+	s.write("study.toml", clusterStudy)
+	next := s.spawn("sapeo run")
+	assert.Empty(t, s.finish(next))
+	assert.Contains(t, next.output(), "retracting")
+}

@@ -30,8 +30,6 @@ type evaluationJob struct {
 type evaluationValue struct {
 	Outputs map[string]float64 `json:"outputs"`
 	Seconds float64            `json:"seconds"`
-	// Surplus takes the place of the outputs.
-	Surplus *program.SurplusError `json:"surplus,omitempty"`
 }
 
 func (v evaluationValue) outcome(definition *study.Definition) (problems.Outcome, error) {
@@ -60,15 +58,11 @@ func (c *coordination) recordLate(cmd *cobra.Command, definition *study.Definiti
 	if err != nil || len(held) == 0 {
 		return err
 	}
+	// An objection must outlast the results that it doubts.
+	slices.SortStableFunc(held, func(a, b cluster.Result) int { return len(b.Job) - len(a.Job) })
 	late := make([]study.Late, len(held))
 	for i, r := range held {
-		var job evaluationJob
-		var value evaluationValue
-		if json.Unmarshal(r.Job, &job) == nil && json.Unmarshal(r.Value, &value) == nil {
-			late[i] = study.Late{Identity: r.Owner, Record: journal.Record{
-				ID: job.ID, Variables: job.Variables, Outputs: value.Outputs, Seconds: value.Seconds, Worker: r.Worker.Name,
-			}}
-		}
+		late[i] = lateResult(r)
 	}
 	noLock, _ := cmd.Flags().GetBool("no-lock")
 	settled, err := study.RecordLate(definition, study.Options{NoLock: noLock}, late)
@@ -89,20 +83,47 @@ func (c *coordination) recordLate(cmd *cobra.Command, definition *study.Definiti
 	return nil
 }
 
+// lateResult ignores what is malformed, which then answers no request.
+func lateResult(r cluster.Result) study.Late {
+	late := study.Late{Identity: r.Owner, Record: journal.Record{Worker: r.Worker.Name}}
+	if r.Job == nil {
+		for _, e := range surplusIn(r).Doubtful {
+			late.Doubtful = append(late.Doubtful, e.ID)
+		}
+		return late
+	}
+	var job evaluationJob
+	var value evaluationValue
+	if json.Unmarshal(r.Job, &job) == nil && json.Unmarshal(r.Value, &value) == nil {
+		late.Record.ID, late.Record.Variables = job.ID, job.Variables
+		late.Record.Outputs, late.Record.Seconds = value.Outputs, value.Seconds
+	}
+	return late
+}
+
+// surplusIn reads an objection.
+func surplusIn(r cluster.Result) *program.SurplusError {
+	surplus := new(program.SurplusError)
+	_ = json.Unmarshal(r.Value, surplus) // Even without its details it ends the run.
+	return surplus
+}
+
 // remoteStudy is the problem of a study whose evaluations workers make.
 type remoteStudy struct {
 	study       *study.Study
+	task        problems.Task
 	coordinator *cluster.Coordinator
 	// abort ends the run for a fault of the cluster, and leaves its points pending.
 	abort context.CancelCauseFunc
+	// trusted ends once a worker has found its persistent program's answers shifted.
+	trusted  context.Context
+	distrust context.CancelCauseFunc
 
 	mutex sync.Mutex
 	// jobs has those under way by ID, and withdrawn the IDs to retract.
 	jobs      map[int]evaluationJob
 	withdrawn []int
 	surplus   []error
-	// finish is the coordinator's Finish, done once.
-	finish func() error
 }
 
 // study drives an open study, whose evaluations workers make.
@@ -111,12 +132,11 @@ func (c *coordination) study(cmd *cobra.Command, s *study.Study, bar *progress, 
 	if err != nil {
 		return err
 	}
-	r := &remoteStudy{study: s, jobs: map[int]evaluationJob{}}
+	r := &remoteStudy{study: s, task: s.Task(), jobs: map[int]evaluationJob{}}
+	r.trusted, r.distrust = context.WithCancelCause(context.Background())
+	defer r.distrust(nil)
 	c.config.Dir, c.config.Owner, c.config.Work = clusterFolder(s.Definition), s.Identity(), description
-	c.config.Admit, c.config.Withdraw = admitFiles(s.Definition), r.withdraw
-	if s.Definition.Persistent {
-		c.config.Concluded = r.concluded
-	}
+	c.config.Admit, c.config.Withdraw, c.config.Object = admitFiles(s.Definition), r.withdraw, r.object
 	c.config.Roster = func(workers, slots int) {
 		note := describeRoster(workers, slots)
 		if slots > s.Definition.Workers {
@@ -132,28 +152,28 @@ func (c *coordination) study(cmd *cobra.Command, s *study.Study, bar *progress, 
 		return err
 	}
 	defer r.coordinator.Close()
-	r.finish = sync.OnceValue(r.coordinator.Finish)
 
 	interrupted := cmd.Context()
 	var ctx context.Context
 	ctx, r.abort = context.WithCancelCause(interrupted)
 	defer r.abort(nil)
 	cmd.SetContext(ctx)
-	problem := problems.New(s.Task(), r.evaluate)
-	if s.Definition.Persistent {
-		problem = persistentStudy{problem, r}
-	}
-	err = drive(problem, r.recorded)
+	err = drive(r, r.recorded)
 	switch {
 	case ctx.Err() != nil && interrupted.Err() == nil:
 		return setupAsUsage(context.Cause(ctx))
-	case err == nil || errors.Is(err, study.ErrFailing):
-		return errors.Join(err, r.finish())
+	case err == nil || errors.Is(err, study.ErrFailing) || errors.As(err, new(*program.SurplusError)):
+		return errors.Join(err, r.coordinator.Finish())
 	}
 	return err
 }
 
-func (r *remoteStudy) evaluate(ctx context.Context, x []float64) (_ problems.Outcome, err error) {
+func (r *remoteStudy) Task() problems.Task { return r.task }
+
+func (r *remoteStudy) Evaluate(ctx context.Context, x []float64) (_ problems.Outcome, err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(r.trusted, func() { cancel(context.Cause(r.trusted)) })()
 	remote := study.RemoteOf(ctx)
 	job := evaluationJob{program.ID(ctx), x, remote.Variables}
 	r.mutex.Lock()
@@ -164,9 +184,6 @@ func (r *remoteStudy) evaluate(ctx context.Context, x []float64) (_ problems.Out
 	remote.Worker, err = r.coordinator.Do(ctx, job, &value)
 	remote.Seconds = value.Seconds
 	switch {
-	case value.Surplus != nil:
-		r.coordinator.Forget(job) // The point stays pending, and must be run anew.
-		err = fmt.Errorf("worker %s: %w", remote.Worker, value.Surplus)
 	case err == nil:
 		return value.outcome(r.study.Definition)
 	case errors.As(err, new(cluster.JobError)):
@@ -176,6 +193,25 @@ func (r *remoteStudy) evaluate(ctx context.Context, x []float64) (_ problems.Out
 		r.coordinator.Forget(job)
 	}
 	return problems.Outcome{}, err
+}
+
+func (r *remoteStudy) object(objection cluster.Result) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	surplus := surplusIn(objection)
+	r.surplus = append(r.surplus, surplus)
+	r.distrust(fmt.Errorf("on worker %s, %w", objection.Worker.Name, surplus))
+}
+
+// Finish has the workers' persistent programs checked, unless they are to go on for
+// the next coordinator.
+func (r *remoteStudy) Finish(ctx context.Context) error {
+	if r.study.Definition.Persistent && ctx.Err() == nil {
+		_ = r.coordinator.Dismiss(ctx) // The next run takes in any later objection.
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return anySurplus(r.surplus)
 }
 
 func (r *remoteStudy) withdraw(results []cluster.Result) {

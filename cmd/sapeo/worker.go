@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -101,7 +102,7 @@ func runWorker(cmd *cobra.Command, f workerFlags, args []string) error {
 	}
 	if offered.Command == "run" {
 		return withDefinition(func(_ *cobra.Command, definition *study.Definition, _ []string) error {
-			return serveStudy(offered, definition, f, say, serve)
+			return serveStudy(offered, definition, f, serve)
 		})(cmd, args)
 	}
 	if len(args) > 0 {
@@ -117,7 +118,7 @@ func studyWork(definition *study.Definition) (work, error) {
 	return work{Command: "run", Fingerprint: fingerprint, Program: fmt.Sprintf("%x", command)}, err
 }
 
-func serveStudy(offered work, definition *study.Definition, f workerFlags, say func(string), serve func(cluster.Service) error) error {
+func serveStudy(offered work, definition *study.Definition, f workerFlags, serve func(cluster.Service) error) error {
 	switch own, err := studyWork(definition); {
 	case err != nil:
 		return err
@@ -131,38 +132,62 @@ func serveStudy(offered work, definition *study.Definition, f workerFlags, say f
 		return err
 	}
 	defer simulator.Close()
+	e := &evaluator{definition: definition, simulator: simulator}
 	return serve(cluster.Service{
-		Slots: min(runtime.GOMAXPROCS(0), max(definition.Workers, 1)), Offer: offerFiles(definition, f.ownFiles),
-		Conclude: conclude(simulator, say),
-		Handle: func(ctx context.Context, job json.RawMessage) (any, error) {
-			return evaluateJob(ctx, definition, simulator, job)
-		},
+		Slots:  min(runtime.GOMAXPROCS(0), max(definition.Workers, 1)),
+		Handle: e.handle, Offer: offerFiles(definition, f.ownFiles), Audit: e.audit,
 	})
 }
 
-func evaluateJob(ctx context.Context, definition *study.Definition, simulator *program.Program, text json.RawMessage) (any, error) {
+// evaluator runs a study's jobs on a worker.
+type evaluator struct {
+	definition *study.Definition
+	simulator  *program.Program
+
+	mutex   sync.Mutex
+	surplus []error
+}
+
+func (e *evaluator) handle(ctx context.Context, text json.RawMessage) (any, error) {
 	var job evaluationJob
-	if err := cmp.Or(json.Unmarshal(text, &job), simulator.Task().Space.Check(job.X)); err != nil {
+	if err := cmp.Or(json.Unmarshal(text, &job), e.simulator.Task().Space.Check(job.X)); err != nil {
 		return nil, cluster.JobError(err.Error())
 	}
 	began := time.Now()
-	outcome, err := simulator.Evaluate(program.WithID(ctx, job.ID), job.X)
-	if errors.Is(err, program.ErrCannotStart) {
+	outcome, err := e.simulator.Evaluate(program.WithID(ctx, job.ID), job.X)
+	switch {
+	case errors.As(err, new(*program.SurplusError)):
+		e.mutex.Lock()
+		defer e.mutex.Unlock()
+		e.surplus = append(e.surplus, err)
+		return nil, err
+	case errors.Is(err, program.ErrCannotStart):
 		return nil, err
 	}
-	if surplus := program.MergeSurplus(err); surplus != nil {
-		return evaluationValue{Surplus: surplus}, nil
-	}
-	value := evaluationValue{Outputs: map[string]float64{}, Seconds: max(time.Since(began).Round(time.Microsecond), time.Microsecond).Seconds()}
-	trial := algorithm.NewTrial(simulator.Task(), job.X, outcome, err)
+	took := max(time.Since(began).Round(time.Microsecond), time.Microsecond)
+	value := evaluationValue{Outputs: map[string]float64{}, Seconds: took.Seconds()}
+	trial := algorithm.NewTrial(e.simulator.Task(), job.X, outcome, err)
 	if trial.Failure != "" {
 		return value, cluster.JobError(trial.Failure)
 	}
 	outputs := slices.Concat(trial.Objectives, trial.Constraints)
-	for i, name := range definition.OutputNames() {
+	for i, name := range e.definition.OutputNames() {
 		value.Outputs[name] = outputs[i]
 	}
 	return value, nil
+}
+
+// audit ends the persistent programs, which shows whether their answers were shifted.
+func (e *evaluator) audit(ctx context.Context) error {
+	return anySurplus(append(e.surplus, e.simulator.Finish(ctx)))
+}
+
+// anySurplus is program.MergeSurplus as an error, which is nil if there is none.
+func anySurplus(errs []error) error {
+	if surplus := program.MergeSurplus(errs...); surplus != nil {
+		return surplus
+	}
+	return nil
 }
 
 func serveBenchmark(offered work, serve func(cluster.Service) error) error {

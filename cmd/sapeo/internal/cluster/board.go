@@ -76,7 +76,7 @@ type board struct {
 	// No job is queued before opens, and none is taken from a worker for a silence
 	// before listening.
 	opens, listening time.Time
-	ended            bool
+	ended, objected  bool
 }
 
 func (b *board) task(key string) *task {
@@ -130,11 +130,10 @@ func (b *board) beat(heard beat, now time.Time) reply {
 func (b *board) instruct(m *member, heard beat) reply {
 	switch {
 	case heard.Slots == 0:
-		if b.config.Concluded != nil {
-			b.config.Concluded(heard.Conclusion)
-		}
 		b.leave(m)
 	case m.dismissal != nil:
+	case b.ended && b.objected: // An audit is thorough only after whole jobs.
+		return reply{Instruction: windUp}
 	case b.ended:
 		return reply{Instruction: goHome}
 	case m.Edition != b.edition:
@@ -210,6 +209,13 @@ func (b *board) forget(key string) []Result {
 
 // hear takes a result that is in the inbox.
 func (b *board) hear(r Result, now time.Time) {
+	if r.Job == nil {
+		if r.Owner == b.config.Owner && b.config.Object != nil {
+			b.objected = true
+			b.config.Object(r)
+		}
+		return
+	}
 	m, t := b.member(r.Worker, now), b.task(r.key())
 	if t.answeredBy(m) {
 		return

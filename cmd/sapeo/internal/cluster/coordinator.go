@@ -43,9 +43,8 @@ type Config struct {
 	// Withdraw, if set, is told the jobs whose failures were returned on the word
 	// of a worker that has now been set aside.
 	Withdraw func(failures []Result)
-	// Concluded, if set, is told the [Service.Conclude] of each worker that leaves,
-	// and [Coordinator.Finish] waits for them all.
-	Concluded func(conclusion json.RawMessage)
+	// Object, if set, is told each objection. It stays in the inbox.
+	Object func(objection Result)
 }
 
 // JobError is the error of a job that was run, or given up, and is not to be
@@ -214,10 +213,8 @@ func (c *Coordinator) keepTime(interval time.Duration) {
 // watch returns once it is clear that results will not come.
 func (c *Coordinator) watch(config Config) error {
 	for reached := time.Now(); pause(c.ctx, config.AckWait/3); {
-		err, ended := c.inspect(), false
-		c.board.locked(func(time.Time) { ended = c.board.ended })
-		switch {
-		case err == nil || ended && errors.Is(err, errNoWork):
+		switch err := c.inspect(); {
+		case err == nil:
 			reached = time.Now()
 		case errors.Is(err, errNoWork):
 			return fmt.Errorf("the server %v has lost the queue; the same command continues", c.endpoint)
@@ -241,13 +238,36 @@ func (c *Coordinator) inspect() error {
 	return err
 }
 
-// Finish removes the work from the server, which sends the workers home. Call
-// it once all results are recorded elsewhere.
-func (c *Coordinator) Finish() error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), setUpTimeout)
-	defer cancel()
+// Dismiss sends the workers home, and waits until each has left or fallen silent.
+// All their objections have then been heard.
+func (c *Coordinator) Dismiss(ctx context.Context) error {
+	ctx, release := whileAlive(ctx, c.ctx)
+	defer release()
 	c.board.locked(func(time.Time) { c.board.ended = true })
-	_ = os.WriteFile(c.secret.endedPath(), nil, 0o600) // Only a courtesy.
+	// Without this nudge they learn it from their next heartbeat.
+	_ = c.js.Conn().Publish(c.subject(nudges), nil)
+	for {
+		var workers int
+		c.board.locked(func(time.Time) { workers, _ = c.board.count() })
+		if workers == 0 {
+			return nil
+		}
+		if !pause(ctx, 10*time.Millisecond) {
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// Finish dismisses the workers, and removes the work from the server. Call it once
+// all results are recorded elsewhere.
+func (c *Coordinator) Finish() error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), callTimeout)
+	defer cancel()
+	// Those who miss this find that the file is there, or the streams are not.
+	_ = c.Dismiss(ctx)
+	_ = os.WriteFile(c.secret.endedPath(), nil, 0o600)
+	ctx, cancel = context.WithTimeout(context.WithoutCancel(c.ctx), setUpTimeout)
+	defer cancel()
 	if err := acrossOutages(ctx, func() error {
 		if err := c.moveResults(ctx, c.inbox.put); err != nil && !errors.Is(err, errNoWork) {
 			return err
@@ -255,16 +275,6 @@ func (c *Coordinator) Finish() error {
 		return c.deleteStreams(ctx)
 	}); err != nil {
 		return fmt.Errorf("removing the streams %s from %v: %w", c.stream("*"), c.endpoint, err)
-	}
-	// An embedded server must stay until the workers have noticed.
-	ctx, cancel = context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	stay := c.endpoint.URL == ""
-	if c.board.config.Concluded != nil {
-		ctx, stay = c.ctx, true
-	}
-	for workers := 1; stay && workers > 0 && pause(ctx, 10*time.Millisecond); {
-		c.board.locked(func(time.Time) { workers, _ = c.board.count() })
 	}
 	return nil
 }

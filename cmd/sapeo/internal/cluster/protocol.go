@@ -38,6 +38,9 @@ const (
 	parts   = "parts"
 )
 
+// nudges is the subject on which a coordinator asks for heartbeats at once.
+const nudges = "nudges"
+
 // order is a job in the queue.
 type order struct {
 	Edition string          `json:"edition"`
@@ -51,10 +54,11 @@ type identity struct {
 	Edition string `json:"edition"`
 }
 
-// Result answers a job with a value, a failure, or both.
+// Result answers a job with a value, a failure, or both. One without a job is an
+// objection: its value is what the worker's [Service.Audit] has found.
 type Result struct {
 	Owner   string          `json:"owner"`
-	Job     json.RawMessage `json:"job"`
+	Job     json.RawMessage `json:"job,omitempty"`
 	Value   json.RawMessage `json:"value,omitempty"`
 	Failure string          `json:"failure,omitempty"`
 	Worker  identity        `json:"worker"`
@@ -73,8 +77,6 @@ type beat struct {
 	Held []string `json:"held,omitempty"`
 	// Offer is sent to a coordinator that does not know the worker yet.
 	Offer json.RawMessage `json:"offer,omitempty"`
-	// Conclusion is sent on leaving.
-	Conclusion json.RawMessage `json:"conclusion,omitempty"`
 }
 
 // claim asks whether a worker is to run the job that it has pulled.
@@ -102,6 +104,7 @@ const (
 	introduce instruction = "send an offer"
 	refused   instruction = "refused"
 	setAside  instruction = "set aside"
+	windUp    instruction = "finish the jobs in hand"
 	goHome    instruction = "the work has ended"
 )
 

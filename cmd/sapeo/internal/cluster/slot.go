@@ -26,9 +26,9 @@ const (
 )
 
 // takeJobs pulls until taking ends, and then awaits the jobs in hand, which last
-// as long as serving. It takes one job at a time, and only with a slot free. The
+// as long as working. It takes one job at a time, and only with a slot free. The
 // server's work per job grows with the requests that wait, so the slots share one.
-func (w *Worker) takeJobs(taking, serving context.Context) {
+func (w *Worker) takeJobs(taking, working context.Context) {
 	var inHand sync.WaitGroup
 	defer inHand.Wait()
 	slots := semaphore.NewWeighted(int64(w.service.Slots))
@@ -49,7 +49,7 @@ func (w *Worker) takeJobs(taking, serving context.Context) {
 		}
 		inHand.Go(func() {
 			defer slots.Release(1)
-			w.process(serving, msg)
+			w.process(working, msg)
 		})
 	}
 }
@@ -121,7 +121,7 @@ func (w *Worker) run(ctx context.Context, job json.RawMessage) {
 	r := Result{Owner: w.manifest.Owner, Job: job, Worker: w.self}
 	switch failure, failed := errors.AsType[JobError](err); {
 	case err == nil:
-	case ctx.Err() != nil:
+	case ctx.Err() != nil && (failed || errors.Is(err, context.Cause(ctx)) || errors.Is(err, ctx.Err())):
 		return
 	case failed:
 		r.Failure = cmp.Or(string(failure), "the job failed")

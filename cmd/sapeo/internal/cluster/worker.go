@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"golang.org/x/sync/errgroup"
 )
 
 // ErrEnded means that the coordinator has all its results.
@@ -31,8 +30,9 @@ type Service struct {
 	Handle Handler
 	// Offer describes the worker, as JSON, to each coordinator that has a [Config.Admit].
 	Offer func() any
-	// Conclude, if set, runs after the last job, and says what the coordinator should know.
-	Conclude func(ctx context.Context) any
+	// Audit, if set, is called once the worker's last job has ended. It returns nil,
+	// or an objection to the results so far, which reaches the coordinator as JSON.
+	Audit func(ctx context.Context) error
 }
 
 // Worker runs the jobs of one coordinator, and of its successors.
@@ -116,53 +116,53 @@ func (w *Worker) Close() { w.js.Conn().Close() }
 // under way go back to the queue.
 func (w *Worker) Serve(ctx context.Context, service Service) error {
 	w.service = service
-	defer w.leave(ctx)
-
-	group, serving := errgroup.WithContext(ctx)
-	taking, release := whileAlive(serving, w.permitted)
+	// The heartbeats go on to the very end, so that the coordinator waits for the audit.
+	alive, end := context.WithCancel(context.WithoutCancel(ctx))
+	working, halt := context.WithCancelCause(ctx)
+	defer halt(nil)
+	taking, release := whileAlive(working, w.permitted)
 	defer release()
 	taking, w.retire = context.WithCancelCause(taking)
 	defer w.retire(nil)
+	_, _ = w.js.Conn().Subscribe(w.subject(nudges), func(*nats.Msg) { w.beatNow() }) // It only saves time.
 	// What cannot be sent now stays for the next to try.
 	_ = w.secret.moveUnsent(func(r Result) error { return w.send(taking, r) })
 
+	var watching sync.WaitGroup
 	admitted := make(chan struct{})
-	group.Go(func() error { return w.watch(serving, sync.OnceFunc(func() { close(admitted) })) })
-	group.Go(func() error {
-		select {
-		case <-admitted:
-			w.takeJobs(taking, serving)
-		case <-taking.Done():
-		}
-		return context.Cause(taking)
-	})
-	err := group.Wait()
-	return cmp.Or(context.Cause(ctx), context.Cause(taking), err)
+	watching.Go(func() { w.watch(alive, sync.OnceFunc(func() { close(admitted) }), halt) })
+	select {
+	case <-admitted:
+		w.takeJobs(taking, working)
+	case <-taking.Done():
+	}
+	err := w.audit(ctx, working)
+	end()
+	watching.Wait()
+	w.leave(context.WithoutCancel(ctx))
+	return cmp.Or(err, context.Cause(ctx), context.Cause(taking))
+}
+
+// audit delivers any objection, for as long as the worker would deliver a result.
+func (w *Worker) audit(ctx, working context.Context) error {
+	if w.service.Audit == nil {
+		return nil
+	}
+	objection := w.service.Audit(ctx)
+	if objection == nil {
+		return nil
+	}
+	text, err := json.Marshal(objection)
+	if err == nil {
+		w.deliver(working, Result{Owner: w.manifest.Owner, Value: text, Worker: w.self})
+	}
+	return cmp.Or(err, objection)
 }
 
 func (w *Worker) leave(ctx context.Context) {
-	last := beat{Worker: w.self, Conclusion: w.conclude(ctx)}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	_, _ = w.call(ctx, beats, last) // Silence says the same, later.
-}
-
-// conclude keeps up the heartbeat, so that the coordinator waits.
-func (w *Worker) conclude(ctx context.Context) json.RawMessage {
-	if w.service.Conclude == nil {
-		return nil
-	}
-	var beating sync.WaitGroup
-	defer beating.Wait()
-	concluding, done := context.WithCancel(ctx)
-	defer done()
-	beating.Go(func() {
-		for pause(concluding, w.heartbeat()) {
-			_, _ = w.beat(concluding)
-		}
-	})
-	conclusion, _ := json.Marshal(w.service.Conclude(ctx)) // What cannot be encoded is not sent.
-	return conclusion
+	_, _ = w.call(ctx, beats, beat{Worker: w.self}) // Silence says the same, later.
 }
 
 func (w *Worker) heartbeat() time.Duration { return w.manifest.AckWait / 4 }
@@ -208,9 +208,9 @@ func (w *Worker) cancelJobs(keys []string) {
 	}
 }
 
-// watch returns when the work has ended, or when the worker has been idle and
-// without a coordinator for all its patience.
-func (w *Worker) watch(ctx context.Context, admitted func()) error {
+// watch sends the heartbeats. It halts the worker when the work has ended, or when
+// the worker has been idle and without a coordinator for all its patience.
+func (w *Worker) watch(ctx context.Context, admitted func(), halt func(error)) {
 	endedBefore := w.secret.ended() // This is then a copy of an old folder.
 	for needed, present := time.Now(), true; ; {
 		r, err := w.beat(ctx)
@@ -222,15 +222,17 @@ func (w *Worker) watch(ctx context.Context, admitted func()) error {
 			w.retire(SetupError{fmt.Errorf("%s: %s", refused, r.Reason)})
 		case setAside:
 			w.retire(fmt.Errorf("%s: %s", setAside, r.Reason))
+		case windUp:
+			w.retire(ErrEnded)
 		case goHome:
-			return ErrEnded
+			halt(ErrEnded)
 		}
 		answered := err == nil
 		switch {
 		case ctx.Err() != nil:
-			return context.Cause(ctx)
+			return
 		case !answered && (!endedBefore && w.secret.ended() || w.streamsRemoved(ctx)):
-			return ErrEnded
+			halt(ErrEnded)
 		case answered && !present:
 			w.notify("The coordinator is back.")
 		case present && !answered:
@@ -241,11 +243,11 @@ func (w *Worker) watch(ctx context.Context, admitted func()) error {
 			needed = time.Now()
 		}
 		if time.Since(needed) > w.patience {
-			return errors.Join(fmt.Errorf("the coordinator has not answered for %v", w.patience), w.js.Conn().LastError())
+			halt(errors.Join(fmt.Errorf("the coordinator has not answered for %v", w.patience), w.js.Conn().LastError()))
 		}
 		select {
 		case <-ctx.Done():
-			return context.Cause(ctx)
+			return
 		case <-w.wake:
 		case <-time.After(w.heartbeat()):
 		}
