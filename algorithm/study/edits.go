@@ -42,7 +42,7 @@ func (s *Study) recordDefinition() error {
 	if !s.edited {
 		return nil
 	}
-	if _, reason := s.recorded.misreading(s.current); reason != "" && !s.claimed && journal.Busy(s.Definition.JournalPath()) {
+	if _, reason := s.recorded.misreading(s.current); reason != "" && s.running {
 		return s.Definition.fault("", "a run is going on that could not follow this edit of the variables or outputs; stop it first")
 	}
 	edited := s.current

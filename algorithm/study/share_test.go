@@ -36,6 +36,7 @@ func TestRunTakesInWhatOthersRecord(t *testing.T) {
 		switch program.ID(ctx) {
 		case 2:
 			_, err = other.Tell(Measurement{X: []float64{3, -2}, Outputs: []float64{-1}})
+			assert.Equal(t, Running, stopOf(other.History))
 		case 4:
 			_, err = other.Retract(1, 4)
 			<-ctx.Done()
@@ -86,7 +87,7 @@ func TestRunOutlivesTheReplacementOfItsJournal(t *testing.T) {
 		switch program.ID(ctx) {
 		case 3:
 			stashed, _ = os.ReadFile(d.JournalPath())
-		case 6:
+		case 6: // an earlier copy comes back
 			assert.NoError(t, os.WriteFile(d.Path+".copy", stashed, 0o600))
 			assert.NoError(t, os.Rename(d.Path+".copy", d.JournalPath()))
 		}

@@ -95,6 +95,7 @@ func (s *Study) open() error {
 		if err := s.load(records); err != nil {
 			return err
 		}
+		s.lookForRun()
 		if s.options.Run {
 			return s.recordCommand()
 		}
@@ -112,6 +113,9 @@ func (s *Study) claim() error {
 	s.claimed = err == nil
 	return err
 }
+
+// lookForRun notes whether another process is running the study.
+func (s *Study) lookForRun() { s.running = !s.claimed && journal.Busy(s.Definition.JournalPath()) }
 
 // Close lets another process run the study.
 func (s *Study) Close() error { return s.journal.Close() }
@@ -135,6 +139,7 @@ func (s *Study) announce(notes ...string) {
 func (s *Study) turn(act func() error) error {
 	return s.journal.Turn(func(news []journal.Record) error {
 		s.apply(news...)
+		s.lookForRun()
 		if err := s.recordDefinition(); err != nil {
 			return err
 		}

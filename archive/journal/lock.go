@@ -25,16 +25,21 @@ var (
 // forbid all input and output through other descriptors, those of readers included.
 const turnSuffix, claimSuffix = ".lock", ".run"
 
-func newLock(journal, suffix string, flag int) *flock.Flock {
-	if target, err := filepath.EvalSymlinks(journal); err == nil {
-		journal = target
+func newLock(path string, flag int) *flock.Flock {
+	return flock.New(path, flock.SetFlag(flag), flock.SetPermissions(0o666))
+}
+
+// resolve follows symbolic links, so that all names of a journal share its locks.
+func resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
 	}
-	return flock.New(journal+suffix, flock.SetFlag(flag), flock.SetPermissions(0o666))
+	return path
 }
 
 // Busy reports whether a writer has claimed the journal at path.
 func Busy(path string) bool {
-	lock := newLock(path, claimSuffix, os.O_RDONLY)
+	lock := newLock(resolve(path)+claimSuffix, os.O_RDONLY)
 	free, err := lock.TryRLock()
 	return errors.Join(err, lock.Close()) == nil && !free
 }
@@ -54,13 +59,13 @@ func (w *Writer) Claim() error {
 	}
 	// Busy holds the lock for an instant, which must not turn a writer away.
 	const patience = 200 * time.Millisecond
-	w.claim = newLock(w.path, claimSuffix, os.O_RDWR|os.O_CREATE)
+	w.claim = newLock(w.target+claimSuffix, os.O_RDWR|os.O_CREATE)
 	return w.explain(acquire(w.claim, patience))
 }
 
 // awaitTurn returns a lock to close when the turn is over.
 func (w *Writer) awaitTurn() (*flock.Flock, error) {
-	lock := newLock(w.path, turnSuffix, os.O_RDWR|os.O_CREATE)
+	lock := newLock(w.target+turnSuffix, os.O_RDWR|os.O_CREATE)
 	if w.NoLock {
 		return lock, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // ErrReplaced means that the journal's file now holds another history than the one
@@ -31,6 +32,7 @@ func (w *Writer) catchUp() error {
 		if err := w.closeFile(); err != nil {
 			return err
 		}
+		w.awaitReturn()
 		f, err := os.OpenFile(w.path, os.O_RDWR|os.O_CREATE, 0o666)
 		if err != nil {
 			return err
@@ -46,6 +48,19 @@ func (w *Writer) catchUp() error {
 		}
 	}
 	return nil
+}
+
+// grace is how long a journal that has shrunk or gone is left alone. "git stash pop"
+// brings it back within moments, but refuses once we have written to the file.
+var grace = 2 * time.Second
+
+func (w *Writer) awaitReturn() {
+	const interval = 20 * time.Millisecond
+	for began := time.Now(); w.count > 0 && time.Since(began) < grace; time.Sleep(interval) {
+		if now, err := os.Stat(w.path); err == nil && now.Size() >= w.size {
+			return
+		}
+	}
 }
 
 // reconcile reads a file that has changed. It takes in the records of others, cuts

@@ -80,7 +80,34 @@ func replace(t *testing.T, path string, data []byte) {
 	require.NoError(t, os.Rename(path+".new", path))
 }
 
+func withGrace(t *testing.T, duration time.Duration) {
+	before := grace
+	grace = duration
+	t.Cleanup(func() { grace = before })
+}
+
+func TestStashedJournalIsAwaited(t *testing.T) {
+	withGrace(t, time.Hour)
+	path, earlier := written(t, result(1))
+	w := NewWriter(path, Options{})
+	require.NoError(t, w.Append(result(2)))
+	stashed, _ := os.ReadFile(path)
+	replace(t, path, earlier)
+	var appending errgroup.Group
+	appending.Go(func() error { return w.Append(result(3)) })
+	time.Sleep(50 * time.Millisecond)
+	untouched, _ := os.ReadFile(path)
+	assert.Equal(t, earlier, untouched)
+
+	replace(t, path, stashed)
+	require.NoError(t, appending.Wait())
+	records, err := Read(path)
+	require.NoError(t, err)
+	assert.Len(t, records, 3)
+}
+
 func TestReplacedJournalLosesNothing(t *testing.T) {
+	withGrace(t, 0)
 	want := []Record{result(1), {Kind: Retract, ID: 1}, result(2), result(3)}
 	for name, disturb := range map[string]func(path string, earlier, now []byte){
 		"a copy":          func(path string, _, now []byte) { replace(t, path, now) },
@@ -127,6 +154,7 @@ func TestReplacedJournalLosesNothing(t *testing.T) {
 }
 
 func TestAnotherHistoryIsLeftAloneAndOursIsRescued(t *testing.T) {
+	withGrace(t, 0)
 	_, other := written(t, result(7))
 	for _, intruder := range [][]byte{other, []byte("<<<<<<< Updated upstream\n")} {
 		path, _ := written(t, result(1))

@@ -29,8 +29,9 @@ type Options struct {
 // concurrent use.
 type Writer struct {
 	Options
-	path  string
-	claim *flock.Flock
+	path   string
+	target string // the path without symbolic links
+	claim  *flock.Flock
 	// file is open only during a turn. Opening it anew finds a file that was
 	// replaced, and makes a network file system show what others wrote.
 	file file
@@ -56,7 +57,7 @@ type file interface {
 // NewWriter returns a writer of the journal at path. Its first turn creates the file
 // if need be.
 func NewWriter(path string, options Options) *Writer {
-	return &Writer{Options: options, path: path, format: 1}
+	return &Writer{Options: options, path: path, target: resolve(path), format: 1}
 }
 
 // Open claims the journal at path, and returns its writer and its records.
