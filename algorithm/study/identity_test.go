@@ -117,15 +117,15 @@ func TestEqualRowsOfATableAreReplicates(t *testing.T) {
 func TestSheetAnswersByID(t *testing.T) {
 	for _, noisy := range []string{"40", "40\nnoisy = true"} {
 		d := define(t, t.TempDir(), oven, "40", noisy)
-		sheet := "id,t,f\n"
+		sheet := bytes.NewBufferString("id,t,f\n")
 		var want [][]float64
 		for i := range 3 {
 			request := ask(t, d)
 			want = append(want, []float64{math.Round(request.X[0])})
-			sheet += fmt.Sprintf("%d,%v,%d\n", request.ID, want[i][0], i)
-			expect(t, d, 1, sheet) // it grows as the results come
+			fmt.Fprintf(sheet, "%d,%v,%d\n", request.ID, want[i][0], i)
+			expect(t, d, 1, sheet.String()) // it grows as the results come
 		}
-		expect(t, d, 0, sheet)
+		expect(t, d, 0, sheet.String())
 		h := read(t, d)
 		assert.Equal(t, want, points(h.Evaluations))
 		assert.Empty(t, h.Pending())
@@ -176,15 +176,15 @@ func TestNoisySheets(t *testing.T) {
 		"corrected":       {{"10,5 20,6 30,7 40,80", 1, "if they correct earlier values"}},
 		"one row":         {{"50,1", 1, ""}, {"50,1", 0, "--replicates"}, {"50,2", 1, ""}},
 	} {
-		for _, numbered := range []bool{false, true} {
-			t.Run(fmt.Sprint(name, numbered), func(t *testing.T) {
+		for _, column := range []string{"number", "id"} {
+			t.Run(name+" by "+column, func(t *testing.T) {
 				d := define(t, t.TempDir(), oven, "40", "40\nnoisy = true")
 				for _, step := range append([]telling{{monday, 4, ""}}, tellings...) {
-					sheet := map[bool]string{false: "number", true: "id"}[numbered] + ",t,f\n"
+					sheet := bytes.NewBufferString(column + ",t,f\n")
 					for i, row := range strings.Fields(step.rows) {
-						sheet += fmt.Sprint(i+1, ",", row, "\n")
+						fmt.Fprint(sheet, i+1, ",", row, "\n")
 					}
-					notes := expect(t, d, step.recorded, sheet)
+					notes := expect(t, d, step.recorded, sheet.String())
 					assert.Contains(t, notes, step.note)
 					assert.Equal(t, step.note == "", notes == "", notes)
 				}

@@ -9,10 +9,12 @@ import (
 
 // The default tolerance of an equality is a share of its value. The value 0 has no
 // size, so the typical miss of the first results stands in for it. That miss also caps
-// the tolerance, lest a large offset make every result feasible.
+// the tolerance, lest a large offset make every result feasible, unless it is mere
+// rounding.
 const (
 	toleranceShare = 1e-5
 	capShare       = 1e-3
+	roundingShare  = 1e-12
 	sampledMisses  = 5
 )
 
@@ -58,7 +60,7 @@ func (l *Limit) observe(value float64) bool {
 	if typical := lowerMedian(l.misses); *l.Equals == 0 {
 		l.Tolerance = toleranceShare * typical
 	} else if len(l.misses) == sampledMisses {
-		l.Tolerance = min(l.Tolerance, capShare*typical)
+		l.Tolerance = min(l.Tolerance, max(capShare*typical, roundingShare*math.Abs(*l.Equals)))
 	}
 	return l.Tolerance != before
 }

@@ -3,6 +3,7 @@ package study
 import (
 	"context"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,6 +50,15 @@ func TestPenaltyDoesNotWidenATolerance(t *testing.T) {
 	d := define(t, t.TempDir(), fence, "min = 5, max = 5", "equals = 0")
 	expect(t, d, 5, "x,y,length,area\n1,1,1,1e30\n2,1,1,1e30\n3,1,1,1e30\n4,1,1,2\n5,1,1,1e30")
 	assert.Empty(t, read(t, d).Best())
+}
+
+func TestRoundingErrorsDoNotNarrowATolerance(t *testing.T) {
+	l := newLimit(Constraint{Equals: new(1.0)})
+	for ulps := range 9 {
+		value := 1 + float64(ulps)*0x1p-52
+		l.observe(value)
+		assert.Negative(t, slices.Max(l.appendExcesses(nil, value)))
+	}
 }
 
 func TestContradictoryLimitsAreRefused(t *testing.T) {
