@@ -3,7 +3,6 @@ package cluster
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 )
@@ -248,8 +247,7 @@ func (b *board) setAsideIfBroken(f failure) {
 	if !b.broken(m) || m.holds > 0 || m.dismissal != nil {
 		return
 	}
-	cause, _, _ := strings.Cut(f.Failure, "\n")
-	b.dismiss(m, setAside, fmt.Sprintf("it failed %d jobs in a row that others then ran well, such as with: %s", m.refuted, cause))
+	b.dismiss(m, setAside, fmt.Sprintf("it failed %d jobs in a row that others then ran well. One of them:\n%s", m.refuted, f.Failure))
 	if len(m.stood) > 0 && b.config.Withdraw != nil {
 		b.config.Withdraw(m.stood)
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"sync"
 	"time"
@@ -142,16 +143,21 @@ func (w *Worker) deliver(ctx context.Context, r Result) {
 	if w.send(context.WithoutCancel(ctx), r) == nil {
 		return
 	}
+	path := w.secret.unsentPath(r)
 	sealed, err := w.secret.seal(results, r)
 	if err == nil {
-		err = writeDurably(w.secret.unsentPath(r), sealed)
+		err = writeDurably(path, sealed)
 	}
-	if err != nil {
+	saved := err == nil
+	if !saved {
 		w.notify(fmt.Sprint("A result waits in memory only: ", err))
 	}
 	for w.permitted.Err() == nil && pause(ctx, resendPause) {
+		if _, err := os.Stat(path); saved && errors.Is(err, fs.ErrNotExist) {
+			return // Another who shares the folder has passed it on.
+		}
 		if w.send(ctx, r) == nil {
-			_ = os.Remove(w.secret.unsentPath(r)) // Sending it again does no harm.
+			_ = os.Remove(path) // Sending it again does no harm.
 			return
 		}
 	}
