@@ -116,17 +116,15 @@ func (m Masker) mask(text string, found []span) string {
 // occurrences finds value in text. A weak password, such as "test" or "1234", is
 // not taken for a part of a longer word or number.
 func occurrences(text, value string) (found []span) {
-	inWord := func(i int) bool { return i >= 0 && i < len(text) && wordCharacter.MatchString(text[i:i+1]) }
+	wordAt := func(i int) bool { return i >= 0 && i < len(text) && inWord(rune(text[i])) }
 	for at := (span{}); ; {
 		offset := strings.Index(text[at.end:], value)
 		if offset < 0 {
 			return found
 		}
 		at = span{at.end + offset, at.end + offset + len(value)}
-		if len(value) >= minDistinct || !inWord(at.start-1) && !inWord(at.end) {
+		if len(value) >= minDistinct || !wordAt(at.start-1) && !wordAt(at.end) {
 			found = append(found, at)
 		}
 	}
 }
-
-var wordCharacter = regexp.MustCompile(`\w`)

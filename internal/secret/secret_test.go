@@ -25,6 +25,8 @@ func TestSecretsOfACommand(t *testing.T) {
 		"curl|-H|X-API-Key: letters|-u|ann:pw":          "curl|-H|X-API-Key: ***|-u|ann:***",
 		`sim|{"client_secret": "a b", "n": {n}}`:        `sim|{"client_secret": "***", "n": {n}}`,
 		"sh|-c|API_TOKEN=abc sim -v --secret 'a b' {x}": "sh|-c|API_TOKEN=*** sim -v --secret '***' {x}",
+		"sim|--token|8675309001|--license|X7K2P-99QRT":  "sim|--token|***|--license|***",
+		"sim|https://0123456789abcdef0123@host/repo":    "sim|https://***@host/repo",
 		"sim|ghp_" + strings.Repeat("a1", 18):           "sim|***",
 	} {
 		masked := maskCommand(strings.Split(command, "|"))

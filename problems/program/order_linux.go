@@ -16,8 +16,11 @@ type order struct {
 	stdout *os.File
 	events int // an epoll instance, or -1 where the system refuses one
 
-	mu     sync.Mutex
-	unread bool
+	mu    sync.Mutex
+	asked int
+	// unread says that the last question was not yet seen to be read, and waiting that
+	// output from before it is still in the pipe.
+	unread, waiting bool
 }
 
 // The events, as epoll hands them back.
@@ -71,43 +74,50 @@ func (o *order) take() []unix.EpollEvent {
 	return events[:max(n, 0)]
 }
 
-// expectRead is called before a question is written.
-func (o *order) expectRead() {
+// ask is called before a question is written, and returns its number.
+func (o *order) ask() int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.take()
+	o.asked++
 	o.unread = o.events >= 0
+	_ = control(o.stdout, func(fd int) error { // a closed pipe holds nothing
+		o.waiting = hasOutput(uintptr(fd))
+		return nil
+	})
+	return o.asked
 }
 
-// read reads standard output, and reports whether its first byte was printed while
-// the question was unread.
-func (o *order) read(p []byte) (n int, early bool, err error) {
-	raw, err := o.stdout.SyscallConn()
-	if err != nil {
-		return 0, false, err
-	}
-	// Epoll drops the event of a pipe that has been emptied, so that is left for last.
-	err = raw.Read(func(fd uintptr) bool {
-		for {
-			ready, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
-			if !errors.Is(err, unix.EINTR) {
-				return ready != 0
-			}
+func hasOutput(fd uintptr) bool {
+	for {
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+		if !errors.Is(err, unix.EINTR) {
+			return ready != 0
 		}
-	})
+	}
+}
+
+// read reads standard output, and says when its first byte was printed.
+func (o *order) read(p []byte) (n int, at moment, err error) {
+	// Epoll drops the event of a pipe that has been emptied, so that is left for last.
+	raw, err := o.stdout.SyscallConn()
+	if err == nil {
+		err = raw.Read(hasOutput)
+	}
 	if err != nil {
-		return 0, false, err
+		return 0, at, err
 	}
 	o.mu.Lock()
-	early = o.unread
+	defer o.mu.Unlock()
+	at = moment{asked: o.asked, early: o.unread}
 	for i, event := range o.take() {
 		if event.Fd == questionRead {
-			early, o.unread = early && i > 0, false
+			at.early, o.unread = at.early && (i > 0 || o.waiting), false
 		}
 	}
-	o.mu.Unlock()
+	o.waiting = false
 	n, err = o.stdout.Read(p)
-	return n, early, err
+	return n, at, err
 }
 
 func (o *order) close() {

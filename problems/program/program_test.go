@@ -4,13 +4,14 @@ package program
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -162,22 +163,28 @@ func TestCancellingIsNoFailure(t *testing.T) {
 }
 
 func TestSignalToTheProgramFirstIsNoFailure(t *testing.T) {
-	for _, trap := range []string{"-", "'exit 143'", "'exit 1'", "'exit 0'"} {
+	t.Parallel()
+	folder := t.TempDir()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	traps := []string{"-", "'exit 143'", "'exit 1'", "'exit 0'"}
+	var evaluations sync.WaitGroup
+	for _, trap := range traps {
 		for _, persistent := range []bool{false, true} {
-			t.Run(fmt.Sprint(trap, persistent), func(t *testing.T) {
-				t.Parallel()
-				folder := t.TempDir()
-				p := script(t, "trap "+trap+" TERM; sleep 2; echo $$ > pids; kill $$; sleep 60", Config{Folder: folder, Persistent: persistent})
-				ctx, cancel := context.WithCancel(t.Context())
-				done := make(chan error)
-				go func() { _, err := p.Evaluate(ctx, []float64{0}); done <- err }()
-				awaitFamilies(t, folder, 1)
-				time.Sleep(50 * time.Millisecond)
-				cancel()
-				assert.Equal(t, context.Canceled, <-done)
+			p := script(t, "trap "+trap+" TERM; sleep 2; echo $$ >> pids; while :; do sleep 0.02; done", Config{Folder: folder, Persistent: persistent})
+			evaluations.Go(func() {
+				_, err := p.Evaluate(ctx, []float64{0})
+				assert.Equal(t, context.Canceled, err, trap)
 			})
 		}
 	}
+	for _, pid := range awaitFamilies(t, folder, 2*len(traps)) {
+		id, _ := strconv.Atoi(pid)
+		assert.NoError(t, syscall.Kill(id, syscall.SIGTERM))
+	}
+	time.Sleep(grace / 4)
+	cancel()
+	evaluations.Wait()
 }
 
 func TestSignalToTheProgramAloneIsAFailure(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"sync/atomic"
 	"time"
 
 	"github.com/sapeo-go/sapeo/internal/secret"
@@ -25,7 +24,6 @@ type resident struct {
 	masker  secret.Masker
 
 	order   *order
-	asked   atomic.Int64
 	lines   chan printed // closed when standard output ends
 	dismiss chan struct{}
 
@@ -36,8 +34,12 @@ type resident struct {
 // printed is a line of a resident that is not blank.
 type printed struct {
 	text []byte
-	// asked counts the questions that were sent before it, and early says that it
-	// seems to have been printed before the last of them was read.
+	moment
+}
+
+// moment is when something was printed: after so many questions were sent, and if
+// early, seemingly before the last of them was read.
+type moment struct {
 	asked int
 	early bool
 }
@@ -54,12 +56,16 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 func (r *resident) listen(stdin, stdout *os.File) func() {
 	r.order = newOrder(stdin, stdout)
 	var line printed
+	unfinished := false // a line has begun
 	read := func(p []byte) (n int, err error) {
-		n, line.early, err = r.order.read(p)
-		line.asked = int(r.asked.Load())
+		n, line.moment, err = r.order.read(p)
 		// A blank line may well trail the last answer, and proves nothing of the rest.
-		first, _, _ := bytes.Cut(p[:n], []byte("\n"))
-		line.early = line.early && len(visible(first)) > 0
+		first, rest, ends := bytes.Cut(p[:n], []byte("\n"))
+		unfinished = unfinished || len(visible(first)) > 0
+		line.early = line.early && unfinished
+		if ends {
+			unfinished = len(visible(rest[bytes.LastIndexByte(rest, '\n')+1:])) > 0
+		}
 		return n, err
 	}
 	return func() {
@@ -119,8 +125,7 @@ func (r *resident) exchange(ctx, limited context.Context, q question) ([]byte, e
 		}
 		return nil, cmp.Or(context.Cause(ctx), errLeft)
 	}
-	r.order.expectRead()
-	asked, began := int(r.asked.Add(1)), time.Now()
+	asked, began := r.order.ask(), time.Now()
 	go func() { _, _ = r.stdin.Write(q.line) }() // an exit shows below
 	line, err := r.next(limited)
 	took := time.Since(began)

@@ -71,11 +71,14 @@ func TestSurplusIsFoundLongBeforeTheInputEnds(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux shows the order of reading and printing")
 	}
-	p := script(t, `echo 44; read -r input; sleep 600`, Config{Persistent: true})
-	_, err := p.Evaluate(t.Context(), []float64{1})
-	assert.ErrorContains(t, err, `"44" answers no input`)
+	var err error
+	// Python writes a line's end on its own.
+	for _, stray := range []string{"echo 44", "printf 44; sleep 0.1; echo"} {
+		_, err = script(t, stray+"; read -r input; exec sleep 600", Config{Persistent: true}).Evaluate(t.Context(), []float64{1})
+		assert.ErrorContains(t, err, `noticed at "44"`)
+	}
 
-	p = script(t, echoN+`[ $n = 2 ] && echo 44; sleep 0.02; echo $n; done`, Config{Persistent: true})
+	p := script(t, echoN+`[ $n = 2 ] && echo 44; sleep 0.02; echo $n; done`, Config{Persistent: true})
 	for n := range 20 {
 		if _, err = p.Evaluate(t.Context(), []float64{float64(n)}); err != nil {
 			break
@@ -99,7 +102,7 @@ func TestInterruptedConversationShowsItsSurplus(t *testing.T) {
 
 func TestARemarkCostsOnlyTheAnswerBeforeIt(t *testing.T) {
 	standing, err := converse(t, echoN+`if [ $n = 3 ]; then printf '3\nsaved\n'; else echo $n; fi; done`, 3)
-	require.ErrorContains(t, err, `"saved" answers no input`)
+	require.ErrorContains(t, err, `noticed at "saved"`)
 	assert.Equal(t, map[int]float64{1: 1, 2: 2}, standing)
 }
 

@@ -19,14 +19,14 @@ type Evaluation struct {
 // point. The error says nothing about the point at hand, and should end the run.
 // algorithm.Run and a study see to that, and withdraw the outcomes.
 type SurplusError struct {
-	// Line is the start of the line that was one too many. The stray one may be earlier.
+	// Line is the start of the line at which this was noticed. The stray one may be earlier.
 	Line string `json:"line"`
 	// Doubtful lists the earlier evaluations whose outcomes must be withdrawn.
 	Doubtful []Evaluation `json:"doubtful"`
 }
 
 func (e *SurplusError) Error() string {
-	return fmt.Sprintf("the persistent program printed a surplus line, which shifts its answers to other points: %q answers no input.\n"+
+	return fmt.Sprintf("the persistent program printed a surplus line (noticed at %q), which shifts its answers to other points.\n"+
 		"It must read a line, then print exactly one, and print all else on standard error", e.Line)
 }
 
