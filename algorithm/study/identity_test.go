@@ -2,6 +2,7 @@ package study
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"math"
 	"strings"
@@ -93,6 +94,16 @@ func TestSearchForgetsARetractedResult(t *testing.T) {
 	h, calls := finish(t, d, bowl)
 	assert.Equal(t, 56, calls)
 	assert.InDeltaSlice(t, []float64{3, -2}, h.Best()[0].X, 0.1)
+}
+
+// A run prints a result that it cannot save as a record of the journal.
+func TestRecordOfTheJournalCanBeTold(t *testing.T) {
+	d := define(t, t.TempDir(), oven)
+	e := ask(t, d).Evaluation
+	e.Outputs, e.Seconds, e.Worker = []float64{1}, 2, "node7"
+	line, err := json.Marshal(open(t, d).resultRecord(e))
+	require.NoError(t, err)
+	expect(t, d, 1, string(line))
 }
 
 func TestReplicatesWithoutNoise(t *testing.T) {

@@ -25,8 +25,8 @@ type told struct {
 	Error     string                     `json:"error"`
 	Failed    bool                       `json:"failed"`
 
-	Type, Time string
-	Seconds    float64
+	Type, Time, Worker string
+	Seconds            float64
 }
 
 // toldForm is the cure for a measurement that cannot be read.

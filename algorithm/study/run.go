@@ -161,9 +161,12 @@ func (r *run) dispatch(ctx context.Context) {
 	}
 }
 
+// broken reports whether the problem seems unable to give results.
+func (r *run) broken() bool { return r.streak.tooLong() || r.shifted.first != nil }
+
 func (r *run) next() (Request, error) {
 	// Failures tend to come sooner than results, so those under way may yet end a streak.
-	if r.streak.tooLong() || r.shifted.first != nil {
+	if r.broken() {
 		return Request{Stop: algorithm.Failed}, nil
 	}
 	for len(r.backlog) > 0 && len(r.underWay) < r.remaining() {
