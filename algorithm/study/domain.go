@@ -90,11 +90,15 @@ func (d *Definition) Program() (*program.Program, error) {
 	if len(d.Command) == 0 || d.Command[0] == "" {
 		return nil, d.fault("command", `the study has no command; add one such as command = ["python3", "simulate.py"], or use ask and tell`)
 	}
-	return program.New(d.task(in), program.Config{
+	simulator, err := program.New(d.task(in), program.Config{
 		Command: d.Command, Outputs: d.OutputNames(), Inputs: in.inputs,
 		Folder: d.folder(), Scratch: d.StatePath(".work"),
 		Timeout: d.Timeout, Persistent: d.Persistent,
 	})
+	if err != nil {
+		return nil, d.fault("command", "%w", err)
+	}
+	return simulator, nil
 }
 
 // variables is the domain of a study that declares variables.
