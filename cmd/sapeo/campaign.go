@@ -114,6 +114,9 @@ func (c *campaign) run(b *bench.Benchmark) ([]bench.Record, error) {
 	records, err := b.Run(c.cmd.Context(), c.out, options)
 	if coordinator != nil && len(records) == len(b.Jobs()) {
 		err = errors.Join(err, coordinator.Finish())
+		for _, job := range b.Jobs() {
+			coordinator.Forget(job) // A result may have come again since it was saved.
+		}
 	}
 	switch {
 	case errors.Is(err, bench.ErrFolder):

@@ -221,10 +221,28 @@ func TestAMovedFolderTakesItsResultsAlong(t *testing.T) {
 	require.ErrorIs(t, failureOf(t, first, "job"), context.Canceled)
 	awaitStored(t, config.Endpoint, first.link, results, 1)
 
+	unsent, _ := filepath.Glob(filepath.Join(config.Dir, unsentPrefix+"*"))
+	require.Len(t, unsent, 1)
+	require.NoError(t, os.Remove(unsent[0]), "as if the worker had another disk")
 	moved := filepath.Join(t.TempDir(), "moved")
 	require.NoError(t, os.Rename(config.Dir, moved))
 	config.Dir = moved
 	assert.Equal(t, "done", do(t, start(t, config), "job"))
+}
+
+func TestAResultOutlivesTheServersLossOfIt(t *testing.T) {
+	config := configFor(t, external(t, server.Options{JetStream: true}))
+	first := start(t, config)
+	remote := *first.secret
+	remote.path = filepath.Join(t.TempDir(), "secret")
+	var calls atomic.Int32
+	serve(t, &Coordinator{endpoint: first.endpoint, link: link{secret: &remote}}, 1, func(context.Context, json.RawMessage) (any, error) {
+		closeAndSettle(first)
+		return fmt.Sprint("call ", calls.Add(1)), nil
+	})
+	require.ErrorIs(t, failureOf(t, first, "job"), context.Canceled)
+	require.NoError(t, awaitStored(t, config.Endpoint, first.link, results, 1).Purge(t.Context()))
+	assert.Equal(t, "call 1", do(t, start(t, config), "job"))
 }
 
 func TestAWorkersOwnFaultIsNotTheJobs(t *testing.T) {

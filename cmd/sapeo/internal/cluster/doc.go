@@ -8,9 +8,9 @@
 // another worker, and sets aside a worker whose failures others refute.
 //
 // A result is let go only once the next place holds it. It ends in the
-// coordinator's [Inbox]. While the coordinator is away it waits in a stream of an
-// existing server, or else in a file beside the worker's secret. Nothing else needs
-// to last, so the embedded server keeps everything in memory.
+// coordinator's [Inbox]. While the coordinator is away it waits in a file beside the
+// worker's secret, and also in a stream if the server is an existing one. Nothing else
+// needs to last, so the embedded server keeps everything in memory.
 //
 // One [Secret] names the streams, seals every message, and on the embedded
 // server also proves both ends of a TLS connection.

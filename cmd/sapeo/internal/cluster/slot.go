@@ -137,45 +137,48 @@ func (w *Worker) run(ctx context.Context, job json.RawMessage) {
 	w.deliver(ctx, r)
 }
 
-// deliver tries at least once, even if ctx has ended. Until it succeeds, a copy on
-// disk outlives this worker.
+// deliver tries at least once, even if ctx has ended. Failing that, a copy on disk
+// outlives this worker, and one on an existing server outlives its machine.
 func (w *Worker) deliver(ctx context.Context, r Result) {
-	if w.send(context.WithoutCancel(ctx), r) == nil {
+	sealed, err := w.secret.seal(results, r)
+	if err != nil || w.upload(context.WithoutCancel(ctx), sealed) == nil {
 		return
 	}
 	path := w.secret.unsentPath(r)
-	sealed, err := w.secret.seal(results, r)
-	if err == nil {
-		err = writeDurably(path, sealed)
+	unsaved := writeDurably(path, sealed)
+	if unsaved != nil {
+		w.notify(fmt.Sprint("A result cannot be kept on this machine: ", unsaved))
 	}
-	saved := err == nil
-	if !saved {
-		w.notify(fmt.Sprint("A result waits in memory only: ", err))
-	}
-	for w.permitted.Err() == nil && pause(ctx, resendPause) {
-		if _, err := os.Stat(path); saved && errors.Is(err, fs.ErrNotExist) {
+	for {
+		if w.endpoint.URL != "" && w.store(context.WithoutCancel(ctx), results, sealed) == nil {
+			// A server may lose its last writes, so the copy stays for the coordinator.
+			w.hasUnsent.Store(true)
+			return
+		}
+		if w.permitted.Err() != nil || !pause(ctx, resendPause) {
+			return
+		}
+		if _, err := os.Stat(path); unsaved == nil && errors.Is(err, fs.ErrNotExist) {
 			return // Another who shares the folder has passed it on.
 		}
-		if w.send(ctx, r) == nil {
+		if w.upload(ctx, sealed) == nil {
 			_ = os.Remove(path) // Sending it again does no harm.
 			return
 		}
 	}
 }
 
-// send returns nil once the result is on the coordinator's disk, or in its absence
-// on that of an existing server.
-func (w *Worker) send(ctx context.Context, r Result) error {
-	sealed, err := w.secret.seal(results, r)
-	if err != nil {
-		return err
+// sendUnsent hands in the results that wait beside the secret, as far as it can.
+func (w *Worker) sendUnsent(ctx context.Context) {
+	if w.secret.moveUnsent(func(r Result) error {
+		sealed, err := w.secret.seal(results, r)
+		return cmp.Or(err, w.upload(ctx, sealed))
+	}) != nil {
+		w.hasUnsent.Store(true)
 	}
-	if err = w.upload(ctx, sealed); err != nil && w.endpoint.URL != "" {
-		return w.store(ctx, results, sealed)
-	}
-	return err
 }
 
+// upload returns nil once the result is on the coordinator's disk.
 func (w *Worker) upload(ctx context.Context, sealed []byte) error {
 	size := max(int(w.js.Conn().MaxPayload()/2), 1) // Encoding adds a third.
 	for id := rand.Text(); len(sealed) > 0; {

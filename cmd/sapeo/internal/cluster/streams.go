@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -12,6 +13,9 @@ import (
 const (
 	// maxWorkers bounds the requests for a job that may wait at once.
 	maxWorkers = 100_000
+	// claimWait is how long a job that was delivered may go unclaimed, as when its
+	// worker has just left. Delivering it again too early does no harm.
+	claimWait = 2 * time.Second
 	// clusterReplicas lets a stream outlive one server of a cluster.
 	clusterReplicas = 3
 
@@ -36,7 +40,7 @@ func (l link) createStreams(ctx context.Context, m manifest, storage jetstream.S
 		return granted, err
 	}
 	if _, err := queue.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable: jobs, AckWait: m.AckWait, MaxAckPending: -1, MaxWaiting: maxWorkers,
+		Durable: jobs, AckWait: claimWait, MaxAckPending: -1, MaxWaiting: maxWorkers,
 	}); err != nil {
 		return granted, err
 	}

@@ -51,6 +51,8 @@ type Worker struct {
 	// those that are still being worked on.
 	held    sync.Map
 	running atomic.Int32
+	// hasUnsent is set while results may wait beside the secret.
+	hasUnsent atomic.Bool
 	// retire stops the taking of jobs.
 	retire context.CancelCauseFunc
 	// cancelPull gives up a request for a job, which is lost with the connection.
@@ -125,8 +127,7 @@ func (w *Worker) Serve(ctx context.Context, service Service) error {
 	taking, w.retire = context.WithCancelCause(taking)
 	defer w.retire(nil)
 	_, _ = w.js.Conn().Subscribe(w.subject(nudges), func(*nats.Msg) { w.beatNow() }) // It only saves time.
-	// What cannot be sent now stays for the next to try.
-	_ = w.secret.moveUnsent(func(r Result) error { return w.send(taking, r) })
+	w.sendUnsent(taking)
 
 	var watching sync.WaitGroup
 	admitted := make(chan struct{})
@@ -239,6 +240,9 @@ func (w *Worker) watch(ctx context.Context, admitted func(), halt func(error)) {
 			w.notify("The coordinator does not answer; jobs under way go on.")
 		}
 		present = answered
+		if answered && w.hasUnsent.Swap(false) {
+			go w.sendUnsent(ctx)
+		}
 		if answered || w.running.Load() > 0 {
 			needed = time.Now()
 		}
