@@ -19,6 +19,12 @@ type Optimizer interface {
 	Tell(Trial) error
 }
 
+// Faulty is an Optimizer that can tell, once its run has ended, that one of its
+// parts never worked. [Run] then returns that error with the result.
+type Faulty interface {
+	Err() error
+}
+
 // Request is an optimiser's answer to Ask: a point, "done", or, as the zero
 // value, "wait for a pending trial".
 type Request struct {
@@ -38,7 +44,7 @@ type Trial struct {
 	// ID is that of the request which the trial answers. Zero leaves it to the
 	// optimiser to match them by their points.
 	ID int
-	X []float64
+	X  []float64
 	problems.Outcome
 	// Failure is why the evaluation gave no usable values, or empty.
 	Failure string

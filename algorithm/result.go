@@ -21,7 +21,7 @@ func (r Result) Best() []Trial {
 		measured.Add(archive.Entry{X: t.X, Objectives: t.Objectives, Constraints: t.Constraints, Failed: t.Failed()})
 	}
 	var best []Trial
-	for _, i := range measured.Front() {
+	for _, i := range measured.SoundFront() {
 		best = append(best, r.Trials[i])
 	}
 	slices.SortStableFunc(best, func(a, b Trial) int { return slices.Compare(a.Objectives, b.Objectives) })

@@ -51,6 +51,9 @@ func Run(ctx context.Context, problem problems.Problem, optimizer Optimizer, set
 		}
 	}
 	r.finish(workCtx)
+	if faulty, ok := optimizer.(Faulty); ok && faulty.Err() != nil {
+		r.fail(faulty.Err())
+	}
 	if r.result.Stop == Interrupted {
 		r.err = context.Cause(ctx)
 	}

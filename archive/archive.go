@@ -5,6 +5,7 @@
 package archive
 
 import (
+	"cmp"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -30,13 +31,42 @@ func (e Entry) Violation() float64 {
 	return sum
 }
 
+// Better reports whether e comes before other when there is one objective: by
+// a smaller violation, then by a smaller value. Neither may have failed.
+func (e Entry) Better(other Entry) bool { return e.compare(other) < 0 }
+
+func (e Entry) compare(other Entry) int {
+	return cmp.Or(cmp.Compare(e.Violation(), other.Violation()), cmp.Compare(e.Objectives[0], other.Objectives[0]))
+}
+
+// AppendOutputs appends each objective, then each constraint, to its column.
+func (e Entry) AppendOutputs(columns [][]float64) [][]float64 {
+	for len(columns) < len(e.Objectives)+len(e.Constraints) {
+		columns = append(columns, nil)
+	}
+	for k, y := range e.Objectives {
+		columns[k] = append(columns[k], y)
+	}
+	for c, y := range e.Constraints {
+		k := len(e.Objectives) + c
+		columns[k] = append(columns[k], y)
+	}
+	return columns
+}
+
 // Archive is a growing list of entries, which all have the same number of
 // variables and, unless failed, of objectives. The zero value is empty and
 // ready to use. It is not safe for concurrent use, not even Nearest alone.
 type Archive struct {
-	entries []Entry
-	front   []int
-	scanner scanner
+	// Choices is how many of the coordinates, the last ones, are unordered. Any
+	// two values of one are as far apart as the ends of half a unit along the others.
+	Choices int
+
+	entries   []Entry
+	front     []int
+	best      int // its index plus one
+	scanner   scanner
+	penalties penalties
 }
 
 // Add stores a copy of e and returns its index. An entry with a NaN among its
@@ -46,7 +76,13 @@ func (a *Archive) Add(e Entry) int {
 	e.Failed = e.Failed || floats.HasNaN(e.Objectives) || floats.HasNaN(e.Constraints)
 	index := len(a.entries)
 	a.entries = append(a.entries, e)
-	if !e.Failed && !e.Outside && e.Violation() == 0 {
+	if e.Failed || e.Outside {
+		return index
+	}
+	if best, found := a.Best(); !found || e.Better(best) {
+		a.best = index + 1
+	}
+	if e.Violation() == 0 {
 		a.updateFront(index)
 	}
 	return index
@@ -63,6 +99,26 @@ func (a *Archive) At(i int) Entry { return a.entries[i] }
 // equal objectives it holds the first, so for one objective it is the best entry.
 // The slice is valid until the next Add and must not be changed.
 func (a *Archive) Front() []int { return a.front }
+
+// Best returns the first entry of [Archive.Ranking], if there is one.
+func (a *Archive) Best() (Entry, bool) {
+	if a.best == 0 {
+		return Entry{}, false
+	}
+	return a.entries[a.best-1], true
+}
+
+// Ranking returns the indices of the entries that have values and lie within the
+// bounds, from the best to the worst by [Entry.Better].
+func (a *Archive) Ranking() (indices []int) {
+	for i, e := range a.entries {
+		if !e.Failed && !e.Outside {
+			indices = append(indices, i)
+		}
+	}
+	slices.SortStableFunc(indices, func(i, j int) int { return a.entries[i].compare(a.entries[j]) })
+	return indices
+}
 
 // OnFront reports whether entry i is in Front, in O(log n) time.
 func (a *Archive) OnFront(i int) bool {

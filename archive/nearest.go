@@ -17,9 +17,12 @@ type scanner struct {
 
 	// The query under way.
 	center []float64
-	metric linalg.Matrix
-	origin []float64 // a zero per row of the metric; empty if that is Euclidean
-	found  farthestFirst
+	// choices are the centre's, and another one adds choiceGap to a squared distance.
+	choices   []float64
+	choiceGap float64
+	metric    linalg.Matrix
+	origin    []float64 // a zero per row of the metric; empty if that is Euclidean
+	found     farthestFirst
 
 	offsets, mapped, squared linalg.Matrix
 }
@@ -27,6 +30,7 @@ type scanner struct {
 // Nearest returns the indices of the k entries nearest to center, failed ones
 // included: nearest first, ties by index. It overwrites dst, and allocates
 // only to grow. The distance is |metric·(x − center)|, or Euclidean when metric is nil.
+// The metric leaves out the choices.
 func (a *Archive) Nearest(dst []int, center []float64, k int, metric *mat.Dense) []int {
 	k = min(k, len(a.entries))
 	if k <= 0 {
@@ -34,7 +38,7 @@ func (a *Archive) Nearest(dst []int, center []float64, k int, metric *mat.Dense)
 	}
 	s := &a.scanner
 	s.root.extend(a.entries)
-	s.center = center
+	s.center, s.choices = center[:len(center)-a.Choices], center[len(center)-a.Choices:]
 	s.setMetric(metric)
 	s.squared.Reset(1, leafSize)
 	s.found = s.found[:0]
@@ -108,6 +112,8 @@ func (s *scanner) gap(n *node) float64 {
 }
 
 func (s *scanner) setMetric(metric *mat.Dense) {
+	const choiceDistance = 0.5
+	s.choiceGap = choiceDistance * choiceDistance
 	if metric == nil {
 		s.origin = s.origin[:0]
 		return
@@ -118,22 +124,33 @@ func (s *scanner) setMetric(metric *mat.Dense) {
 		copy(s.metric.Row(r), metric.RawRowView(r))
 	}
 	s.origin = linalg.Zeros(s.origin, rows)
+	s.choiceGap *= floats.Dot(s.metric.Padded(), s.metric.Padded()) / float64(cols)
 }
 
 // distances returns the squared distances of a block's points from the centre.
 func (s *scanner) distances(block *linalg.Matrix) []float64 {
-	if len(s.origin) == 0 {
-		return s.squared.SquaredDistances(0, 0, s.center, block)
-	}
-	// Subtracting first keeps the digits of points that are very close.
-	s.offsets.Copy(block)
-	for r, c := range s.center {
-		floats.AddConst(-c, s.offsets.Row(r))
-	}
 	_, count := block.Dims()
-	s.mapped.Reset(len(s.origin), count)
-	s.mapped.AddMul(1, &s.metric, &s.offsets)
-	return s.squared.SquaredDistances(0, 0, s.origin, &s.mapped)
+	var squared []float64
+	if len(s.origin) == 0 {
+		squared = s.squared.SquaredDistances(0, 0, s.center, block)
+	} else {
+		// Subtracting first keeps the digits of points that are very close.
+		s.offsets.Copy(block)
+		for r, c := range s.center {
+			floats.AddConst(-c, s.offsets.Row(r))
+		}
+		s.mapped.Reset(len(s.origin), count)
+		s.mapped.AddMul(1, &s.metric, &s.offsets)
+		squared = s.squared.SquaredDistances(0, 0, s.origin, &s.mapped)
+	}
+	for c, own := range s.choices {
+		for j, other := range block.Row(len(s.center) + c) {
+			if other != own {
+				squared[j] += s.choiceGap
+			}
+		}
+	}
+	return squared
 }
 
 type neighbour struct {

@@ -20,7 +20,7 @@ func TestApplicationsAreLeastAtTheirSolution(t *testing.T) {
 				for i := range u {
 					u[i] = rng.Float64()
 				}
-				require.Positive(t, c.Values(nil, c.space.Decode(nil, u))[0], a)
+				require.Positive(t, c.Values(nil, c.space.Domain().Decode(u))[0], a)
 			}
 		}
 	}

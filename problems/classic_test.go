@@ -58,7 +58,7 @@ func TestNothingDominatesAFront(t *testing.T) {
 		rivals := slices.Clone(front)
 		for range 200 {
 			u := []float64{random.Float64(), random.Float64(), random.Float64(), random.Float64()}
-			rivals = append(rivals, c.Values(nil, c.Task().Space.Decode(nil, u)))
+			rivals = append(rivals, c.Values(nil, c.Task().Space.Domain().Decode(u)))
 		}
 		for _, rival := range rivals {
 			worse := make([]float64, len(rival))

@@ -25,14 +25,14 @@ func Example() {
 	// Output: area 276, holds enough: true
 }
 
-// Three choices take three coordinates of the unit cube, of which the largest wins.
-func ExampleSpace_Decode() {
+// Each variable has one coordinate of the unit cube, and each of three choices a third of it.
+func ExampleDomain_Decode() {
 	space := problems.Space{
 		{Name: "width", Min: 0.1, Max: 10, Log: true},
 		{Name: "layers", Kind: problems.Integer, Min: 1, Max: 8},
 		{Name: "metal", Kind: problems.Categorical, Values: []string{"steel", "brass", "zinc"}},
 	}
-	x := space.Decode(nil, []float64{0.5, 0.3, 0.2, 0.9, 0.4})
+	x := space.Domain().Decode([]float64{0.5, 0.3, 0.4})
 	fmt.Printf("width %.1f, %v layers of %s\n", x[0], x[1], space[2].Values[int(x[2])])
 	// Output: width 1.0, 3 layers of brass
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Space is the list of a problem's variables. Optimisers search its image in
-// the unit cube, so units and scales never reach them.
+// the unit cube, its [Domain], so units and scales never reach them.
 type Space []Variable
 
 // Box returns the space of real variables with the given bounds. A bound that
@@ -80,32 +80,4 @@ func (s Space) Size() float64 {
 		size *= hi - lo + 1
 	}
 	return size
-}
-
-// Width is the dimension of the unit cube that s maps to.
-func (s Space) Width() int {
-	width := 0
-	for _, v := range s {
-		width += v.Width()
-	}
-	return width
-}
-
-// Encode appends to dst the coordinates of the point x in the unit cube.
-// A value beyond its bounds lands outside the cube.
-func (s Space) Encode(dst, x []float64) []float64 {
-	for i, v := range s {
-		dst = v.encode(dst, x[i])
-	}
-	return dst
-}
-
-// Decode appends to dst the point of s nearest to the coordinates u.
-func (s Space) Decode(dst, u []float64) []float64 {
-	for _, v := range s {
-		width := v.Width()
-		dst = append(dst, v.decode(u[:width]))
-		u = u[width:]
-	}
-	return dst
 }

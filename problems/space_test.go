@@ -2,6 +2,7 @@ package problems
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,12 +22,14 @@ var mixed = Space{
 
 func TestDecodeGivesAllowedValuesThatEncodeBack(t *testing.T) {
 	require.NoError(t, mixed.Validate())
-	require.Equal(t, 8, mixed.Width())
+	domain := mixed.Domain()
+	require.Equal(t, []int{4, 2}, []int{domain.Ordered(), domain.Choices})
+	require.Equal(t, []int{2, 3, 4, 5}, domain.Discrete())
 	rapid.Check(t, func(t *rapid.T) {
-		x := mixed.Decode(nil, rapid.SliceOfN(rapid.Float64Range(-1, 2), 8, 8).Draw(t, "u"))
+		x := domain.Decode(rapid.SliceOfN(rapid.Float64Range(-1, 2), 6, 6).Draw(t, "u"))
 		require.NoError(t, mixed.Check(x))
 		require.False(t, x[2] == 0 && math.Signbit(x[2]), "a program must not see -0")
-		for i, v := range mixed.Decode(nil, mixed.Encode(nil, x)) {
+		for i, v := range domain.Decode(domain.Encode(x)) {
 			require.InDelta(t, x[i], v, 1e-12*(mixed[i].Max-mixed[i].Min))
 		}
 	})
@@ -35,11 +38,22 @@ func TestDecodeGivesAllowedValuesThatEncodeBack(t *testing.T) {
 func TestWholeNumbersGetEqualShares(t *testing.T) {
 	counts := map[float64]int{}
 	for i := range 100 {
-		counts[mixed[2:3].Decode(nil, []float64{(float64(i) + 0.5) / 100})[0]]++
+		counts[mixed[2:3].Domain().Decode([]float64{(float64(i) + 0.5) / 100})[0]]++
 	}
 	assert.Equal(t, map[float64]int{-2: 20, -1: 20, 0: 20, 1: 20, 2: 20}, counts)
 	assert.InDelta(t, 5*1000*2*3, mixed[2:].Size(), 0)
 	assert.True(t, math.IsInf(mixed.Size(), 1))
+}
+
+func TestMutationGivesAnotherAllowedValue(t *testing.T) {
+	domain, random := mixed.Domain(), rand.New(rand.NewPCG(1, 2))
+	rapid.Check(t, func(t *rapid.T) {
+		axis := domain.Axes[rapid.SampledFrom(domain.Discrete()).Draw(t, "axis")]
+		u := rapid.Float64Range(0, 1).Draw(t, "u")
+		other := axis.Mutate(u, random)
+		require.NotEqual(t, axis.Snap(u), other)
+		require.Equal(t, other, axis.Snap(other))
+	})
 }
 
 func TestBadDeclarationsNameTheCause(t *testing.T) {

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/sapeo-go/sapeo/internal/number"
 )
 
@@ -79,71 +77,8 @@ func (v Variable) bounds() (lo, hi float64) {
 	return v.Min, v.Max
 }
 
-// Width is the number of coordinates that v takes in the unit cube: none if it
-// is fixed, one per choice if it has more than two unordered ones, else one.
-func (v Variable) Width() int {
-	switch lo, hi := v.bounds(); {
-	case lo == hi:
-		return 0
-	case v.Kind == Categorical && len(v.Values) > 2:
-		return len(v.Values)
-	}
-	return 1
-}
-
-// interval is what [0, 1] stands for. Each whole number gets a cell around it.
-func (v Variable) interval() (lo, hi float64) {
-	lo, hi = v.bounds()
-	if v.Kind != Real {
-		lo, hi = lo-0.5, hi+0.5
-	}
-	return v.scale(lo), v.scale(hi)
-}
-
-func (v Variable) logarithmic() bool { return v.Log && v.Kind != Categorical }
-
-func (v Variable) scale(x float64) float64 {
-	if v.logarithmic() {
-		return math.Log(x)
-	}
-	return x
-}
-
-// The coordinates of a chosen and an unchosen category are the centres of the
-// two halves of [0, 1], as for a variable with two values.
-const chosen, unchosen = 0.75, 0.25
-
-func (v Variable) encode(dst []float64, x float64) []float64 {
-	if v.Width() == 1 {
-		lo, hi := v.interval()
-		return append(dst, (v.scale(x)-lo)/(hi-lo))
-	}
-	for i := range v.Width() {
-		dst = append(dst, unchosen)
-		if float64(i) == x {
-			dst[len(dst)-1] = chosen
-		}
-	}
-	return dst
-}
-
-func (v Variable) decode(u []float64) float64 {
-	least, most := v.bounds()
-	switch {
-	case len(u) > 1:
-		return float64(floats.MaxIdx(u))
-	case len(u) == 0 || !(u[0] > 0):
-		return least
-	case u[0] >= 1:
-		return most
-	}
-	lo, hi := v.interval()
-	x := lo + u[0]*(hi-lo)
-	if v.logarithmic() {
-		x = math.Exp(x)
-	}
-	if v.Kind != Real {
-		x = math.Floor(x + 0.5) // never −0, as math.Round can give
-	}
-	return min(max(x, least), most)
+// Fixed reports whether v has only one value.
+func (v Variable) Fixed() bool {
+	lo, hi := v.bounds()
+	return lo == hi
 }

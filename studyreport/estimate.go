@@ -8,8 +8,8 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/internal/penalty"
+	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
-	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
 
 // The fewest and the most results from which noise is smoothed away.
@@ -32,7 +32,9 @@ func recommend(h *study.History) *Recommendation {
 	if !d.Noisy || len(d.Objectives) != 1 || len(best) == 0 {
 		return nil
 	}
-	near, points := neighbours(h, best[0].ID)
+	space, places := h.Features()
+	cube := space.Domain()
+	near, points := neighbours(h, cube, places, best[0].ID)
 	if len(near) < leastSmoothed {
 		return nil
 	}
@@ -48,8 +50,8 @@ func recommend(h *study.History) *Recommendation {
 	for i := range values {
 		values[i] = min(values[i], ceiling)
 	}
-	process := kriging.Process{Lengths: slices.Repeat([]float64{0.5}, len(points[0])), Nugget: 1e-2}
-	if process.Fit(points, values) != nil || process.Tune(kriging.Tuning{Length: kriging.Prior{Median: 0.5, Spread: 1.5}, Steps: 25}) != nil {
+	process, ok := fit(cube, points, values)
+	if !ok {
 		return nil
 	}
 	process.Predict(0, points, values, nil)
@@ -67,13 +69,12 @@ func recommend(h *study.History) *Recommendation {
 
 // neighbours returns the results nearest to the one with the given ID, and their
 // places in the unit cube.
-func neighbours(h *study.History, id int) (near []study.Evaluation, points [][]float64) {
-	space, places := h.Features()
+func neighbours(h *study.History, cube problems.Domain, places [][]float64, id int) (near []study.Evaluation, points [][]float64) {
 	var center []float64
 	var order []int
 	for i, e := range h.Evaluations {
 		if e.X != nil && !e.Failed() {
-			places[i], order = space.Encode(nil, places[i]), append(order, i)
+			places[i], order = cube.Encode(places[i]), append(order, i)
 			if e.ID == id {
 				center = places[i]
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/internal/page"
+	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
 
@@ -17,7 +18,8 @@ const leastChecked, mostChecked = 8, 150
 
 // predictions checks a Kriging model of each output by leaving one point out.
 func (r report) predictions() []page.Block {
-	points, outputs := r.spreadSample()
+	cube := r.space.Domain()
+	points, outputs := r.spreadSample(cube)
 	if len(points) < leastChecked {
 		return []page.Block{page.Text("There are too few results to check a model.")}
 	}
@@ -25,7 +27,7 @@ func (r report) predictions() []page.Block {
 	figure := page.Figure{Name: "predictions", Caption: "Predicted against measured values. A perfect model puts every point on the line."}
 	names := r.Definition.OutputNames()
 	for k, name := range names[:min(len(names), maxPanels)] {
-		c, ok := crossValidate(points, outputs, k, r.outputAxis(k).Log)
+		c, ok := crossValidate(cube, points, outputs, k, r.outputAxis(k).Log)
 		if !ok {
 			table.Add(name, page.Missing, page.Missing)
 			continue
@@ -50,12 +52,12 @@ func (r report) predictions() []page.Block {
 
 // spreadSample picks results that lie far apart, in the unit cube. The cluster that
 // a converged search leaves would otherwise decide the check.
-func (r report) spreadSample() (points, outputs [][]float64) {
+func (r report) spreadSample(cube problems.Domain) (points, outputs [][]float64) {
 	const leastGap = 1e-3
 	var all, values [][]float64
 	for i, e := range r.Evaluations {
 		if e.X != nil && !e.Failed() {
-			all, values = append(all, r.space.Encode(nil, r.places[i])), append(values, e.Outputs)
+			all, values = append(all, cube.Encode(r.places[i])), append(values, e.Outputs)
 		}
 	}
 	gaps := slices.Repeat([]float64{math.Inf(1)}, len(all))
@@ -69,6 +71,13 @@ func (r report) spreadSample() (points, outputs [][]float64) {
 	return points, outputs
 }
 
+// fit returns a model with one length for each variable, unless the values are all equal.
+func fit(cube problems.Domain, points [][]float64, values []float64) (process *kriging.Process, ok bool) {
+	tuning := kriging.Tuning{Length: kriging.Prior{Median: 0.5, Spread: 1.5}, Steps: 25}
+	process = &kriging.Process{Choices: cube.Choices, Lengths: slices.Repeat([]float64{tuning.Length.Median}, len(cube.Axes)), Nugget: 1e-3}
+	return process, slices.Min(values) < slices.Max(values) && process.Fit(points, values) == nil && process.Tune(tuning) == nil
+}
+
 type validation struct {
 	log                 bool
 	measured, predicted []float64
@@ -76,7 +85,7 @@ type validation struct {
 }
 
 // crossValidate models one output, or its logarithm. It fails for a constant one.
-func crossValidate(points, outputs [][]float64, output int, log bool) (v validation, ok bool) {
+func crossValidate(cube problems.Domain, points, outputs [][]float64, output int, log bool) (v validation, ok bool) {
 	n := len(points)
 	v.log = log
 	values := make([]float64, n)
@@ -86,8 +95,8 @@ func crossValidate(points, outputs [][]float64, output int, log bool) (v validat
 			values[i] = math.Log(values[i])
 		}
 	}
-	process := kriging.Process{Lengths: slices.Repeat([]float64{1}, len(points[0])), Nugget: 1e-4}
-	if slices.Min(values) == slices.Max(values) || process.Fit(points, values) != nil || process.Tune(kriging.Tuning{Steps: 25}) != nil {
+	process, ok := fit(cube, points, values)
+	if !ok {
 		return v, false
 	}
 	residual, deviation := make([]float64, n), make([]float64, n)

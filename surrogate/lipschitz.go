@@ -2,7 +2,6 @@ package surrogate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 
@@ -42,15 +41,18 @@ func (l *Lipschitz) Validate() error {
 
 // Fit implements [Model]. To estimate L it needs neighbours whose values differ.
 func (l *Lipschitz) Fit(measured *archive.Archive, region Region) (Posterior, error) {
-	if err := cmp.Or(l.Validate(), l.source.Reset(measured)); err != nil {
+	if err := l.Validate(); err != nil {
 		return nil, err
+	}
+	if !l.source.Reset(measured) {
+		return nil, ErrTooLittleData
 	}
 	posterior := lipschitzPosterior{l}
 	for i := 0; l.L == 0 && i < len(region.Points); i++ {
 		posterior.selectAround(region.Points[i])
 		for _, y := range l.source.Y[:l.source.Objectives] {
 			if steepestSlope(l.source.X, y) == 0 {
-				return nil, errors.New("the measurements show no slope")
+				return nil, ErrTooLittleData
 			}
 		}
 	}

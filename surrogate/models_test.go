@@ -71,10 +71,10 @@ func TestLipschitzNeedsMeasurements(t *testing.T) {
 	var measured archive.Archive
 	region := surrogate.Region{Points: [][]float64{{0.5}}}
 	_, err := (&surrogate.Lipschitz{L: 1}).Fit(&measured, region)
-	require.ErrorContains(t, err, "none of 0")
+	require.ErrorIs(t, err, surrogate.ErrTooLittleData)
 	measured.Add(archive.Entry{X: []float64{0}, Objectives: []float64{0}})
 	_, err = new(surrogate.Lipschitz).Fit(&measured, region)
-	require.ErrorContains(t, err, "no slope")
+	require.ErrorIs(t, err, surrogate.ErrTooLittleData)
 }
 
 func TestConstantErrorsAreUniformAndRepeatable(t *testing.T) {

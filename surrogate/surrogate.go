@@ -5,6 +5,8 @@
 package surrogate
 
 import (
+	"errors"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/archive"
@@ -14,17 +16,24 @@ import (
 // so each run needs its own.
 type Model interface {
 	// Fit returns a posterior for the region, valid until the next Fit. An
-	// error means "evaluate instead"; it never ends a run.
+	// error means "evaluate instead".
 	Fit(measured *archive.Archive, region Region) (Posterior, error)
 }
+
+// ErrTooLittleData is the error of a sound model whose measurements are too few
+// or all equal. A model that gives nothing but other errors is taken to be broken.
+var ErrTooLittleData = errors.New("too few measurements that differ")
 
 // Region says where predictions will be needed.
 type Region struct {
 	Points [][]float64
 	// Center, if set, is the point that they scatter around.
 	Center []float64
-	// Metric, if set, gives the distance |Metric·(a − b)| that suits the region.
+	// Metric, if set, gives the distance |Metric·(a − b)| that suits the region,
+	// along the coordinates that are no choices.
 	Metric *mat.Dense
+	// Wide says that the region reaches far beyond its points, up to the whole cube.
+	Wide bool
 }
 
 // Posterior is a fitted model.
@@ -48,7 +57,7 @@ type Validator interface {
 // Smooth is a Posterior whose means can be differentiated.
 type Smooth interface {
 	// Derivatives returns the mean of an output at x, on its scale, and sets
-	// its gradient and, unless it is nil, its Hessian, which it resizes.
+	// its gradient and its Hessian, which it resizes. They leave out the choices.
 	Derivatives(output int, x, gradient []float64, hessian *mat.SymDense) (mean float64)
 }
 

@@ -1,11 +1,9 @@
 // Package catalog turns a SPEC, such as "cmaes:chain=uf,epsilon=quantile", into
 // an optimiser.
 //
-// A SPEC is a name, optionally followed by a colon and key=value options
-// separated by commas. The name is that of a host, which runs plain until an
-// option gives it a model; of a variant, a ready assembly whose parts the same
-// options replace; or of any other algorithm. Naming a part makes its own
-// options valid.
+// The name in a SPEC is that of a host, which runs plain until an option gives it
+// a model; of a variant, which is a host with other defaults for those options; or
+// of any other algorithm. Naming a part makes its own options valid.
 //
 // Parts added to a Catalog work wherever the built-in ones do.
 package catalog
@@ -21,6 +19,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/algorithm/sapeo"
+	"github.com/sapeo-go/sapeo/algorithm/spec"
 	"github.com/sapeo-go/sapeo/algorithm/threshold"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/surrogate"
@@ -32,15 +31,15 @@ var ErrObjectives = errors.New("unsuitable number of objectives")
 
 // Catalog holds named parts. Once they are added it is safe for concurrent use.
 type Catalog struct {
-	// Variants are assemblies of the SAPEO loop.
-	Variants Parts[sapeo.Config]
+	// Variants are assemblies of the SAPEO loop, each a list for [spec.Options.Preset].
+	Variants Parts[[]string]
 	// Algorithms are optimisers that do not use the loop.
 	Algorithms Parts[func() (algorithm.Optimizer, error)]
 
 	Hosts     Parts[host.Factory]
 	Models    Parts[surrogate.Model]
 	Relations Parts[dominance.Relation]
-	// Selections get the chain from [Options.Chain].
+	// Selections read their relations with [Options.Chain].
 	Selections Parts[dominance.Selection]
 	Criteria   Parts[dominance.Criterion]
 	Schedules  Parts[threshold.Schedule]
@@ -50,7 +49,6 @@ type Catalog struct {
 // New returns a catalog of the built-in parts.
 func New() *Catalog {
 	c := &Catalog{}
-	c.addDefault()
 	c.addVariants()
 	c.addHosts()
 	c.addModels()
@@ -77,32 +75,50 @@ type Run struct {
 	Trace func(sapeo.Trace)
 }
 
-// Build returns a new optimiser as spec describes it. Its errors say what is valid.
-func (c *Catalog) Build(spec string, run Run) (algorithm.Optimizer, error) {
+// Options gives a part its run, and the options of its SPEC.
+type Options struct {
+	Run
+	*spec.Options
+
+	catalog *Catalog
+}
+
+func (c *Catalog) parse(text string, run Run) (name string, o *Options) {
+	name, options := spec.Parse(text)
+	return name, &Options{Run: run, Options: options, catalog: c}
+}
+
+// finish reports the first fault, once every part has read its options.
+func (o *Options) finish() error {
+	err := o.Err()
+	if unknown, ok := errors.AsType[spec.UnknownError](err); ok && unknown.Kind == "option" {
+		return fmt.Errorf("%w%s", err, o.catalog.hint(unknown.Name))
+	}
+	return err
+}
+
+// Build returns a new optimiser as the SPEC describes it. Its errors say what is valid.
+func (c *Catalog) Build(text string, run Run) (algorithm.Optimizer, error) {
 	if err := run.Task.Validate(); err != nil {
 		return nil, err
 	}
-	optimizer, err := c.build(spec, run)
+	optimizer, err := c.build(c.parse(text, run))
 	if err == nil {
 		return optimizer, nil
 	}
-	// The spec is sound if it suits the other kind of task.
+	// The SPEC is sound if it suits the other kind of task.
 	if run.Task.Objectives == 1 {
 		run.Task.Objectives = 2
 	} else {
 		run.Task.Objectives = 1
 	}
-	if _, other := c.build(spec, run); other == nil {
+	if _, other := c.build(c.parse(text, run)); other == nil {
 		err = fmt.Errorf("%w: %w", ErrObjectives, err)
 	}
-	return nil, fmt.Errorf("algorithm %q: %w", spec, err)
+	return nil, fmt.Errorf("algorithm %q: %w", text, err)
 }
 
-func (c *Catalog) build(spec string, run Run) (algorithm.Optimizer, error) {
-	name, o, err := c.parse(spec, run)
-	if err != nil {
-		return nil, err
-	}
+func (c *Catalog) build(name string, o *Options) (algorithm.Optimizer, error) {
 	if part, ok := c.Algorithms.find(name); ok {
 		start := part.New(o)
 		if err := o.finish(); err != nil {
@@ -114,41 +130,67 @@ func (c *Catalog) build(spec string, run Run) (algorithm.Optimizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sapeo.New(run.Task, config)
+	return sapeo.New(o.Task, config)
 }
 
-// Config returns the assembly that spec describes, for a caller that wants to
+// Config returns the assembly that a SPEC describes, for a caller that wants to
 // inspect or change it before [sapeo.New].
-func (c *Catalog) Config(spec string, run Run) (config sapeo.Config, err error) {
-	name, o, err := c.parse(spec, run)
-	if err == nil {
-		config, err = o.assemble(name)
-	}
+func (c *Catalog) Config(text string, run Run) (sapeo.Config, error) {
+	name, o := c.parse(text, run)
+	config, err := o.assemble(name)
 	if err != nil {
-		return sapeo.Config{}, fmt.Errorf("algorithm %q: %w", spec, err)
+		return sapeo.Config{}, fmt.Errorf("algorithm %q: %w", text, err)
 	}
 	return config, nil
 }
 
-// PlainHost returns the SPEC of the host that a valid spec runs on, with the
-// host's own options. For a variant whose host has no name it is the usual one.
-func (c *Catalog) PlainHost(spec string, run Run) string {
-	name, o, err := c.parse(spec, run)
-	if err == nil {
-		_, err = o.assemble(name)
+// Expand returns a SPEC for the same run that spells out every part and every
+// setting, and those settings, each with its value as the default. Of the task,
+// only the number of objectives matters.
+func (c *Catalog) Expand(text string, run Run) (expanded string, settings []spec.Option, err error) {
+	if _, err := c.Build(text, run); err != nil {
+		return "", nil, err
 	}
-	if name, _ = o.lookup("host"); err != nil || o.host+name == "" {
-		return UsualHost(run.Task.Objectives)
+	name, o := c.parse(text, run)
+	_, err = c.build(name, o)
+	settings = o.Declared()
+	for i, option := range settings {
+		settings[i].Default = cmp.Or(o.Given(option.Name), option.Default)
 	}
-	name, o.declared = strings.ToLower(cmp.Or(name, o.host)), nil
-	c.Hosts.make(o, "host", name)
-	separator := ":"
-	for _, p := range o.given {
-		if o.isDeclared(p.key) {
-			name, separator = name+separator+p.key+"="+p.value, ","
+	return join(name, settings), settings, err
+}
+
+// join writes a SPEC with the options that have a default.
+func join(name string, options []spec.Option) string {
+	text, separator := strings.ToLower(name), ":"
+	for _, option := range options {
+		if option.Default != "" {
+			text, separator = text+separator+option.Name+"="+option.Default, ","
 		}
 	}
-	return name
+	return text
+}
+
+// PlainHost returns the SPEC of the host that a valid SPEC names, or else of the
+// usual one, with the options that the SPEC gives it.
+func (c *Catalog) PlainHost(text string, run Run) string {
+	name, o := c.parse(text, run)
+	if variant, ok := c.Variants.find(name); ok {
+		o.preset(variant.New(o))
+		name = o.String("host", UsualHost(run.Task.Objectives), "")
+		if variant.Name == Default && o.Given("host") == "" {
+			return UsualHost(run.Task.Objectives)
+		}
+	}
+	part, ok := c.Hosts.find(name)
+	if !ok {
+		return UsualHost(run.Task.Objectives)
+	}
+	options := c.optionsOf(func(o *Options) { part.New(o) })
+	for i, option := range options {
+		options[i].Default = o.Given(option.Name)
+	}
+	return join(name, options)
 }
 
 // UsualHost names the host of the published variants for a number of objectives.
@@ -160,11 +202,8 @@ func UsualHost(objectives int) string {
 }
 
 // Relation returns a relation by its name and options, as in "tau:tau=0.1".
-func (c *Catalog) Relation(spec string, run Run) (dominance.Relation, error) {
-	name, o, err := c.parse(spec, run)
-	if err != nil {
-		return nil, err
-	}
+func (c *Catalog) Relation(text string, run Run) (dominance.Relation, error) {
+	name, o := c.parse(text, run)
 	relation := c.Relations.make(o, "relation", name)
 	return relation, o.finish()
 }
@@ -214,12 +253,8 @@ func (p Parts[T]) find(name string) (Part[T], bool) {
 func (p Parts[T]) make(o *Options, kind, name string, alsoValid ...string) (none T) {
 	part, ok := p.find(name)
 	if !ok {
-		o.Fail(unknown(kind, name, append(p.Names(), alsoValid...)))
+		o.Fail(spec.UnknownError{Kind: kind, Name: name, Valid: append(p.Names(), alsoValid...)})
 		return none
 	}
 	return part.New(o)
-}
-
-func unknown(kind, name string, valid []string) error {
-	return fmt.Errorf("unknown %s %q; valid: %s", kind, name, strings.Join(valid, ", "))
 }

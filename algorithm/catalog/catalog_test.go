@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -128,7 +131,7 @@ func TestOptionsReachTheirParts(t *testing.T) {
 	require.Equal(t, []dominance.Relation{dominance.Risk{Level: 0.1}, dominance.Bounds{}, dominance.Means{}},
 		config(" CMAES : Chain = τ+cp , tau=0.1, ").Selection.(*dominance.Fronts).Chain)
 	require.Equal(t, &dominance.Certified{Relation: dominance.Separated{}}, config("sapeo-uf:selection=certified").Selection)
-	require.Equal(t, &kriging.Local{Kernel: kriging.Matern32, Trend: kriging.Linear},
+	require.Equal(t, &kriging.Local{Kernel: kriging.Matern32, Trend: kriging.Linear, Inflation: 2},
 		config("sapeo-uf:model=kriging,kernel=matern32,trend=linear,warp=off").Model)
 	require.False(t, config("sapeo:warp=false").Model.(*kriging.Local).Warp)
 	require.Empty(t, config("sapeo:proposer=none").Proposers)
@@ -159,7 +162,7 @@ func TestErrorsSayWhatIsValid(t *testing.T) {
 		"cmaes:chain=uf,kernel=cubic":          "valid: matern52",
 		"cmaes:chain=uf,model=constant":        "oracle",
 		"cmaes:model=kriging":                  "changes nothing",
-		"cmaes:chain=ucp,selection=tolerant":   "neither a chain",
+		"cmaes:chain=ucp,selection=tolerant":   `unknown option "chain"`,
 		"sapeo-uf:host=sapeo":                  `unknown host "sapeo"`,
 		"cmaes:proposer=preselect,by=x":        "unknown relation",
 		"sa-cma-p:candidates=101":              "1 to 100",
@@ -187,6 +190,83 @@ func TestHostDefaultsMatchTheLibrary(t *testing.T) {
 		want, err := algorithm.Run(t.Context(), problem, optimizer, algorithm.Settings{Budget: 600})
 		require.NoError(t, err)
 		require.Equal(t, want, run(t, h.name, h.objectives, 600))
+	}
+}
+
+func TestAnOptionChangesOnlyItself(t *testing.T) {
+	problem, _ := spheres(1)
+	settings := func(spec string) []string {
+		expanded, _, err := catalog.New().Expand(spec, catalog.Run{Task: problem.Task()})
+		require.NoError(t, err)
+		return strings.FieldsFunc(expanded, func(r rune) bool { return r == ',' || r == ':' })
+	}
+	usual := settings("sapeo")
+	for _, same := range []string{"host=cmaes", "model=kriging", "selection=tolerant"} {
+		require.Equal(t, usual, settings("sapeo:"+same))
+	}
+	for _, option := range []string{"secondary=hc", "step=0.1", "population=9", "power=0.1", "risk=0.3", "inflation=3", "metric=axes"} {
+		changed := slices.DeleteFunc(settings("sapeo:"+option), func(s string) bool { return slices.Contains(usual, s) })
+		require.Equal(t, []string{option}, changed)
+	}
+}
+
+// rugged keeps a search busy, so that every setting has its effect.
+func rugged(objectives int) problems.Problem {
+	problem, truth := spheres(objectives)
+	return problems.New(problem.Task(), func(_ context.Context, x []float64) (problems.Outcome, error) {
+		values := truth(x)
+		values[0] += math.Sin(3 * x[0] * x[1])
+		return problems.Outcome{Objectives: values}, nil
+	})
+}
+
+func trials(t *testing.T, spec string, objectives int) []algorithm.Trial {
+	t.Helper()
+	problem := rugged(objectives)
+	optimizer, err := catalog.New().Build(spec, catalog.Run{Task: problem.Task(), Budget: 50})
+	require.NoError(t, err)
+	result, err := algorithm.Run(t.Context(), problem, optimizer, algorithm.Settings{Budget: 50})
+	require.NoError(t, err)
+	return result.Trials
+}
+
+func TestExpandedSpecGivesTheSameRun(t *testing.T) {
+	c := catalog.New()
+	more := []string{"sapeo:chain=f", "sapeo:proposer=none", "es:chain=p", "cmaes:selection=certified", "sapeo:model=adaptive,metric=false"}
+	for _, spec := range slices.Concat(c.Variants.Names(), c.Hosts.Names(), more) {
+		for objectives := 1; objectives <= 2; objectives++ {
+			expanded, _, err := c.Expand(spec, catalog.Run{Task: rugged(objectives).Task()})
+			if !errors.Is(err, catalog.ErrObjectives) {
+				require.NoError(t, err)
+				require.Equal(t, trials(t, spec, objectives), trials(t, expanded, objectives), expanded)
+			}
+		}
+	}
+}
+
+func TestDefaultMatchesTheLibrary(t *testing.T) {
+	for objectives := 1; objectives <= 2; objectives++ {
+		want, err := sapeo.Optimize(t.Context(), rugged(objectives), algorithm.Settings{Budget: 50})
+		require.NoError(t, err)
+		require.Equal(t, want.Trials, trials(t, "sapeo", objectives))
+	}
+}
+
+func TestProposersWorkOrAreRefused(t *testing.T) {
+	for _, base := range []string{"cmaes:model=ordinary,chain=uf", "cmaes:model=lipschitz,chain=uf", "es:chain=uf"} {
+		without := trials(t, base, 1)
+		for _, name := range []string{"additive", "newton", "refine", "curvature"} {
+			spec := base + ",proposer=" + name
+			if _, err := catalog.New().Build(spec, catalog.Run{Task: rugged(1).Task()}); err != nil {
+				require.Regexp(t, "es:.*curvature.*a host that can be steered|lipschitz.*(newton|refine).*predict a new best", err)
+			} else {
+				require.NotEqual(t, without, trials(t, spec, 1), spec)
+			}
+		}
+	}
+	for _, name := range []string{"additive", "newton", "explore"} {
+		_, err := catalog.New().Build("smsemoa:proposer="+name, catalog.Run{Task: rugged(2).Task()})
+		require.ErrorContains(t, err, "needs one objective")
 	}
 }
 

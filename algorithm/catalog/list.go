@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sapeo-go/sapeo/algorithm/sapeo"
+	"github.com/sapeo-go/sapeo/algorithm/spec"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -19,9 +19,9 @@ type Section struct {
 
 // Entry describes a part.
 type Entry struct {
-	Name    string   `json:"name"`
-	Doc     string   `json:"doc"`
-	Options []Option `json:"options"`
+	Name    string        `json:"name"`
+	Doc     string        `json:"doc"`
+	Options []spec.Option `json:"options"`
 }
 
 // Sections describes every part, with its options and their defaults.
@@ -40,26 +40,21 @@ func (c *Catalog) Sections() []Section {
 
 // CommonOptions describes the options that every host and variant takes, with
 // the defaults of a host.
-func (c *Catalog) CommonOptions() []Option {
-	o := c.lister()
-	o.replaceParts(&sapeo.Config{})
-	return o.declared
-}
+func (c *Catalog) CommonOptions() []spec.Option { return c.optionsOf(func(o *Options) { o.parts() }) }
 
-func (c *Catalog) lister() *Options {
-	task := problems.Task{Space: problems.Cube(2, 0, 1), Objectives: 1}
-	return &Options{Run: Run{Task: task}, catalog: c, listing: true}
+// optionsOf returns the options that read declares, for one objective or for several.
+func (c *Catalog) optionsOf(read func(*Options)) []spec.Option {
+	_, o := c.parse("", Run{Task: problems.Task{Space: problems.Cube(2, 0, 1)}})
+	for o.Task.Objectives = 1; o.Task.Objectives <= 2; o.Task.Objectives++ {
+		read(o)
+	}
+	return append([]spec.Option{}, o.Declared()...)
 }
 
 func (p Parts[T]) describe(c *Catalog) []Entry {
 	entries := make([]Entry, len(p))
 	for i, part := range p {
-		// A part may read other options for several objectives than for one.
-		o := c.lister()
-		part.New(o)
-		o.Task.Objectives = 2
-		part.New(o)
-		entries[i] = Entry{part.Name, part.Doc, append([]Option{}, o.declared...)}
+		entries[i] = Entry{part.Name, part.Doc, c.optionsOf(func(o *Options) { part.New(o) })}
 	}
 	return entries
 }
@@ -69,7 +64,7 @@ func (c *Catalog) hint(option string) string {
 	var owners []string
 	for _, section := range c.Sections() {
 		for _, entry := range section.Entries {
-			if section.Key != "" && slices.ContainsFunc(entry.Options, func(o Option) bool { return o.Name == option }) {
+			if section.Key != "" && slices.ContainsFunc(entry.Options, func(o spec.Option) bool { return o.Name == option }) {
 				owners = append(owners, section.Key+"="+entry.Name)
 			}
 		}

@@ -1,9 +1,7 @@
 package catalog
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/algorithm/cmaes"
@@ -11,8 +9,10 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/es"
 	"github.com/sapeo-go/sapeo/algorithm/frontier"
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/algorithm/internal/genetic"
 	"github.com/sapeo-go/sapeo/algorithm/nsga2"
 	"github.com/sapeo-go/sapeo/algorithm/oneplusone"
+	"github.com/sapeo-go/sapeo/algorithm/proposer"
 	"github.com/sapeo-go/sapeo/algorithm/random"
 	"github.com/sapeo-go/sapeo/algorithm/sapeo"
 	"github.com/sapeo-go/sapeo/algorithm/smsemoa"
@@ -29,59 +29,23 @@ const (
 // Fixed returns the builder of a part that has neither options nor state.
 func Fixed[T any](part T) func(*Options) T { return func(*Options) T { return part } }
 
-func (c *Catalog) addVariants() {
-	add := func(name, doc string, variant func(*Options, host.Factory) sapeo.Config) {
-		c.Variants.Add(name, doc, func(o *Options) sapeo.Config {
-			config := variant(o, o.Host(UsualHost(1), UsualHost(2)))
-			config.Budget = o.Budget
-			return config
-		})
-	}
-	for _, v := range []struct {
-		name, short, doc string
-		config           func(host.Factory) sapeo.Config
-	}{
-		{"sapeo-uf-ho", "sapeo-uf", "published: rank by u, and evaluate what that leaves undecided", sapeo.UF},
-		{"sapeo-ucp-ho", "sapeo-ucp", "published: rank by u, c, then p; only the threshold evaluates", sapeo.UCP},
-		{"sapeo-uc-hc", "", "published: rank by u, then c; ties favour low, tight intervals", sapeo.UCHC},
-	} {
-		variant := func(_ *Options, h host.Factory) sapeo.Config { return v.config(h) }
-		if add(v.name, v.doc, variant); v.short != "" {
-			add(v.short, "the name of "+v.name+" for one objective", variant)
-		}
-	}
-	add("sapeo-tf-ho", "sapeo-uf-ho with the relation tau and a joint model",
-		func(o *Options, h host.Factory) sapeo.Config { return sapeo.TauF(h, risk(o)) })
-	add("sapeo-tp-ho", "rank by tau, then p; only the threshold evaluates",
-		func(o *Options, h host.Factory) sapeo.Config { return sapeo.TauP(h, risk(o)) })
-
-	preselected := func(one, several string, relation dominance.Relation) func(*Options) sapeo.Config {
-		return func(o *Options) sapeo.Config {
-			return sapeo.Preselected(o.Host(one, several), sapeo.Preselection{Relation: relation, Candidates: candidates(o)})
-		}
-	}
-	c.Variants.Add("sa-sms-p", "baseline: SMS-EMOA with pre-selection by p", preselected("smsemoa", "smsemoa", dominance.Means{}))
-	c.Variants.Add("sa-sms-o", "baseline: SMS-EMOA with pre-selection by o", preselected("smsemoa", "smsemoa", dominance.Optimistic{}))
-	c.Variants.Add("sa-cma-p", "baseline: CMA-ES with pre-selection by p", preselected("cmaes", "cmaes", dominance.Means{}))
-	c.Variants.Add("sa-cma-o", "baseline: CMA-ES with pre-selection by o", preselected("cmaes", "cmaes", dominance.Optimistic{}))
-}
-
 func (c *Catalog) addHosts() {
 	c.Hosts.Add("cmaes", "active CMA-ES with IPOP restarts; one objective", func(o *Options) host.Factory {
 		return cmaes.Config{
-			Step:       o.Positive("step", 0.2, stepDoc),
-			Population: o.Count("population", 0, "λ of the first run; auto is 4 + 3 ln D"),
-			Growth:     o.Positive("growth", 2, "the factor on the population at each restart"),
+			Step:       o.Positive("step", cmaes.DefaultStep, stepDoc),
+			Population: o.Count("population", 0, "λ of the first run; auto is crowd × (4 + 3 ln D)"),
+			Crowd:      o.Positive("crowd", 1, "the factor on the automatic population"),
+			Growth:     o.Positive("growth", cmaes.DefaultGrowth, "the factor on the population at each restart"),
 			Learning:   o.Positive("learning", 1, "the factor on the learning rates of the covariance"),
 			Mixed:      o.Bool("mixed", false, "mix quick and local restarts with those of IPOP"),
 		}.New
 	})
 	c.Hosts.Add("smsemoa", "SMS-EMOA: ties go by hypervolume contribution", func(o *Options) host.Factory {
-		return smsemoa.Config(genetic(o)).New
+		return smsemoa.Config(geneticOptions(o)).New
 	})
-	c.Hosts.Add("nsga2", "NSGA-II: ties go by crowding distance", func(o *Options) host.Factory { return genetic(o).New })
+	c.Hosts.Add("nsga2", "NSGA-II: ties go by crowding distance", func(o *Options) host.Factory { return geneticOptions(o).New })
 	c.Hosts.Add("frontier", "varies the whole non-dominated set; made for proposer=hypervolume", func(o *Options) host.Factory {
-		return frontier.Config{Step: o.Positive("step", 0, "the largest step, as a share of the box")}.New
+		return frontier.Config{Step: o.Positive("step", frontier.DefaultStep, "the largest step, as a share of the box")}.New
 	})
 	c.Hosts.Add("oneplusone", "the (1+1)-EA with the one-fifth rule and restarts; one objective", func(o *Options) host.Factory {
 		return oneplusone.Config{
@@ -100,28 +64,24 @@ func (c *Catalog) addHosts() {
 	c.Hosts.Add("random", "uniform random search", Fixed[host.Factory](random.New))
 }
 
-func genetic(o *Options) nsga2.Config {
+func geneticOptions(o *Options) nsga2.Config {
 	return nsga2.Config{
 		Population:     o.Count("population", 0, "μ; auto is five per objective, and at least ten"),
 		Offspring:      o.Count("offspring", 1, "the children of a generation"),
-		CrossoverIndex: o.Positive("crossover", 15, "the distribution index of simulated binary crossover"),
-		MutationIndex:  o.Positive("mutation", 20, "the distribution index of polynomial mutation"),
+		CrossoverIndex: o.Positive("crossover", genetic.DefaultCrossoverIndex, "the distribution index of simulated binary crossover"),
+		MutationIndex:  o.Positive("mutation", genetic.DefaultMutationIndex, "the distribution index of polynomial mutation"),
 	}
 }
 
 func (c *Catalog) addModels() {
-	c.Models.Add("kriging", "one local Kriging model per pool, with a joint covariance", func(o *Options) surrogate.Model {
-		return adjustLocal(o, &kriging.Local{Trend: kriging.Quadratic, Warp: true})
+	c.Models.Add("kriging", "local Kriging in the host's metric, with a joint covariance", func(o *Options) surrogate.Model {
+		return local(o, &kriging.Local{Trend: kriging.Quadratic, Warp: true, Inflation: kriging.DefaultInflation})
 	})
-	c.Models.Add("adaptive", "local Kriging that learns a metric for each output", func(o *Options) surrogate.Model {
-		return &kriging.Adaptive{
-			Neighbours: o.Count("neighbours", 0, "the size of the local sample; auto grows with D"),
-			Isotropic:  !o.Bool("metric", true, "learn the metric"),
-			Unwarped:   !o.Bool("warp", true, "learn a power of each output"),
-		}
+	c.Models.Add("adaptive", "the same, learning a full metric for each output", func(o *Options) surrogate.Model {
+		return local(o, new(kriging.Adaptive).Preset())
 	})
-	c.Models.Add("anisotropic", "local Kriging that learns one length per input for each output", func(o *Options) surrogate.Model {
-		return &kriging.Anisotropic{Neighbours: o.Count("neighbours", 0, "the size of the local sample; auto grows with D")}
+	c.Models.Add("anisotropic", "the same, learning one length per input for each output", func(o *Options) surrogate.Model {
+		return local(o, new(kriging.Anisotropic).Preset())
 	})
 	c.Models.Add("ordinary", "the published Kriging: a model per point, so no joint covariance", func(o *Options) surrogate.Model {
 		return &kriging.Ordinary{
@@ -134,20 +94,24 @@ func (c *Catalog) addModels() {
 		return &surrogate.Lipschitz{
 			L:          o.Positive("slope", 0, "the deviation per box width; auto is the steepest among the neighbours"),
 			Neighbours: o.Count("neighbours", 0, neighboursDoc),
-			Z:          bounds.Z(o.alpha(0)),
+			Z:          bounds.Z(o.alpha()),
 		}
 	})
 	c.Models.Add("constant", "an ORACLE: the truth plus a uniform error; only where relations are compared", oracle)
 }
 
-// adjustLocal reads the model's options, with its present values as defaults.
-func adjustLocal(o *Options, model *kriging.Local) *kriging.Local {
-	model.Kernel, model.Trend = kernel(o, model.Kernel), trend(o, model.Trend)
-	model.Neighbours = o.Count("neighbours", model.Neighbours, "the size of the local sample; auto grows with the trend")
-	model.Inflation = parsed(o, "inflation", model.Inflation, fmt.Sprint(cmp.Or(model.Inflation, 2)),
-		"the factor on the deviations at first; it then follows their misses", "a number from 1", parseFinite)
+// local reads the model's options, with its present values as defaults.
+func local(o *Options, model *kriging.Local) *kriging.Local {
+	model.Kernel, model.Trend, model.Metric = kernel(o, model.Kernel), trend(o, model.Trend), metric(o, model.Metric)
+	model.Neighbours = o.Count("neighbours", model.Neighbours, "the size of the local sample; auto grows with D, the trend and the metric")
+	model.Inflation = o.Positive("inflation", model.Inflation, "the factor on the deviations; in the host's metric it then follows their misses")
 	model.Warp = o.Bool("warp", model.Warp, "let the likelihood choose a power or the logarithm of each output")
 	return model
+}
+
+func metric(o *Options, value kriging.Metric) kriging.Metric {
+	names := []string{"host", "euclidean|false|off|no|0", "axes", "full|true|on|yes|1"}
+	return kriging.Metric(o.Choice("metric", int(value), "how distance is measured; the last two are learned", names...))
 }
 
 func kernel(o *Options, value kriging.Kernel) kriging.Kernel {
@@ -162,11 +126,11 @@ func oracle(o *Options) surrogate.Model {
 	if o.Truth == nil {
 		o.Fail(errors.New(`the model "constant" is an oracle that reads the true function, so only "sapeo compare" allows it`))
 	}
-	truth, space := o.Truth, o.Task.Space
+	truth, domain := o.Truth, o.Task.Space.Domain()
 	return &surrogate.Constant{
-		Truth:     func(u []float64) []float64 { return truth(space.Decode(nil, u)) },
+		Truth:     func(u []float64) []float64 { return truth(domain.Decode(u)) },
 		HalfWidth: o.Positive("width", 0.5, "the half-width of every interval, in the objective's units"),
-		Z:         bounds.Z(o.alpha(0)),
+		Z:         bounds.Z(o.alpha()),
 		Seed:      o.Seed,
 	}
 }
@@ -189,31 +153,19 @@ func risk(o *Options) dominance.Risk {
 
 func (c *Catalog) addSelections() {
 	c.Selections.Add("fronts", "fill the places front by front, as published", func(o *Options) dominance.Selection {
-		relations, secondary := o.Chain()
-		return &dominance.Fronts{Chain: relations, Secondary: secondary}
+		return &dominance.Fronts{Chain: o.Chain("f"), Secondary: o.Secondary()}
 	})
-	c.Selections.Add("certified", "evaluate until the chain's first relation (or u) proves the selection", func(o *Options) dominance.Selection {
-		relations, _ := o.Chain() // A proof leaves no tie for the rest of the chain.
-		if len(relations) == 0 {
-			return &dominance.Certified{}
-		}
-		return &dominance.Certified{Relation: relations[0]}
+	c.Selections.Add("certified", "evaluate until the chain's first relation proves the selection", func(o *Options) dominance.Selection {
+		return &dominance.Certified{Relation: o.Chain("u")[0]} // A proof leaves no tie for the rest of the chain.
 	})
 	c.Selections.Add("tolerant", "rank by means, and evaluate while the mean risk across the cut is too high", func(o *Options) dominance.Selection {
-		if relations, secondary := o.Chain(); relations != nil || secondary != nil {
-			o.Fail(errors.New("tolerant selection takes neither a chain nor a secondary criterion"))
-		}
-		return adjustTolerant(o, &dominance.Tolerant{})
+		risk := o.Positive("risk", dominance.DefaultMeanRisk, "the mean error probability that is borne, up to 0.5")
+		return &dominance.Tolerant{Risk: risk, Secondary: o.Secondary()}
 	})
 	c.Criteria.Add("ho", "hypervolume contribution of measured or predicted values", Fixed[dominance.Criterion](dominance.Hypervolume{}))
 	c.Criteria.Add("hc", "hypervolume contribution of the intervals' ends", Fixed[dominance.Criterion](dominance.IntervalHypervolume{}))
 	c.Criteria.Add("crowding", "the crowding distance of NSGA-II", Fixed[dominance.Criterion](dominance.Crowding{}))
 	c.Criteria.Add("oldest", "keep the parents", Fixed[dominance.Criterion](dominance.Oldest{}))
-}
-
-func adjustTolerant(o *Options, selection *dominance.Tolerant) *dominance.Tolerant {
-	selection.Risk = o.Positive("risk", cmp.Or(selection.Risk, 0.2), "the mean error probability that is borne, up to 0.5")
-	return selection
 }
 
 func (c *Catalog) addSchedules() {
@@ -237,28 +189,25 @@ func (c *Catalog) addSchedules() {
 
 func (c *Catalog) addProposers() {
 	c.Proposers.Add("preselect", "draw extra offspring, and keep those that the model ranks best", func(o *Options) sapeo.Proposer {
-		p := sapeo.Preselection{Candidates: candidates(o)}
-		p.Relation = o.catalog.Relations.make(o, "relation", o.String("by", "p", "the relation that ranks them"))
-		return p
-	})
-	c.Proposers.Add("refine", "the model's constrained optimum near the best point (one objective)", func(*Options) sapeo.Proposer {
-		return &sapeo.Refinement{}
-	})
-	c.Proposers.Add("explore", "the largest expected improvement away from the best point (one objective)", func(*Options) sapeo.Proposer {
-		return &sapeo.Exploration{}
+		return proposer.Preselection{
+			Candidates: o.Count("candidates", 0, "how many compete for each place; auto is 15 for a single offspring, else 2"),
+			Relation:   o.catalog.Relations.make(o, "relation", o.String("by", "p", "the relation that ranks them")),
+		}
 	})
 	c.Proposers.Add("additive", "search along each axis, if the objective is a sum of one term per variable", func(*Options) sapeo.Proposer {
-		return &sapeo.Additive{}
+		return &proposer.Additive{}
 	})
-	c.Proposers.Add("newton", "the model's optimum within a trust region", func(*Options) sapeo.Proposer { return &sapeo.Newton{} })
+	newton := func(*Options) sapeo.Proposer { return &proposer.Search{Reach: &proposer.Near{}} }
+	c.Proposers.Add("newton", "the model's optimum under the constraints, within a trust region", newton)
+	c.Proposers.Add("refine", "another name for newton", newton)
+	c.Proposers.Add("explore", "the largest expected improvement away from the best point", func(*Options) sapeo.Proposer {
+		return &proposer.Search{Reach: &proposer.Anywhere{}}
+	})
 	c.Proposers.Add("curvature", "shape the host's distribution after the model's Hessian", func(o *Options) sapeo.Proposer {
-		return &sapeo.Curvature{Rate: o.Positive("power", 0, "the power of the Hessian applied in each generation")}
+		return &proposer.Curvature{Rate: o.Positive("power", proposer.DefaultRate, "the power of the Hessian applied in each generation")}
 	})
 	c.Proposers.Add("hypervolume", "the point of largest expected hypervolume gain", func(o *Options) sapeo.Proposer {
-		return &sapeo.HypervolumeGain{Optimism: o.Positive("optimism", 0, "the factor on the model's deviations")}
+		optimism := o.Positive("optimism", sapeo.DefaultOptimism, "the factor on the model's deviations")
+		return &proposer.Search{Goal: proposer.Improvement, Reach: proposer.Front{}, Optimism: optimism}
 	})
-}
-
-func candidates(o *Options) int {
-	return o.Count("candidates", 0, "how many compete for each place; auto is 15 for a single offspring, else 2")
 }

@@ -21,7 +21,7 @@ func (d *distribution) penalise(ranked []*host.Individual) []*host.Individual {
 	entries := make([]entry, len(ranked))
 	for rank, individual := range ranked {
 		entries[rank] = entry{individual, float64(rank) / float64(len(ranked))}
-		for i, u := range individual.X {
+		for i, u := range individual.X[:d.n] {
 			if excess := (u - number.ClampUnit(u)) / d.sigma; excess != 0 {
 				entries[rank].place += perVariance * excess * excess / d.cov.At(i, i)
 			}
@@ -41,13 +41,4 @@ func (d *distribution) confine() {
 		margin := d.sigma * math.Sqrt(d.cov.At(i, i))
 		d.mean[i] = min(max(m, -margin), 1+margin)
 	}
-}
-
-// center returns the point of the box that the mean stands for.
-func (d *distribution) center() []float64 {
-	x := make([]float64, d.n)
-	for i, m := range d.mean {
-		x[i] = number.ClampUnit(m)
-	}
-	return x
 }

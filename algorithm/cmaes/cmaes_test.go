@@ -44,7 +44,7 @@ func evolve(s *strategy, f func([]float64) float64) float64 {
 
 // The values are those of pycma 4.4 in ten dimensions.
 func TestRecombinationWeights(t *testing.T) {
-	p := newParameters(10, DefaultPopulation(10), 1)
+	p := newParameters(10, 10, 1)
 	assert.InDeltaSlice(t, []float64{0.45627, 0.27075, 0.16223, 0.08523, 0.02551}, p.weights[:p.mu], 1e-5)
 	assert.InDelta(t, 3.1673, p.muEff, 1e-4)
 	assert.InDelta(t, 0, p.c1+p.cMu*floats.Sum(p.weights), 1e-12, "the negative weights offset the decay")
@@ -76,7 +76,7 @@ func TestRestartsOnAPlateau(t *testing.T) {
 		evolve(ipop, level)
 		evolve(mixed, level)
 	}
-	assert.GreaterOrEqual(t, ipop.run.lambda, 4*DefaultPopulation(2))
+	assert.GreaterOrEqual(t, ipop.run.lambda, 4*6)
 	assert.Zero(t, ipop.spent[far]+ipop.spent[near])
 	assert.Positive(t, min(mixed.spent[far], mixed.spent[near]))
 }
@@ -107,4 +107,43 @@ func TestSteer(t *testing.T) {
 	width := s.run.width()
 	s.Steer(host.Move{Stretch: mat.NewDense(2, 2, []float64{1, 0, 0, 0})})
 	assert.InDelta(t, width, s.run.width(), 0, "a singular shape is refused")
+}
+
+func TestRestartsAreDrawnFromTheWholeBox(t *testing.T) {
+	s, outer := start(t, Config{}, 1), 0
+	for range 1000 {
+		s.restart()
+		if math.Abs(s.run.mean[0]-0.5) > 0.4 {
+			outer++
+		}
+	}
+	assert.InDelta(t, 200, outer, 50)
+}
+
+func TestKnownResultsGiveTheShapeAndTheStep(t *testing.T) {
+	valley := func(x []float64) float64 {
+		return 1e6*math.Pow(x[0]-x[1], 2) + math.Pow(x[0]+x[1]-0.6, 2) + math.Pow(x[2]-0.7, 2)
+	}
+	s := start(t, Config{}, 3)
+	for evolve(s, valley) > 1e-8 {
+		require.Less(t, s.setup.Measured.Len(), 2000)
+	}
+	best, _ := s.setup.Measured.Best()
+	s.setup.Start = best.X
+	h, err := Config{}.New(s.setup)
+	require.NoError(t, err)
+	warm := h.(*strategy).run
+	assert.InDelta(t, 3, math.Log10(warm.scales[2]/warm.scales[0]), 0.5)
+	assert.InDelta(t, math.Log10(s.run.width()), math.Log10(warm.width()), 1)
+}
+
+func TestChoicesAreInheritedAndNoPartOfTheMetric(t *testing.T) {
+	h, err := Config{}.New(host.Setup{Dimension: 3, Choices: 1, Objectives: 1, Measured: &archive.Archive{}, Rand: rand.New(rand.NewPCG(1, 2))})
+	require.NoError(t, err)
+	s := h.(*strategy)
+	lastOfFour := func(x []float64) float64 { return math.Hypot(x[0]-0.3, x[1]-0.6) - math.Floor(x[2]+0.25) }
+	for evolve(s, lastOfFour) > -1+1e-6 {
+		require.Less(t, s.setup.Measured.Len(), 1000)
+	}
+	assert.Equal(t, 2, s.Generation().Metric.RawMatrix().Cols)
 }

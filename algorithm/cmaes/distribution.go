@@ -111,7 +111,7 @@ func (d *distribution) update(ranked []*host.Individual) bool {
 
 // stepTo sets y = (x − mean)/σ and returns its Mahalanobis length.
 func (d *distribution) stepTo(x []float64) float64 {
-	floats.SubTo(d.y, x, d.mean)
+	floats.SubTo(d.y, x[:d.n], d.mean)
 	multiply(d.z, d.metric, d.y)
 	floats.Scale(1/d.sigma, d.y)
 	return math.Sqrt(floats.Dot(d.z, d.z))

@@ -57,7 +57,7 @@ func (s *strategy) hopeless() bool {
 	}
 	const nearby = 0.04 // of the box
 	return s.kind == far && behind >= 0 && s.run.width() < nearby &&
-		s.distanceToOptima(s.run.mean) < nearby*math.Sqrt(float64(s.run.n))
+		s.distanceToOptima(s.center()) < nearby*math.Sqrt(float64(s.run.n))
 }
 
 func (s *strategy) distanceToOptima(x []float64) float64 {
@@ -70,20 +70,20 @@ func (s *strategy) distanceToOptima(x []float64) float64 {
 
 func (s *strategy) restart() {
 	s.remember()
-	s.kind, s.progress = s.nextKind(), progress{}
-	switch s.kind {
+	switch s.nextKind() {
 	case far:
-		s.run = newDistribution(s.unsearchedPlace(), 0.05, s.Population, s.Learning)
+		s.begin(far, s.unsearchedPlace(), 0.05, s.Population)
 	case near:
 		// The width is log-uniform between 0.5 % and 10 % of the box.
-		s.run = newDistribution(s.best.X, 0.1*math.Pow(0.05, s.setup.Rand.Float64()), min(3*s.Population/2, maxPopulation), s.Learning)
+		s.begin(near, s.best.X, 0.1*math.Pow(0.05, s.setup.Rand.Float64()), min(3*s.Population/2, maxPopulation))
 		s.run.imitate(s.shape)
 	default:
 		start := s.unsearchedPlace()
 		if s.best != nil {
-			floats.Scale(0.5, floats.AddTo(start, start, s.best.X))
+			ordered := start[:s.run.n]
+			floats.Scale(0.5, floats.AddTo(ordered, ordered, s.best.X[:s.run.n]))
 		}
-		s.run = newDistribution(start, max(s.Step, defaultStep), int(s.population), s.Learning)
+		s.begin(wide, start, max(s.Step, DefaultStep), int(s.population))
 	}
 }
 
@@ -125,13 +125,11 @@ func (s *strategy) nextKind() kind {
 }
 
 // unsearchedPlace returns, of a few random points, the farthest from the known
-// optima. They keep clear of the boundary, so that most offspring fall inside.
+// optima.
 func (s *strategy) unsearchedPlace() []float64 {
 	places := make([][]float64, 3)
 	for i := range places {
 		places[i] = s.setup.Uniform()
-		floats.Scale(0.8, places[i])
-		floats.AddConst(0.1, places[i])
 	}
 	return slices.MaxFunc(places, func(a, b []float64) int {
 		return cmp.Compare(s.distanceToOptima(a), s.distanceToOptima(b))

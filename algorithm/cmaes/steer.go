@@ -7,10 +7,20 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/host"
 )
 
+// widest bounds the deviation that a distribution is given, as a share of the box.
+const widest = 0.5
+
 // Steer implements [host.Steerable]. The evolution paths stay as they are.
 func (s *strategy) Steer(move host.Move) {
+	if move.Step > 0 {
+		s.remember()
+		s.begin(near, move.Center, move.Step, s.Population)
+	}
 	d := s.run
-	copy(d.mean, move.Center)
+	if move.Center != nil {
+		copy(d.mean, move.Center)
+		s.parents = []*host.Individual{{X: move.Center}}
+	}
 	if move.Stretch == nil {
 		return
 	}
@@ -22,8 +32,6 @@ func (s *strategy) Steer(move host.Move) {
 	d.stretched.Mul(&d.root, move.Stretch)
 	d.spare.SymOuterK(1, &d.stretched)
 	d.adopt(d.spare)
-
-	const widest = 0.5 // of the box
 	d.sigma *= min(1, widest/d.width())
 	d.setMetric()
 }

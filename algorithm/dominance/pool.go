@@ -50,6 +50,8 @@ type Pool struct {
 	Cov []*mat.SymDense
 	// Z = Φ⁻¹(1 − α/2) turns a deviation into the half-width of an interval.
 	Z float64
+	// Cyclic is set by a selection that finds a cycle in its relation.
+	Cyclic bool
 }
 
 // Relation is an acyclic order on the members of a pool, usually partial.

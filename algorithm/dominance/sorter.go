@@ -31,7 +31,7 @@ type sortKey struct {
 // better than, then those among the rest, and so on. A smaller violation comes
 // before any relation. Within a front, members are in lexicographic order of
 // their values, then by index. Should the relation have a cycle, all that it
-// blocks share the last front.
+// blocks share the last front, and the pool is marked.
 //
 // Sort takes O(n²) comparisons, but O(n log n) time for measured members with
 // up to two objectives. The result is valid until the next call.
@@ -141,7 +141,7 @@ func (s *Sorter) peel(pool *Pool, relation Relation, members []int) {
 	clear(s.counts)
 	for a, i := range members {
 		for b, j := range members {
-			s.beats[a*n+b] = a != b && (b > a || !s.beats[b*n+a]) && relation.Better(pool, i, j)
+			s.beats[a*n+b] = a != b && relation.Better(pool, i, j)
 			if s.beats[a*n+b] {
 				s.counts[b]++
 			}
@@ -168,7 +168,7 @@ func (s *Sorter) peel(pool *Pool, relation Relation, members []int) {
 	}
 	for a, beaten := range s.counts {
 		if beaten > 0 {
-			s.rank[a] = deepest + 1
+			s.rank[a], pool.Cyclic = deepest+1, true
 		}
 	}
 	s.previous = queue

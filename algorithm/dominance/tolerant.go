@@ -17,11 +17,16 @@ import (
 //
 // A Tolerant keeps scratch memory, so each run needs its own.
 type Tolerant struct {
-	// Risk lies between 0 and 1/2. Zero means 0.2.
+	// Risk lies between 0 and 1/2. Zero means [DefaultMeanRisk].
 	Risk float64
+	// Secondary decides among equal means, as in [Fronts].
+	Secondary Criterion
 
 	byMeans Fronts
 }
+
+// DefaultMeanRisk is the mean error probability that an evolution strategy bears well.
+const DefaultMeanRisk = 0.2
 
 // Validate reports a risk that is out of range.
 func (t *Tolerant) Validate() error {
@@ -35,7 +40,7 @@ func (t *Tolerant) Validate() error {
 // the model keeps up with the search, and at most half of them.
 func (t *Tolerant) Select(pool *Pool, survivors int, tieBreak Criterion) Decision {
 	if t.byMeans.Chain == nil {
-		t.byMeans.Chain = []Relation{Means{}}
+		t.byMeans = Fronts{Chain: []Relation{Means{}}, Secondary: t.Secondary}
 	}
 	decision := t.byMeans.Select(pool, survivors, tieBreak)
 	measured := 0
@@ -44,7 +49,7 @@ func (t *Tolerant) Select(pool *Pool, survivors int, tieBreak Criterion) Decisio
 			measured++
 		}
 	}
-	if measured > 0 && (2*measured >= len(pool.Members) || meanRisk(pool, decision.Order, survivors) <= cmp.Or(t.Risk, 0.2)) {
+	if measured > 0 && (2*measured >= len(pool.Members) || meanRisk(pool, decision.Order, survivors) <= cmp.Or(t.Risk, DefaultMeanRisk)) {
 		return decision
 	}
 	open := slices.DeleteFunc(decision.Order, func(i int) bool { return pool.Members[i].Measured })

@@ -8,7 +8,6 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/archive"
-	"github.com/sapeo-go/sapeo/internal/penalty"
 )
 
 // chooser picks the entry of the archive that a generation starts from.
@@ -20,7 +19,6 @@ type chooser struct {
 
 	low, high []float64
 	best      []int // by objective
-	sound     []int // the front without the penalised
 	weights   []float64
 }
 
@@ -32,14 +30,12 @@ const (
 // choose fails while no evaluation has succeeded.
 func (c *chooser) choose(setup host.Setup) (index int, ok bool) {
 	measured := setup.Measured
-	if c.takeIn(measured); len(measured.Front()) == 0 {
+	c.takeIn(measured)
+	if len(measured.Front()) == 0 {
 		return c.closest - 1, c.closest > 0
 	}
-	front := measured.Front()
-	if c.measure(measured, front); c.dropPenalties(measured) {
-		front = c.sound
-		c.measure(measured, front)
-	}
+	front := measured.SoundFront()
+	c.measure(measured, front)
 	c.weights = c.weights[:0]
 	fresh := 0
 	for at, i := range front {
@@ -85,25 +81,6 @@ func (c *chooser) measure(measured *archive.Archive, front []int) {
 			}
 		}
 	}
-}
-
-// dropPenalties reports whether some members, but not all, have a penalty for a value.
-func (c *chooser) dropPenalties(measured *archive.Archive) bool {
-	front := measured.Front()
-	c.sound = append(c.sound[:0], front...)
-	for k, high := range c.high {
-		sample := []float64{c.low[k], high}
-		for i := 0; i < measured.Len(); i += 1 + measured.Len()/16 {
-			if entry := measured.At(i); !entry.Failed {
-				sample = append(sample, entry.Objectives[k])
-			}
-		}
-		slices.Sort(sample)
-		if ceiling := penalty.Ceiling(sample); high > ceiling {
-			c.sound = slices.DeleteFunc(c.sound, func(i int) bool { return measured.At(i).Objectives[k] > ceiling })
-		}
-	}
-	return len(c.sound) > 0 && len(c.sound) < len(front)
 }
 
 // lead is the volume of the largest cube that only front[at] dominates, in

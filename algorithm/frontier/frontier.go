@@ -7,7 +7,7 @@
 // own, and a warm start or late results need no special care. The host is made
 // for a proposer that searches a model near its parents.
 //
-// Now and then a generation leaps far from its parent. It has no metric then.
+// Now and then a generation leaps far from its parent.
 package frontier
 
 import (
@@ -25,12 +25,14 @@ import (
 // Config holds the options. Its method New is a [host.Factory].
 type Config struct {
 	// Step is the largest root mean square step of a variable, as a share of
-	// its range. Zero means 0.14.
+	// its range. Zero means [DefaultStep].
 	Step float64
 }
 
+// DefaultStep is the largest step of a variable, as a share of its range.
+const DefaultStep = 0.14
+
 const (
-	defaultStep  = 0.14
 	longestProbe = 0.25 // along one axis
 	// A step goes at most reachShare of the way to the measurement that is
 	// (baseCrowd + crowdPerVariable·n)th nearest.
@@ -47,7 +49,7 @@ func (c Config) New(setup host.Setup) (host.Host, error) {
 		return nil, err
 	}
 	n := setup.Dimension
-	longest := cmp.Or(c.Step, defaultStep) * math.Sqrt(float64(n))
+	longest := cmp.Or(c.Step, DefaultStep) * math.Sqrt(float64(n))
 	return &search{Setup: setup, longest: longest, draw: setup.Uniform, metric: mat.NewDense(n, n, nil)}, nil
 }
 
@@ -78,11 +80,11 @@ func (s *search) Generation() host.Generation {
 		return host.Generation{Offspring: [][]float64{s.Uniform()}, Survivors: 1}
 	}
 	s.parents = []*host.Individual{s.individual(chosen)}
-	generation := host.Generation{Center: s.parents[0].X}
+	generation := host.Generation{Center: s.parents[0].X, Leap: true}
 	if leap := s.leap(); leap != nil {
 		s.draw = leap
 	} else if s.gather(chosen); !s.onPlateau() {
-		s.draw, generation.Metric = s.step, s.metric
+		s.draw, generation.Metric, generation.Leap = s.step, s.metric, false
 	}
 	generation.Parents, generation.Offspring, generation.Survivors = s.parents, [][]float64{s.draw()}, len(s.parents)
 	return generation

@@ -2,7 +2,7 @@
 // loop in package sapeo that runs it, with or without a model.
 //
 // A host varies and adapts. It searches the unit cube and knows nothing of
-// models, variable types or workers: the loop measures or predicts its
+// models or workers: the loop measures or predicts its
 // individuals and ranks them.
 package host
 
@@ -39,6 +39,8 @@ type Steerable interface {
 type Move struct {
 	// Center is the new centre.
 	Center []float64
+	// Step, unless zero, begins the search anew at Center, with steps of about this size.
+	Step float64
 	// Stretch reshapes the distribution: Metric·(x − Center), by the present
 	// Metric, gets the covariance Stretch·Stretchᵀ.
 	Stretch *mat.Dense
@@ -50,6 +52,9 @@ type Factory func(Setup) (Host, error)
 // Setup is what a host knows of its run.
 type Setup struct {
 	Dimension, Objectives int
+	// Choices is how many of the coordinates, the last ones, stand for choices. A
+	// host may vary them like any other, but their order means nothing.
+	Choices int
 	// Start is where to begin: the user's starting point or the best of a warm
 	// start. Nil leaves the choice to the host.
 	Start []float64
@@ -82,9 +87,11 @@ type Generation struct {
 	TieBreak dominance.Criterion
 
 	// Center and Metric optionally say where the host searches: an offspring x
-	// has Metric·(x − Center) roughly standard normal.
+	// has Metric·(x − Center) roughly standard normal. Metric may leave out the choices.
 	Center []float64
 	Metric *mat.Dense
+	// Leap says that the offspring go far from all that is known, on purpose.
+	Leap bool
 }
 
 // Individual is a point of the unit cube with what the loop knows of it. The

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"math"
 	"slices"
 
 	"github.com/sapeo-go/sapeo/internal/number"
@@ -22,8 +23,22 @@ func (s Setup) Origin() []float64 {
 // coordinate that leaves the cube is moved onto its boundary.
 func (s Setup) Mutate(x []float64, step float64) []float64 {
 	child := make([]float64, len(x))
-	for i, v := range x {
+	ordered := len(x) - s.Choices
+	for i, v := range x[:ordered] {
 		child[i] = number.ClampUnit(v + step*s.Rand.NormFloat64())
 	}
-	return child
+	return s.AppendChoices(child[:ordered], x, step)
+}
+
+// AppendChoices appends the choices of parent to dst, and draws some of them
+// anew: the more, the longer the step along the other coordinates.
+func (s Setup) AppendChoices(dst, parent []float64, step float64) []float64 {
+	const changesPerStep = 4
+	for _, u := range parent[len(parent)-s.Choices:] {
+		if s.Rand.Float64()*math.Sqrt(float64(1+s.Choices)) < min(changesPerStep*step, 1) {
+			u = s.Rand.Float64()
+		}
+		dst = append(dst, u)
+	}
+	return dst
 }

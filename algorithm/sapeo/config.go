@@ -29,7 +29,7 @@ type Config struct {
 	Proposers []Proposer
 
 	// Alpha is the share of true values that a calibrated model's intervals
-	// miss. Zero means 0.05.
+	// miss. Zero means [DefaultAlpha].
 	Alpha float64
 	// Validation evaluates an individual if the model, checked on the nearest
 	// measurement, errs by more than this many deviations, or cannot check
@@ -42,7 +42,7 @@ type Config struct {
 	// MaxGenerations ends the run. Zero means no limit.
 	MaxGenerations int
 	// MaxIdle is how many generations may pass without an evaluation before
-	// one is forced, so that every run ends. Zero means 50.
+	// one is forced, so that every run ends. Zero means [DefaultMaxIdle].
 	MaxIdle int
 
 	// Seed determines every random choice. Zero is as good as any other.
@@ -50,6 +50,9 @@ type Config struct {
 	// Trace, if set, is called at the end of each generation.
 	Trace func(Trace)
 }
+
+// The defaults of a [Config].
+const DefaultAlpha, DefaultMaxIdle = 0.05, 50
 
 func (c Config) validate() error {
 	switch {
@@ -77,7 +80,7 @@ func (c Config) withDefaults() Config {
 	if c.Selection == nil {
 		c.Selection = &dominance.Fronts{}
 	}
-	c.Alpha = cmp.Or(c.Alpha, 0.05)
-	c.MaxIdle = cmp.Or(c.MaxIdle, 50)
+	c.Alpha = cmp.Or(c.Alpha, DefaultAlpha)
+	c.MaxIdle = cmp.Or(c.MaxIdle, DefaultMaxIdle)
 	return c
 }

@@ -7,36 +7,46 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/cmaes"
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
+	"github.com/sapeo-go/sapeo/algorithm/frontier"
+	"github.com/sapeo-go/sapeo/algorithm/proposer"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
 
-// Default returns our best assembly for task. Its asks never depend on a
-// budget, so a longer run extends a shorter one.
+// Default returns our best assembly for the task's number of objectives. Its asks
+// never depend on a budget, so a longer run extends a shorter one.
 func Default(task problems.Task) Config {
 	if task.Objectives > 1 {
-		return defaultMulti()
-	}
-	if task.Constraints > 0 || len(discretesOf(task.Space)) > 0 {
-		return defaultConstrained(task)
-	}
-	return defaultSingle(task)
-}
-
-func defaultSingle(task problems.Task) Config {
-	n := max(task.Space.Width(), 1)
-	proposers := []Proposer{&Additive{}, &Newton{}, &Curvature{}}
-	if task.Noisy {
-		proposers = proposers[1:]
+		// The search has weighed the model's uncertainty already: a relation
+		// that vetoes its points saves no evaluations.
+		return Config{
+			Host:      frontier.Config{}.New,
+			Model:     &kriging.Adaptive{},
+			Proposers: []Proposer{&proposer.Search{Goal: proposer.Improvement, Reach: proposer.Front{}, Optimism: DefaultOptimism}},
+		}
 	}
 	return Config{
-		Host:      cmaes.Config{Step: 0.075, Population: 15 * cmaes.DefaultPopulation(n) / 8, Growth: 1.5, Learning: 0.5, Mixed: true}.New,
-		Model:     &kriging.Local{Trend: kriging.Quadratic, Warp: true, Inflation: 1},
-		Proposers: proposers,
+		Host:  DefaultHost().New,
+		Model: &kriging.Local{Trend: kriging.Quadratic, Warp: true, Inflation: 1},
+		Proposers: []Proposer{
+			&proposer.Additive{},
+			&proposer.Search{Reach: &proposer.Near{}},
+			&proposer.Search{Reach: &proposer.Anywhere{}},
+			&proposer.Curvature{},
+		},
 		Selection: &dominance.Tolerant{},
 		MaxIdle:   2,
 	}
 }
+
+// DefaultHost returns the host of [Default] for one objective. Beside a model,
+// offspring are cheap, and the curvature does half of the learning.
+func DefaultHost() cmaes.Config {
+	return cmaes.Config{Step: 0.075, Crowd: 1.875, Growth: 1.5, Learning: 0.5, Mixed: true}
+}
+
+// DefaultOptimism is that of the search of [Default] for several objectives.
+const DefaultOptimism = 0.4
 
 // Optimize runs the default on problem. To choose the seed or other parts,
 // pass the result of [New] to [algorithm.Run].

@@ -3,7 +3,7 @@ package sapeo_test
 import (
 	"context"
 	"errors"
-	"flag"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -13,12 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sapeo-go/sapeo/algorithm"
-	"github.com/sapeo-go/sapeo/algorithm/sapeo"
+	"github.com/sapeo-go/sapeo/algorithm/catalog"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/engineering"
 )
-
-var measureDesigns = flag.Bool("engineering", false, "measure the tables of docs/performance-engineering.md, which takes minutes")
 
 // peerMedians holds the least of the medians that problems/engineering/testdata/peers.py prints.
 var peerMedians = map[string]float64{
@@ -46,17 +44,14 @@ type designRun struct {
 	budget   int
 	seed     uint64
 	failRate float64
-	adjust   func(*sapeo.Config)
+	spec     string
 }
 
 // progress returns the best feasible value after each evaluation.
-func (r designRun) progress(t *testing.T) []float64 {
+func (r designRun) progress(t testing.TB) []float64 {
 	t.Helper()
-	config, luck := sapeo.Default(r.Task()), rand.New(rand.NewPCG(r.seed, 7))
-	if config.Seed = r.seed; r.adjust != nil {
-		r.adjust(&config)
-	}
-	optimizer, err := sapeo.New(r.Task(), config)
+	luck := rand.New(rand.NewPCG(r.seed, 7))
+	optimizer, err := catalog.New().Build(r.spec, catalog.Run{Task: r.Task(), Seed: r.seed})
 	require.NoError(t, err)
 	result, err := algorithm.Run(t.Context(), problems.New(r.Task(), func(ctx context.Context, x []float64) (problems.Outcome, error) {
 		if luck.Float64() < r.failRate {
@@ -77,7 +72,7 @@ func (r designRun) progress(t *testing.T) []float64 {
 }
 
 // medianProgress returns the median over seeds from 1 of the best value after each evaluation.
-func (r designRun) medianProgress(t *testing.T, seeds int) []float64 {
+func (r designRun) medianProgress(t testing.TB, seeds int) []float64 {
 	t.Helper()
 	byEvaluation := make([][]float64, r.budget)
 	for r.seed = 1; r.seed <= uint64(seeds); r.seed++ {
@@ -102,7 +97,7 @@ func TestDesignsAreSolvedDespiteFailures(t *testing.T) {
 	for _, design := range []engineering.Design{
 		engineering.PressureVessel(), engineering.WeldedBeam(), engineering.ConcreteBeam(), engineering.Himmelblau(),
 	} {
-		medians := designRun{Design: design, budget: 80, failRate: 0.1}.medianProgress(t, 3)
+		medians := designRun{Design: design, spec: "sapeo", budget: 80, failRate: 0.1}.medianProgress(t, 3)
 		assert.InEpsilon(t, design.Best, medians[79], 1e-3, design.Name)
 	}
 }
@@ -118,49 +113,40 @@ func TestExplorationChangesACategory(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{3, 3}, result.Best()[0].X, 0.01)
 }
 
-func TestEngineeringFigures(t *testing.T) {
-	if !*measureDesigns {
-		t.Skip("needs -engineering")
-	}
-	const budget, seeds = 250, 11
+// BenchmarkDesigns measures the first table of docs/performance-engineering.md. A count of 0 means never.
+func BenchmarkDesigns(b *testing.B) {
+	const budget, seeds = 250, 21
 	for _, design := range engineering.All() {
-		t.Run(design.Name, func(t *testing.T) {
+		b.Run(design.Name, func(b *testing.B) {
 			peer := peerMedians[design.Name]
 			peer += 1e-7 * math.Abs(peer) // it is given to eight digits
-			for _, failRate := range []float64{0, 0.1} {
-				medians := designRun{Design: design, budget: budget, failRate: failRate}.medianProgress(t, seeds)
-				t.Logf("failure rate %.1f: median %.8g; evaluations to the peer's value: %d, to within 0.1%% of the best: %d", failRate,
-					medians[budget-1], reaches(medians, peer), reaches(medians, design.Best+1e-3*math.Abs(design.Best)))
-				assert.LessOrEqual(t, medians[budget-1], peer)
+			for b.Loop() {
+				medians := designRun{Design: design, spec: "sapeo", budget: budget}.medianProgress(b, seeds)
+				failing := designRun{Design: design, spec: "sapeo", budget: budget, failRate: 0.1}.medianProgress(b, seeds)
+				b.Logf("median %.7g", medians[budget-1])
+				b.ReportMetric(float64(reaches(medians, peer)), "to-peer")
+				b.ReportMetric(float64(reaches(failing, peer)), "with-failures")
 			}
 		})
 	}
 }
 
-func TestEngineeringAblation(t *testing.T) {
-	if !*measureDesigns {
-		t.Skip("needs -engineering")
-	}
-	for _, variant := range []struct {
-		name string
-		keep func(sapeo.Proposer) bool
-	}{
-		{"default", func(sapeo.Proposer) bool { return true }},
-		{"no refinement", func(p sapeo.Proposer) bool { _, is := p.(*sapeo.Refinement); return !is }},
-		{"no exploration", func(p sapeo.Proposer) bool { _, is := p.(*sapeo.Exploration); return !is }},
-		{"no proposer", func(sapeo.Proposer) bool { return false }},
-	} {
-		var solved [3]int
-		for _, design := range engineering.All() {
-			medians := designRun{Design: design, budget: 100, adjust: func(c *sapeo.Config) {
-				c.Proposers = slices.DeleteFunc(c.Proposers, func(p sapeo.Proposer) bool { return !variant.keep(p) })
-			}}.medianProgress(t, 5)
-			for i, budget := range []int{25, 50, 100} {
-				if medians[budget-1] <= design.Best+1e-3*math.Abs(design.Best) {
-					solved[i]++
+// BenchmarkDesignsByProposer counts the designs whose median is within 0.1 % of the best known value.
+func BenchmarkDesignsByProposer(b *testing.B) {
+	budgets := []int{25, 50, 100}
+	for _, proposers := range []string{"additive+newton+explore+curvature", "additive+newton+curvature", "additive+explore+curvature", "none"} {
+		b.Run(proposers, func(b *testing.B) {
+			for b.Loop() {
+				var hits []int
+				for _, design := range engineering.All() {
+					medians := designRun{Design: design, spec: "sapeo:proposer=" + proposers, budget: slices.Max(budgets)}.medianProgress(b, 11)
+					hits = append(hits, reaches(medians, design.Best+1e-3*math.Abs(design.Best)))
+				}
+				for _, budget := range budgets {
+					solved := slices.DeleteFunc(slices.Clone(hits), func(hit int) bool { return hit == 0 || hit > budget })
+					b.ReportMetric(float64(len(solved)), fmt.Sprint("solved-by-", budget))
 				}
 			}
-		}
-		t.Logf("%s: designs within 1e-3 after 25, 50 and 100 evaluations: %v", variant.name, solved)
+		})
 	}
 }

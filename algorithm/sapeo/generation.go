@@ -3,7 +3,10 @@ package sapeo
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/host"
@@ -55,25 +58,32 @@ func (o *Optimizer) advance() error {
 
 func (o *Optimizer) vary() error {
 	g := &o.generation
-	*g = generation{Generation: o.host.Generation(), stage: proposing, members: g.members[:0]}
+	*g = generation{stage: proposing, members: g.members[:0]}
+	if err := o.breed(); err != nil {
+		return err
+	}
+	parents := make([]*member, len(g.Parents))
+	for i, parent := range g.Parents {
+		parents[i] = &member{Individual: parent}
+	}
+	g.members = append(slices.Insert(g.members, 0, parents...), o.newcomers...)
+	o.newcomers, o.opening = o.newcomers[:0], nil
+	o.model.forget()
+	return nil
+}
+
+// breed has the host make offspring, and adds them to the pool.
+func (o *Optimizer) breed() error {
+	g := &o.generation
+	g.Generation = o.host.Generation()
 	if g.Survivors < 1 || len(g.Offspring) == 0 {
 		return fmt.Errorf("the host made %d offspring and wants %d survivors", len(g.Offspring), g.Survivors)
 	}
-	parents := make([]member, len(g.Parents))
-	for i, parent := range g.Parents {
-		parents[i].Individual = parent
-		if !parent.Measured {
-			o.ledger.locate(&parents[i])
-		}
-		g.members = append(g.members, &parents[i])
+	if n := o.ledger.domain.Ordered(); g.Metric != nil && n < o.setup.Dimension {
+		g.Metric = mat.DenseCopyOf(g.Metric.Slice(0, n, 0, n))
 	}
-	if _, err := o.admit(g.Offspring); err != nil {
-		return err
-	}
-	g.members, o.guests = append(g.members, o.guests...), o.guests[:0]
-	o.opening = nil
-	o.model.forget()
-	return nil
+	_, err := o.admit(g.Offspring)
+	return err
 }
 
 // admit adds points to the pool and returns their members.
@@ -98,23 +108,23 @@ func (o *Optimizer) measureAll() error {
 		return nil
 	}
 	if slices.ContainsFunc(g.members, func(m *member) bool { return m.Pending && !m.optional }) {
-		o.inviteGuest(Idle)
+		o.invite(Idle)
 		return nil
 	}
 	g.members = slices.DeleteFunc(g.members, func(m *member) bool {
 		if m.Pending {
-			o.guests = append(o.guests, m)
+			o.newcomers = append(o.newcomers, m)
 		}
 		return m.Pending
 	})
 	return o.selectSurvivors()
 }
 
-// inviteGuest asks for a new point, which joins a pool once it is measured.
-func (o *Optimizer) inviteGuest(cause Cause) {
+// invite asks for a new point, which joins a pool once it is measured.
+func (o *Optimizer) invite(cause Cause) {
 	if m := o.ledger.unseen(o.host.Sample, o.rand); m != nil {
 		m.wanted, m.optional = cause, true
-		o.guests = append(o.guests, m)
+		o.newcomers = append(o.newcomers, m)
 	}
 }
 
@@ -129,8 +139,9 @@ func (o *Optimizer) applyThreshold() error {
 		g.predicted, g.scales = clonePool(pool), o.model.scales()
 	}
 	if o.config.Schedule != nil {
-		if g.epsilon = o.config.Schedule.Next(pool); len(g.epsilon) != o.setup.Objectives {
-			return fmt.Errorf("the schedule gave %d thresholds for %d objectives", len(g.epsilon), o.setup.Objectives)
+		g.epsilon = o.config.Schedule.Next(pool)
+		if len(g.epsilon) != o.setup.Objectives || slices.ContainsFunc(g.epsilon, math.IsNaN) {
+			return fmt.Errorf("the schedule gave the thresholds %v for %d objectives", g.epsilon, o.setup.Objectives)
 		}
 	}
 	for i, m := range g.members {
@@ -162,13 +173,14 @@ func (o *Optimizer) selectSurvivors() error {
 	if len(decision.Order) != len(g.members) {
 		return fmt.Errorf("the selection ranked %d of %d individuals", len(decision.Order), len(g.members))
 	}
-	if o.idle++; o.idle >= o.config.MaxIdle {
+	o.idle++
+	if o.idle >= o.config.MaxIdle {
 		o.idle = 0
 		if i := slices.IndexFunc(decision.Order, func(i int) bool { return !pool.Members[i].Measured }); i >= 0 {
 			g.members[decision.Order[i]].wanted = Idle
 			return nil
 		}
-		o.inviteGuest(Idle)
+		o.invite(Idle)
 	}
 	o.finish(pool, decision.Order, survivors)
 	return nil
@@ -184,7 +196,8 @@ func (o *Optimizer) finish(pool *dominance.Pool, order []int, survivors int) {
 		if !m.Measured {
 			m.Objectives, m.Violation = slices.Clone(pool.Members[i].Value), pool.Members[i].Violation
 		}
-		if ranked[rank] = m.Individual; rank < survivors {
+		ranked[rank] = m.Individual
+		if rank < survivors {
 			o.survivors = append(o.survivors, m)
 		}
 	}

@@ -1,7 +1,6 @@
 package sapeo
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -9,98 +8,91 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/host"
-	"github.com/sapeo-go/sapeo/algorithm/sapeo/internal/hazard"
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/surrogate/hazard"
 )
 
 // member is a host's individual with the loop's notes on it.
 type member struct {
 	*host.Individual
-	// x is the point of the space that the individual stands for, and point is
-	// x in the unit cube: Individual.X moved onto allowed values.
-	x, point []float64
+	// point is Individual.X moved onto allowed values. It is nil until it is needed.
+	point []float64
 	// optional says that the selection need not wait for this trial.
 	optional bool
 	// wanted is why it must be measured, and paid is why it was.
 	wanted, paid Cause
 }
 
-// ledger keeps account of what is measured and what is pending, so that no
-// point is paid for twice.
+// ledger ties members to the trials of a log, so that no point is paid for twice.
 type ledger struct {
-	task     problems.Task
-	size     float64 // of the space, as far as it can be told apart
-	measured archive.Archive
-	hazards  *hazard.Map
-	// known maps a point of the space to its entry. It is empty under noise.
-	known map[string]int
-	// pending holds, per trial under way, the members that await it.
-	pending [][]*member
-	// strangers maps the entries that were not asked for to their points.
-	strangers map[int][]float64
-	key       []byte
+	task    problems.Task
+	domain  problems.Domain
+	size    float64   // of the space, as far as it can be told apart
+	start   []float64 // the coordinates of the task's starting point
+	log     archive.Log
+	hazards *hazard.Map
+	// waiting holds, by the ID of a request, the members that await its result.
+	waiting map[int][]*member
+	// unasked holds the results that answered no request, until the host has seen them.
+	unasked archive.Archive
 }
 
 func newLedger(task problems.Task) *ledger {
-	l := &ledger{task: task, size: task.Space.Size(), known: map[string]int{}, strangers: map[int][]float64{}}
-	l.hazards = hazard.New(&l.measured)
+	const rounding = 1e-3 // of its range, by which a real value may differ from the one asked for
+	l := &ledger{task: task, domain: task.Space.Domain(), size: task.Space.Size(), waiting: map[int][]*member{}}
+	l.log.Choices, l.log.Tolerances = l.domain.Choices, slices.Repeat([]float64{rounding}, len(l.domain.Axes))
+	for _, i := range l.domain.Discrete() {
+		l.log.Tolerances[i] = 0
+	}
+	if task.Start != nil {
+		l.start = l.domain.Encode(task.Start)
+	}
+	l.hazards = hazard.New(&l.log.Archive)
 	return l
 }
 
-func (l *ledger) spent() int { return l.measured.Len() + len(l.pending) }
+func (l *ledger) spent() int { return l.log.Len() + len(l.waiting) }
 
 func (l *ledger) exhausted() bool {
-	return !l.task.Noisy && float64(len(l.known)+len(l.pending)) >= l.size
+	return !l.task.Noisy && float64(l.log.Places()+len(l.waiting)) >= l.size
+}
+
+// snap returns the allowed point that u stands for. One that is known stays as it
+// is, where decoding could round it.
+func (l *ledger) snap(u []float64) []float64 {
+	if _, known := l.log.Find(u); known || slices.Equal(u, l.start) {
+		return u
+	}
+	return l.domain.Snap(u)
+}
+
+// decode returns a point in the user's units.
+func (l *ledger) decode(point []float64) []float64 {
+	if slices.Equal(point, l.start) {
+		return slices.Clone(l.task.Start)
+	}
+	return l.domain.Decode(point)
 }
 
 // member returns a member for the coordinates u.
 func (l *ledger) member(u []float64) *member {
-	m := &member{Individual: &host.Individual{X: u}}
-	l.locate(m)
-	return m
+	return &member{Individual: &host.Individual{X: u}, point: l.snap(u)}
 }
 
-// memberAt returns a member for the point x of the space.
-func (l *ledger) memberAt(x []float64) *member {
-	point := l.encode(x)
-	return &member{Individual: &host.Individual{X: slices.Clone(point)}, x: x, point: point}
-}
-
-// locate finds the point of the space that m stands for.
-func (l *ledger) locate(m *member) {
-	if m.x == nil {
-		m.x = l.task.Space.Decode(make([]float64, 0, len(l.task.Space)), m.X)
-		m.point = l.encode(m.x)
+// locate returns the allowed point that m stands for.
+func (l *ledger) locate(m *member) []float64 {
+	if m.point == nil {
+		m.point = l.snap(m.X)
 	}
+	return m.point
 }
 
-func (l *ledger) encode(x []float64) []float64 {
-	point := l.task.Space.Encode(make([]float64, 0, len(x)), x)
-	if len(point) == 0 {
-		return []float64{0} // every variable is fixed, but a host needs a dimension
-	}
-	return point
-}
-
-// keyOf returns the bytes that identify x, valid until the next call.
-func (l *ledger) keyOf(x []float64) []byte {
-	l.key = l.key[:0]
-	for _, v := range x {
-		l.key = binary.LittleEndian.AppendUint64(l.key, math.Float64bits(v+0)) // −0 + 0 = 0
-	}
-	return l.key
-}
-
-func (l *ledger) pendingAt(x []float64) int {
-	return slices.IndexFunc(l.pending, func(waiting []*member) bool { return slices.Equal(waiting[0].x, x) })
-}
-
-// seen reports whether x is measured or pending, and not worth repeating.
-func (l *ledger) seen(x []float64) bool {
-	_, known := l.known[string(l.keyOf(x))]
-	return !l.task.Noisy && (known || l.pendingAt(x) >= 0)
+// seen reports whether point is measured or pending, and not worth repeating.
+func (l *ledger) seen(point []float64) bool {
+	_, known := l.log.Find(point)
+	return !l.task.Noisy && (known || l.log.PendingAt(point) != 0)
 }
 
 // open reports whether m still lacks a trial. If its point already has one,
@@ -109,54 +101,55 @@ func (l *ledger) open(m *member) bool {
 	if m.Measured || m.Pending {
 		return false
 	}
-	if !l.seen(m.x) {
+	if !l.seen(l.locate(m)) {
 		return true
 	}
-	if i := l.pendingAt(m.x); i >= 0 {
-		m.Pending, l.pending[i] = true, append(l.pending[i], m)
+	if index, known := l.log.Find(m.point); known {
+		l.settle(m, l.log.At(index))
 	} else {
-		l.settle(m, l.known[string(l.keyOf(m.x))])
+		l.await(m, l.log.PendingAt(m.point))
 	}
 	return false
 }
 
-// issue starts the trial of an open member, and returns its point.
-func (l *ledger) issue(m *member) []float64 {
-	m.Pending, l.pending = true, append(l.pending, []*member{m})
-	return m.x
+// issue starts the trial of an open member.
+func (l *ledger) issue(m *member) algorithm.Request {
+	id := l.log.Issue(m.point)
+	l.await(m, id)
+	return algorithm.Request{ID: id, X: l.decode(m.point)}
+}
+
+func (l *ledger) await(m *member, id int) {
+	m.Pending = true
+	l.waiting[id] = append(l.waiting[id], m)
 }
 
 func (l *ledger) record(trial algorithm.Trial) error {
+	fault := l.task.Space.Check(trial.X)
 	if len(trial.X) != len(l.task.Space) {
-		return l.task.Space.Check(trial.X)
+		return fault
 	}
-	entry := archive.Entry{X: l.encode(trial.X), Failed: trial.Failed() || l.task.Check(trial.Outcome) != nil}
+	entry := archive.Entry{X: l.domain.Encode(trial.X), Outside: fault != nil}
 	if !number.AllFinite(entry.X) {
-		return fmt.Errorf("cannot place the trial: %w", l.task.Space.Check(trial.X))
+		return fmt.Errorf("cannot place the trial: %w", fault)
 	}
+	entry.Failed = trial.Failed() || l.task.Check(trial.Outcome) != nil
 	if !entry.Failed {
-		entry.Objectives, entry.Constraints = slices.Clone(trial.Objectives), slices.Clone(trial.Constraints)
+		entry.Objectives, entry.Constraints = trial.Objectives, trial.Constraints
 	}
-	inside := l.task.Space.Check(trial.X) == nil
-	entry.Outside = !inside
-	index := l.measured.Add(entry)
-	if inside && !l.task.Noisy {
-		l.known[string(l.keyOf(trial.X))] = index
+	index, id := l.log.Record(trial.ID, entry)
+	for _, m := range l.waiting[id] {
+		l.settle(m, l.log.At(index))
 	}
-	if i := l.pendingAt(trial.X); i >= 0 {
-		for _, m := range l.pending[i] {
-			l.settle(m, index)
-		}
-		l.pending = slices.Delete(l.pending, i, i+1)
-	} else if inside && !entry.Failed {
-		l.strangers[index] = slices.Clone(trial.X)
+	delete(l.waiting, id)
+	if id == 0 {
+		l.unasked.Add(entry)
 	}
 	return nil
 }
 
 // settle gives m the values of an entry.
-func (l *ledger) settle(m *member, index int) {
-	entry := l.measured.At(index)
+func (l *ledger) settle(m *member, entry archive.Entry) {
 	m.Measured, m.Pending = true, false
 	m.Objectives, m.Violation = entry.Objectives, entry.Violation()
 	if entry.Failed {
@@ -164,29 +157,24 @@ func (l *ledger) settle(m *member, index int) {
 	}
 }
 
-// bestStrangers returns members for the best of the results that were not
-// asked for, spread along their front, and forgets the rest.
-func (l *ledger) bestStrangers() []*member {
-	if len(l.strangers) == 0 {
-		return nil
-	}
-	var candidates archive.Archive
-	var indices []int
-	for i := range l.measured.Len() {
-		if l.strangers[i] != nil {
-			candidates.Add(l.measured.At(i))
-			indices = append(indices, i)
-		}
-	}
+// takeUnasked returns members for the best of the results that were not asked
+// for, spread along their front, and forgets the rest.
+func (l *ledger) takeUnasked() (best []*member) {
 	const most = 100 // a larger pool would only slow the selection
-	var best []*member
-	front := candidates.Front()
+	front := l.unasked.Front()
+	if len(front) == 0 {
+		front = l.unasked.Ranking()
+		front = front[:min(len(front), 1)]
+	}
 	for i := 0; i < len(front); i += 1 + len(front)/most {
-		m := l.memberAt(l.strangers[indices[front[i]]])
-		l.settle(m, indices[front[i]])
+		entry := l.unasked.At(front[i])
+		m := l.member(entry.X)
+		l.settle(m, entry)
 		best = append(best, m)
 	}
-	clear(l.strangers)
+	if l.unasked.Len() > 0 {
+		l.unasked = archive.Archive{}
+	}
 	return best
 }
 
@@ -194,15 +182,33 @@ func (l *ledger) bestStrangers() []*member {
 // it finds none, it declares the space exhausted and returns nil.
 func (l *ledger) unseen(draw func() []float64, rng *rand.Rand) *member {
 	const fromHost, inAll = 20, 1 << 20
-	anywhere := host.Setup{Dimension: max(l.task.Space.Width(), 1), Rand: rng}.Uniform
+	anywhere := host.Setup{Dimension: len(l.domain.Axes), Rand: rng}.Uniform
 	for try := range inAll {
 		if try == fromHost {
 			draw = anywhere
 		}
-		if m := l.member(draw()); !l.seen(m.x) {
+		if m := l.member(draw()); !l.seen(m.point) {
 			return m
 		}
 	}
 	l.size = 0
 	return nil
+}
+
+// failureViolation ranks a point that has failed or is doomed: behind any breach
+// of the constraints, and by its depth, which shows a host the way out.
+func failureViolation(depth float64) float64 { return 1e300 * (1 + min(depth, 1e6)) }
+
+// unlucky reports whether m failed among points that did not. Such a failure
+// says nothing about the place, so m is better ranked by its prediction.
+func (l *ledger) unlucky(m *member) bool {
+	return math.IsInf(m.Violation, 1) && !l.hazards.Doomed(l.locate(m))
+}
+
+// violation is what a selection sees of a measured member's violation.
+func (l *ledger) violation(m *member) float64 {
+	if math.IsInf(m.Violation, 1) {
+		return failureViolation(l.hazards.Depth(l.locate(m)))
+	}
+	return m.Violation
 }

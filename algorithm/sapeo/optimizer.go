@@ -1,12 +1,15 @@
 package sapeo
 
 import (
+	"cmp"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/algorithm/proposer"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -25,16 +28,14 @@ type Optimizer struct {
 	rand  *rand.Rand
 
 	generation generation
-	// guests join the next pool from outside the host: the starting point,
+	// newcomers join the next pool from outside the host: the starting point,
 	// results that were not asked for, and trials that outlived their pool.
-	guests []*member
+	newcomers []*member
 	// opening holds the points that precede the first generation.
 	opening []*member
 	begun   bool
 	// survivors are those of the last selection.
 	survivors []*member
-	// proposed holds each proposer's latest individuals.
-	proposed [][]*host.Individual
 
 	generations int
 	idle        int // generations since the last request
@@ -48,24 +49,29 @@ func New(task problems.Task, config Config) (*Optimizer, error) {
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	o := &Optimizer{
-		config:   config.withDefaults(),
-		ledger:   newLedger(task),
-		rand:     rand.New(rand.NewPCG(config.Seed, 1)),
-		proposed: make([][]*host.Individual, len(config.Proposers)),
-	}
+	o := &Optimizer{config: config.withDefaults(), ledger: newLedger(task), rand: rand.New(rand.NewPCG(config.Seed, 1))}
 	o.model = predictor{model: config.Model, ledger: o.ledger, z: bounds.Z(o.config.Alpha)}
+	l := o.ledger
 	o.setup = host.Setup{
-		Dimension:  max(task.Space.Width(), 1),
-		Objectives: task.Objectives,
-		Measured:   &o.ledger.measured,
+		Dimension: len(l.domain.Axes), Choices: l.domain.Choices, Objectives: task.Objectives,
+		Start: l.start, Measured: &l.log.Archive,
 	}
-	if task.Start != nil {
-		start := o.ledger.memberAt(slices.Clone(task.Start))
+	if l.start != nil {
+		start := l.member(l.start)
 		start.wanted = Proposed
-		o.guests, o.setup.Start = []*member{start}, start.X
+		o.newcomers = []*member{start}
 	}
-	return o, o.startHost()
+	if err := o.startHost(); err != nil {
+		return nil, err
+	}
+	for _, p := range config.Proposers {
+		if checker, ok := p.(proposer.Checker); ok {
+			if err := checker.Check(task, o.host, config.Model); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return o, nil
 }
 
 func (o *Optimizer) startHost() (err error) {
@@ -76,7 +82,7 @@ func (o *Optimizer) startHost() (err error) {
 
 // Ask runs the loop up to the next point that must be measured.
 func (o *Optimizer) Ask() (algorithm.Request, error) {
-	if err := o.takeInStrangers(); err != nil {
+	if err := o.takeInUnasked(); err != nil {
 		return algorithm.Request{}, err
 	}
 	if !o.begun {
@@ -86,15 +92,15 @@ func (o *Optimizer) Ask() (algorithm.Request, error) {
 	for {
 		if m := o.nextWanted(); m != nil {
 			o.idle = 0
-			return algorithm.Request{X: o.ledger.issue(m)}, nil
+			return o.ledger.issue(m), nil
 		}
 		if reason := o.reasonToStop(); reason != "" {
-			if len(o.ledger.pending) > 0 {
+			if len(o.ledger.waiting) > 0 {
 				return algorithm.Request{}, nil
 			}
 			return algorithm.Request{Stop: reason}, nil
 		}
-		if err := o.advance(); err != nil {
+		if err := cmp.Or(o.advance(), o.model.err()); err != nil {
 			return algorithm.Request{}, err
 		}
 	}
@@ -103,6 +109,15 @@ func (o *Optimizer) Ask() (algorithm.Request, error) {
 // Tell records a trial. A point outside the bounds informs the model.
 func (o *Optimizer) Tell(trial algorithm.Trial) error {
 	return o.ledger.record(trial)
+}
+
+// Err implements [algorithm.Faulty]: a model that never fitted has left the plain host.
+func (o *Optimizer) Err() error {
+	const patience = 5 // results for each coordinate
+	if o.model.fitted || o.model.refusal == nil || o.ledger.log.Len()-o.ledger.log.Failures() < patience*o.setup.Dimension {
+		return nil
+	}
+	return fmt.Errorf("the model never fitted: %w", o.model.refusal)
 }
 
 func (o *Optimizer) reasonToStop() algorithm.Reason {
@@ -123,7 +138,7 @@ func (o *Optimizer) nextWanted() *member {
 			return o.survivors[0]
 		}
 	}
-	for _, members := range [][]*member{o.guests, o.opening, o.generation.members} {
+	for _, members := range [][]*member{o.newcomers, o.opening, o.generation.members} {
 		for _, m := range members {
 			if m.wanted != NotEvaluated && o.ledger.open(m) {
 				m.paid = m.wanted
@@ -134,14 +149,14 @@ func (o *Optimizer) nextWanted() *member {
 	return nil
 }
 
-// takeInStrangers shows the host the best results that were not asked for. If
+// takeInUnasked shows the host the best results that were not asked for. If
 // it has not begun, it begins from the best.
-func (o *Optimizer) takeInStrangers() error {
-	strangers := o.ledger.bestStrangers()
-	o.guests = append(o.guests, strangers...)
-	if len(strangers) == 0 || o.begun {
+func (o *Optimizer) takeInUnasked() error {
+	best := o.ledger.takeUnasked()
+	o.newcomers = append(o.newcomers, best...)
+	if len(best) == 0 || o.begun {
 		return nil
 	}
-	o.setup.Start = strangers[len(strangers)/2].X
+	o.setup.Start = best[len(best)/2].X
 	return o.startHost()
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/cmaes"
+	"github.com/sapeo-go/sapeo/algorithm/proposer"
 	"github.com/sapeo-go/sapeo/algorithm/sapeo"
 	"github.com/sapeo-go/sapeo/problems"
 )
@@ -103,9 +104,9 @@ func TestEachProposerPays(t *testing.T) {
 		f        func([]float64) float64
 		budget   int
 	}{
-		{func() sapeo.Proposer { return &sapeo.Additive{} }, rastrigin, 250},
-		{func() sapeo.Proposer { return &sapeo.Newton{} }, quadratic, 20},
-		{func() sapeo.Proposer { return &sapeo.Curvature{} }, valley, 60},
+		{func() sapeo.Proposer { return &proposer.Additive{} }, rastrigin, 250},
+		{func() sapeo.Proposer { return &proposer.Search{Reach: &proposer.Near{}} }, quadratic, 20},
+		{func() sapeo.Proposer { return &proposer.Curvature{} }, valley, 60},
 	} {
 		with := medianBest(t, c.f, c.budget, func(config *sapeo.Config) { config.Proposers = []sapeo.Proposer{c.proposer()} })
 		without := medianBest(t, c.f, c.budget, func(config *sapeo.Config) { config.Proposers = nil })

@@ -1,6 +1,8 @@
 package sapeo
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -22,7 +24,12 @@ type predictor struct {
 	hidden int
 	recent *archive.Archive
 
-	region    surrogate.Region
+	// refusal is the model's last error of its own, and fitted whether it ever gave a posterior.
+	refusal error
+	fitted  bool
+	// fault is set once the model has predicted nonsense.
+	fault error
+
 	posterior surrogate.Posterior // nil if there is none
 	// absorbed counts the entries that the last fit or update saw, and
 	// believed the pending trials that were then taken at their predicted mean.
@@ -39,83 +46,87 @@ type predictor struct {
 // forget makes the next generation fit its own model.
 func (p *predictor) forget() { p.posterior, p.absorbed = nil, -1 }
 
+// err reports nonsense from the model, or from a relation on its pool.
+func (p *predictor) err() error {
+	if p.fault == nil && p.result.Cyclic {
+		return errors.New("a relation has a cycle: an individual is better than one that is better than it")
+	}
+	return p.fault
+}
+
 // ready brings the posterior up to date and reports whether there is one.
 func (p *predictor) ready(g *generation) bool {
 	if p.model == nil {
 		return false
 	}
-	measured := &p.ledger.measured
-	if p.absorbed != measured.Len() && (p.posterior == nil || p.believed > 0) {
-		p.region = surrogate.Region{Points: p.region.Points[:0], Center: g.Center, Metric: g.Metric}
+	if p.absorbed != p.ledger.log.Len() && (p.posterior == nil || p.believed > 0) {
+		region := surrogate.Region{Center: g.Center, Metric: g.Metric}
 		for _, m := range g.members {
 			if !m.Measured {
-				p.region.Points = append(p.region.Points, m.point)
+				region.Points = append(region.Points, p.ledger.locate(m))
 			}
 		}
-		p.fit()
+		p.fit(region)
 	}
-	if p.posterior == nil {
-		return false
-	}
-	// A measurement that the posterior cannot absorb waits for the next fit.
-	for ; p.absorbed < measured.Len(); p.absorbed++ {
-		if entry := measured.At(p.absorbed); !entry.Failed {
-			_ = p.posterior.Condition(entry.X, slices.Concat(entry.Objectives, entry.Constraints))
-		}
-	}
-	p.believePending()
-	return true
+	p.update()
+	return p.posterior != nil
 }
 
 // hide keeps the measurements so far from all later fits.
 func (p *predictor) hide() {
-	p.hidden, p.recent = p.ledger.measured.Len(), &archive.Archive{}
-	p.forget()
+	p.hidden, p.recent = p.ledger.log.Len(), &archive.Archive{Choices: p.ledger.log.Choices}
 }
 
 // remembered returns the measurements that the model may see.
 func (p *predictor) remembered() *archive.Archive {
 	if p.hidden == 0 {
-		return &p.ledger.measured
+		return &p.ledger.log.Archive
 	}
-	for i := p.hidden + p.recent.Len(); i < p.ledger.measured.Len(); i++ {
-		p.recent.Add(p.ledger.measured.At(i))
+	for i := p.hidden + p.recent.Len(); i < p.ledger.log.Len(); i++ {
+		p.recent.Add(p.ledger.log.At(i))
 	}
 	return p.recent
 }
 
-func (p *predictor) fit() {
-	p.posterior, p.absorbed, p.believed = nil, p.ledger.measured.Len(), 0
-	if len(p.region.Points) == 0 {
+func (p *predictor) fit(region surrogate.Region) {
+	p.posterior, p.absorbed, p.believed = nil, p.ledger.log.Len(), 0
+	if len(region.Points) == 0 {
 		return
 	}
-	if posterior, err := p.model.Fit(p.remembered(), p.region); err == nil {
-		p.posterior = posterior
+	posterior, err := p.model.Fit(p.remembered(), region)
+	switch {
+	case err == nil:
+		p.posterior, p.fitted = posterior, true
+	case !errors.Is(err, surrogate.ErrTooLittleData):
+		p.refusal = err
 	}
 }
 
-// believePending conditions on each pending trial at its predicted mean. That
-// leaves the means as they are, and removes the uncertainty near the trial.
-func (p *predictor) believePending() {
-	pending := p.ledger.pending
+// update conditions the posterior, if there is one, on the new results. It takes
+// each pending trial at its predicted mean, which leaves the means as they are
+// and removes the uncertainty near the trial.
+func (p *predictor) update() {
+	const mostBelieved = 64 // of the latest; more would cost time and dilute the sample
+	if p.posterior == nil {
+		return
+	}
+	log := &p.ledger.log
+	// A measurement that the posterior cannot absorb waits for the next fit.
+	for ; p.absorbed < log.Len(); p.absorbed++ {
+		if entry := log.At(p.absorbed); !entry.Failed {
+			_ = p.posterior.Condition(entry.X, slices.Concat(entry.Objectives, entry.Constraints))
+		}
+	}
+	pending := log.Pending()
 	for p.believed = max(p.believed, len(pending)-mostBelieved); p.believed < len(pending); p.believed++ {
-		believe(p.posterior, &p.prediction, pending[p.believed][0].point)
+		point := pending[p.believed].X
+		p.posterior.Predict(&p.prediction, [][]float64{point}, surrogate.Means)
+		outputs := make([]float64, len(p.prediction.Mean))
+		for k, mean := range p.prediction.Mean {
+			outputs[k] = p.scale(k).Invert(mean[0])
+		}
+		_ = p.posterior.Condition(point, outputs)
 	}
-}
-
-// mostBelieved counts the latest pending trials; more would cost time and dilute the sample.
-const mostBelieved = 64
-
-// believe conditions posterior on its own prediction at point, and returns that
-// in the outputs' units.
-func believe(posterior surrogate.Posterior, prediction *surrogate.Prediction, point []float64) []float64 {
-	posterior.Predict(prediction, [][]float64{point}, surrogate.Means)
-	outputs := make([]float64, len(prediction.Mean))
-	for k, mean := range prediction.Mean {
-		outputs[k] = posterior.Scale(k).Invert(mean[0])
-	}
-	_ = posterior.Condition(point, outputs)
-	return outputs
 }
 
 func (p *predictor) scale(output int) surrogate.Scale {
@@ -141,7 +152,7 @@ func (p *predictor) pool(members []*member) *dominance.Pool {
 func (p *predictor) describe(members []*member, detail surrogate.Detail) *dominance.Pool {
 	objectives := p.ledger.task.Objectives
 	p.values = append(p.values[:0], make([]float64, 3*objectives*len(members))...)
-	p.result = dominance.Pool{Members: p.result.Members[:0], Z: p.z}
+	p.result = dominance.Pool{Members: p.result.Members[:0], Z: p.z, Cyclic: p.result.Cyclic}
 	p.points, p.unknown = p.points[:0], p.unknown[:0]
 	for i, m := range members {
 		v := p.values[3*objectives*i:]
@@ -180,6 +191,9 @@ func (p *predictor) fillMeasured(dst *dominance.Member, m *member) {
 func (p *predictor) fillPredicted(dst *dominance.Member, j int, detail surrogate.Detail) {
 	for k, mean := range p.prediction.Mean {
 		value := p.scale(k).Invert(mean[j])
+		if math.IsNaN(value) {
+			p.fault = fmt.Errorf("the model predicted the mean %v", value)
+		}
 		if k >= len(dst.Mean) {
 			dst.Violation += max(value, 0)
 			continue
@@ -187,6 +201,9 @@ func (p *predictor) fillPredicted(dst *dominance.Member, j int, detail surrogate
 		dst.Mean[k], dst.Value[k] = mean[j], value
 		if !dst.Measured && detail >= surrogate.Deviations {
 			dst.SD[k] = p.prediction.SD[k][j]
+		}
+		if !(dst.SD[k] >= 0) {
+			p.fault = fmt.Errorf("the model predicted the deviation %v", dst.SD[k])
 		}
 	}
 	if depth := p.ledger.hazards.Depth(p.points[j]); depth > 0 {

@@ -60,8 +60,8 @@ func (o *Optimizer) trace(pool *dominance.Pool, order []int, survivors int) Trac
 		t.Predicted, t.Scales = g.predicted, g.scales
 	}
 	for _, m := range g.members {
-		o.ledger.locate(m)
-		t.Points, t.Causes = append(t.Points, m.x), append(t.Causes, m.paid)
+		t.Points = append(t.Points, o.ledger.decode(o.ledger.locate(m)))
+		t.Causes = append(t.Causes, m.paid)
 	}
 	return t
 }

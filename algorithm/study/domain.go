@@ -63,7 +63,8 @@ func inputNames(in domain) (names []string) {
 }
 
 func middle(space problems.Space) []float64 {
-	return space.Decode(nil, slices.Repeat([]float64{0.5}, space.Width()))
+	cube := space.Domain()
+	return cube.Decode(slices.Repeat([]float64{0.5}, len(cube.Axes)))
 }
 
 // task describes what is measured: the outputs as the program prints them.

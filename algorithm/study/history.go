@@ -72,6 +72,7 @@ type History struct {
 	domain   domain
 	masker   secret.Masker
 	space    problems.Space
+	cube     problems.Domain
 	names    []string     // of the inputs
 	asked    []Evaluation // without a result yet
 	lastID   int
@@ -120,7 +121,7 @@ func newHistory(d *Definition) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &History{Definition: d, Notes: notes, domain: in, masker: d.masker(), space: in.space(), names: inputNames(in), current: d.shape(in), tally: newTally(d)}, nil
+	return &History{Definition: d, Notes: notes, domain: in, masker: d.masker(), space: in.space(), cube: in.space().Domain(), names: inputNames(in), current: d.shape(in), tally: newTally(d)}, nil
 }
 
 // load applies a journal's records, unless the definition would misread them.
@@ -258,15 +259,15 @@ func (h *History) Feasible(e Evaluation) bool {
 // Best returns the best feasible evaluation, or with several objectives the Pareto
 // set, ordered by the first. It is empty if none is feasible.
 func (h *History) Best() []Evaluation {
-	best := make([]Evaluation, 0, len(h.measured.Front()))
-	for _, i := range h.measured.Front() {
+	best := make([]Evaluation, 0, h.BestCount())
+	for _, i := range h.measured.SoundFront() {
 		best = append(best, h.Evaluations[i])
 	}
 	return best
 }
 
 // BestCount is the length of Best, without the cost of copying a large front.
-func (h *History) BestCount() int { return len(h.measured.Front()) }
+func (h *History) BestCount() int { return len(h.measured.SoundFront()) }
 
 // Failures counts the failed evaluations.
 func (h *History) Failures() int { return h.failed }

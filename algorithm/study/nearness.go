@@ -25,11 +25,11 @@ func (h *History) distance(x, y []float64) float64 {
 		return math.Inf(1)
 	}
 	for i, v := range h.space {
-		if (v.Kind != problems.Real || v.Width() == 0) && x[i] != y[i] {
+		if (v.Kind != problems.Real || v.Fixed()) && x[i] != y[i] {
 			return math.Inf(1)
 		}
 	}
-	return floats.Distance(h.space.Encode(nil, x), h.space.Encode(nil, y), math.Inf(1))
+	return floats.Distance(h.cube.Encode(x), h.cube.Encode(y), math.Inf(1))
 }
 
 // pointKey is equal for points that agree in the digits that a spreadsheet keeps.

@@ -130,11 +130,11 @@ func (h *History) nearby(e Evaluation) []float64 {
 		return nil
 	}
 	for i, v := range h.space {
-		if v.Width() == 0 && !v.Allows(x[i]) {
+		if v.Fixed() && !v.Allows(x[i]) {
 			return nil
 		}
 	}
-	if slices.ContainsFunc(h.space.Encode(nil, x), func(u float64) bool { return !(-1 <= u && u <= 2) }) {
+	if slices.ContainsFunc(h.cube.Encode(x), func(u float64) bool { return !(-1 <= u && u <= 2) }) {
 		return nil
 	}
 	return x

@@ -17,8 +17,8 @@ import (
 
 // The limits of a study.
 const (
-	maxWorkers = 10_000
-	maxWidth   = 1000 // variables, with each choice of a category counted as one
+	maxWorkers   = 10_000
+	maxVariables = 1000
 )
 
 // InputError is a fault in a study file or in what was told. Nothing was recorded.
@@ -83,7 +83,9 @@ func (d *Definition) validateNames() error {
 }
 
 func (d *Definition) validateVariables() error {
-	width := 0
+	if len(d.Variables) > maxVariables {
+		return d.fault(keyPath("variable", maxVariables), "a study can have %d variables; use fewer", maxVariables)
+	}
 	for i, v := range d.Variables {
 		path := keyPath("variable", i)
 		if err := v.Validate(); err != nil {
@@ -95,9 +97,6 @@ func (d *Definition) validateVariables() error {
 		}
 		if slices.ContainsFunc(v.Unquoted, func(text string) bool { return !json.Valid([]byte(text)) }) {
 			return d.fault(path, "variable %q: the unquoted values %q must be numbers or booleans", v.Name, v.Unquoted)
-		}
-		if width += v.searched().Width(); width > maxWidth {
-			return d.fault(path, "a study can have %d variables, counting each choice of a category as one; use fewer", maxWidth)
 		}
 	}
 	return nil

@@ -36,7 +36,7 @@ func sampler(task problems.Task, seed uint64) (algorithm.Optimizer, error) {
 		for k := range u {
 			u[k] = random.Float64()
 		}
-		return algorithm.Request{X: task.Space.Decode(nil, u)}, nil
+		return algorithm.Request{X: task.Space.Domain().Decode(u)}, nil
 	}), nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
+	"github.com/sapeo-go/sapeo/algorithm/proposer"
 	"github.com/sapeo-go/sapeo/algorithm/sapeo"
 )
 
@@ -104,8 +105,8 @@ func relationsOf(config sapeo.Config) []dominance.Relation {
 			return chain
 		}
 	}
-	for _, proposer := range config.Proposers {
-		if p, ok := proposer.(sapeo.Preselection); ok {
+	for _, part := range config.Proposers {
+		if p, ok := part.(proposer.Preselection); ok {
 			return or(p.Relation, dominance.Means{})
 		}
 	}

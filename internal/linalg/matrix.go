@@ -99,10 +99,10 @@ func (m *Matrix) Grow(rows, cols int) {
 	}
 }
 
-// AddMul adds alpha·a·b to m.
+// AddMul adds alpha·a·b to m. It ignores the rows of b beyond the columns of a.
 func (m *Matrix) AddMul(alpha float64, a, b *Matrix) {
 	for i := 0; i < m.rows; i += panelRows {
-		product(m.from(i, 0), alpha, a.from(i, 0), false, b.from(0, 0), b.rows, m.cols)
+		product(m.from(i, 0), alpha, a.from(i, 0), false, b.from(0, 0), a.cols, m.cols)
 	}
 }
 
@@ -129,14 +129,15 @@ func (m *Matrix) AddGram(alpha float64, a *Matrix) {
 
 // SquaredDistances sets row i of m, from column first on, to the squared
 // distances from x to the same columns of points, and returns that part of
-// the row with its padding. first must come from TileStart.
+// the row with its padding. first must come from TileStart. Coordinates that only
+// x or only the points have do not count.
 func (m *Matrix) SquaredDistances(i, first int, x []float64, points *Matrix) []float64 {
 	dst := m.data[i*m.stride:][first:roundUp(points.cols, tileCols)]
 	if len(x) == 0 {
 		clear(dst)
 		return dst
 	}
-	distances(dst, x[:points.rows], points.from(0, first))
+	distances(dst, x[:min(len(x), points.rows)], points.from(0, first))
 	return dst
 }
 

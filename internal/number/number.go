@@ -1,7 +1,10 @@
 // Package number holds the small operations on floats that package math lacks.
 package number
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"math"
+)
 
 // Finite reports whether v is neither infinite nor NaN.
 func Finite(v float64) bool { return v-v == 0 }
@@ -25,4 +28,14 @@ func JSON(v float64) ([]byte, error) {
 		return []byte("null"), nil
 	}
 	return json.Marshal(v)
+}
+
+// Hash mixes values into a 64-bit hash. Both zeros count as the same.
+func Hash(hash uint64, values ...float64) uint64 {
+	for _, v := range values {
+		hash = (hash ^ math.Float64bits(v+0)) * 0x9e3779b97f4a7c15
+		hash ^= hash >> 32
+		hash++ // so that zeros count
+	}
+	return hash
 }

@@ -1,5 +1,5 @@
-// Package sqp finds a local minimum of a cheap smooth function within bounds
-// and under inequality constraints, by sequential quadratic programming.
+// Package sqp finds a local minimum of a cheap smooth function within bounds and
+// an ellipsoid, and under inequality constraints, by sequential quadratic programming.
 //
 // It is made for searching a model: it asks for values in batches, needs no
 // derivatives, and where the constraints cannot be met it comes as near as it can.
@@ -7,17 +7,29 @@ package sqp
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/internal/linalg"
 )
 
-// Functions returns values indexed by function, then by point. The first
-// function is minimised, and the others must be at most zero.
-type Functions func(points [][]float64) [][]float64
+// Problem is what a [Solver] minimises.
+type Problem struct {
+	// Functions returns values indexed by function, then by point. The first
+	// function is minimised, and the others must be at most zero. They are also
+	// called slightly outside the region.
+	Functions func(points [][]float64) [][]float64
+	// Hessian, unless it is nil, returns that of the first function.
+	Hessian func(x []float64) *mat.SymDense
+	// Negligible is the share of the gain so far below which a step that no constraint held back is the last.
+	Negligible float64
+	Region
+}
 
-// Lengths are shares of the box, and each function is scaled to change by about 1 across it.
+// Lengths are shares of the ellipsoid's radius, and each function is scaled to
+// change by about 1 along it.
 const (
 	probe      = 1e-3 // half the width of a central difference
 	resolution = 1e-7 // the shortest step worth taking
@@ -29,10 +41,10 @@ const (
 
 // Solver holds the memory of a search. The zero value is ready to use.
 type Solver struct {
-	functions       Functions
-	x, lower, upper []float64
-	free            []int // the coordinates whose bounds differ
-	points          [][]float64
+	Problem
+	frame
+	x      []float64
+	points [][]float64
 
 	scale, values        []float64 // by function
 	multipliers, penalty []float64
@@ -42,27 +54,29 @@ type Solver struct {
 	program              program
 }
 
-// Minimize moves x, which must lie within the bounds, by at most the given
-// number of steps. The functions are also called slightly outside the bounds.
-func (s *Solver) Minimize(functions Functions, x, lower, upper []float64, steps int) {
-	s.functions, s.x, s.lower, s.upper, s.free = functions, x, lower, upper, s.free[:0]
-	for i := range x {
-		if lower[i] < upper[i] {
-			s.free = append(s.free, i)
-		}
-	}
-	n := len(s.free)
+// Minimize moves x, which must lie within the bounds, by at most the given number of steps.
+func (s *Solver) Minimize(problem Problem, x []float64, steps int) {
+	s.Problem, s.x = problem, x
+	n := s.frame.reset(problem.Region, x)
 	if n == 0 {
 		return
 	}
 	s.scale, s.change, s.image = s.scale[:0], linalg.Zeros(s.change, n), linalg.Zeros(s.image, n)
+	s.program.damping = 0
 	s.curvature.Reset(n, n)
 	for a := range n {
 		s.curvature.Set(a, a, 1)
 	}
 	s.linearize()
-	for range steps {
-		if s.step = s.program.solve(s); !(floats.Norm(s.step, math.Inf(1)) > resolution) || !s.advance() {
+	var gained float64
+	for ; ; steps-- {
+		if s.Hessian != nil && !s.constrained() {
+			s.whiten(&s.curvature, s.Hessian(x), s.scale[0])
+		}
+		s.step = s.program.solve(s)
+		gain := s.advance()
+		gained += gain
+		if gain == 0 || steps == 1 || gain < s.Negligible*gained && !s.constrained() {
 			return
 		}
 		clear(s.change)
@@ -73,7 +87,10 @@ func (s *Solver) Minimize(functions Functions, x, lower, upper []float64, steps 
 	}
 }
 
-func (s *Solver) width(i int) float64 { return s.upper[i] - s.lower[i] }
+// constrained reports whether a constraint held back the last step.
+func (s *Solver) constrained() bool {
+	return slices.ContainsFunc(s.multipliers[1:], func(multiplier float64) bool { return multiplier > 0 })
+}
 
 // copies returns n copies of x, valid until the next call.
 func (s *Solver) copies(n int) [][]float64 {
@@ -90,11 +107,13 @@ func (s *Solver) copies(n int) [][]float64 {
 func (s *Solver) linearize() {
 	n := len(s.free)
 	points := s.copies(2*n + 1)
-	for a, i := range s.free {
-		points[2*a][i] += probe * s.width(i)
-		points[2*a+1][i] -= probe * s.width(i)
+	for b, i := range s.free {
+		for a, along := range s.basis.Row(b) {
+			points[2*a][i] += probe * along
+			points[2*a+1][i] -= probe * along
+		}
 	}
-	values := s.functions(points)
+	values := s.Functions(points)
 	s.values = linalg.Zeros(s.values, len(values))
 	s.slopes.Reset(len(values), n)
 	if len(s.scale) == 0 {
@@ -115,7 +134,12 @@ func (s *Solver) linearize() {
 	}
 }
 
-func (s *Solver) scaled(k int, value float64) float64 { return s.scale[k]*value + clearance }
+func (s *Solver) scaled(k int, value float64) float64 {
+	if k == 0 || s.scale[k] == 0 {
+		return s.scale[k] * value
+	}
+	return s.scale[k]*value + clearance
+}
 
 // reciprocal gives a level function the weight zero: no step can change it.
 func reciprocal(v float64) float64 {
@@ -131,32 +155,37 @@ func (s *Solver) addLagrangianSlope(sign float64) {
 	}
 }
 
-// advance takes the share of the step that is best by an exact penalty, and reports whether any helps.
-func (s *Solver) advance() bool {
+// advance takes the share of the step that is best by an exact penalty, and
+// returns the gain. It is zero if none helps.
+func (s *Solver) advance() (gain float64) {
+	const overweight, shortening = 1.5, 0.4
+	if !(floats.Norm(s.step, math.Inf(1)) > resolution) {
+		return 0
+	}
 	for k, multiplier := range s.multipliers {
-		s.penalty[k] = max(1.5*multiplier, (s.penalty[k]+1.5*multiplier)/2)
+		s.penalty[k] = max(overweight*multiplier, (s.penalty[k]+overweight*multiplier)/2)
 	}
-	share := func(j int) float64 { return math.Pow(0.4, float64(j)) }
 	points := s.copies(trials)
-	for j, point := range points {
-		length := share(j)
-		for a, i := range s.free {
-			point[i] = min(max(point[i]+length*s.step[a]*s.width(i), s.lower[i]), s.upper[i])
+	for b, i := range s.free {
+		move := floats.Dot(s.basis.Row(b), s.step)
+		for _, point := range points {
+			point[i] = min(max(point[i]+move, s.Lower[i]), s.Upper[i])
+			move *= shortening
 		}
 	}
-	values := s.functions(points)
-	best, least := -1, s.merit(func(k int) float64 { return s.values[k] })
+	values := s.Functions(points)
+	best, before := -1, s.merit(func(k int) float64 { return s.values[k] })
 	for j := range points {
-		if merit := s.merit(func(k int) float64 { return s.scaled(k, values[k][j]) }); merit < least {
-			best, least = j, merit
+		if fall := before - s.merit(func(k int) float64 { return s.scaled(k, values[k][j]) }); fall > gain {
+			best, gain = j, fall
 		}
 	}
-	if best < 0 {
-		return false
+	if best >= 0 {
+		copy(s.x, points[best])
+		floats.Scale(math.Pow(shortening, float64(best)), s.step)
+		floats.Add(s.place, s.step)
 	}
-	copy(s.x, points[best])
-	floats.Scale(share(best), s.step)
-	return true
+	return gain
 }
 
 func (s *Solver) merit(value func(k int) float64) float64 {
@@ -167,17 +196,26 @@ func (s *Solver) merit(value func(k int) float64) float64 {
 	return sum
 }
 
-// learnCurvature is the BFGS update with Powell's damping, which keeps the curvature positive.
+// learnCurvature is the BFGS update with Powell's damping, which keeps a positive curvature so.
 func (s *Solver) learnCurvature() {
+	const least, sphere = 0.2, 0.1 // of the expected curvature, and of the unit one
 	for a := range s.image {
 		s.image[a] = floats.Dot(s.curvature.Row(a), s.step)
 	}
 	expected, found := floats.Dot(s.step, s.image), floats.Dot(s.step, s.change)
-	if found < 0.2*expected {
-		share := 0.8 * expected / (expected - found)
+	if !(expected > 1e-9*floats.Dot(s.step, s.step)) {
+		// The objective's own Hessian is no start here, so a sphere takes its place.
+		s.curvature.Reset(s.curvature.Dims())
+		for a := range s.step {
+			s.curvature.Set(a, a, sphere)
+		}
+		return
+	}
+	if found < least*expected {
+		share := (1 - least) * expected / (expected - found)
 		floats.Scale(share, s.change)
 		floats.AddScaled(s.change, 1-share, s.image)
-		found = 0.2 * expected
+		found = least * expected
 	}
 	for a := range s.image {
 		floats.AddScaled(s.curvature.Row(a), s.change[a]/found, s.change)

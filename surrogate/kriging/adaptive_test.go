@@ -14,7 +14,7 @@ import (
 )
 
 // adaptiveError shows model 60 values of f one by one, and returns its mean error elsewhere.
-func adaptiveError(t *testing.T, model *kriging.Adaptive, f func(x []float64) float64) float64 {
+func adaptiveError(t *testing.T, model surrogate.Model, f func(x []float64) float64) float64 {
 	t.Helper()
 	rng := rand.New(rand.NewPCG(1, 1))
 	points := make([][]float64, 260)
@@ -42,11 +42,11 @@ func adaptiveError(t *testing.T, model *kriging.Adaptive, f func(x []float64) fl
 
 func TestAdaptiveLearnsARotatedRidge(t *testing.T) {
 	ridge := func(x []float64) float64 { return math.Sin(3 * (x[0] + x[1] - x[2])) }
-	assert.Less(t, adaptiveError(t, &kriging.Adaptive{}, ridge), adaptiveError(t, &kriging.Adaptive{Isotropic: true}, ridge)/4)
+	assert.Less(t, adaptiveError(t, &kriging.Adaptive{}, ridge), adaptiveError(t, &kriging.Local{Metric: kriging.EuclideanMetric, Warp: true}, ridge)/4)
 }
 
 func TestAdaptiveLearnsAPower(t *testing.T) {
 	steep := func(x []float64) float64 { return math.Exp(2 * (x[0] + x[1] + x[2] + x[3] + x[4])) }
-	plain := adaptiveError(t, &kriging.Adaptive{Isotropic: true, Unwarped: true}, steep)
-	assert.Less(t, adaptiveError(t, &kriging.Adaptive{Isotropic: true}, steep), plain/4)
+	plain := adaptiveError(t, &kriging.Local{Metric: kriging.EuclideanMetric}, steep)
+	assert.Less(t, adaptiveError(t, &kriging.Local{Metric: kriging.EuclideanMetric, Warp: true}, steep), plain/4)
 }

@@ -49,7 +49,9 @@ func (p *Process) pairwise(dst *linalg.Matrix, f func([]float64)) {
 	n := p.Len()
 	dst.Reset(n, n)
 	for i := range n {
-		f(dst.SquaredDistances(i, linalg.TileStart(i), p.centers.Row(i), &p.points.kernel))
+		first := linalg.TileStart(i)
+		squared := dst.SquaredDistances(i, first, p.centers.Row(i), &p.points.kernel)
+		f(p.frame.addChoices(squared, &p.points, i, &p.points, first))
 	}
 }
 
@@ -119,7 +121,7 @@ func (p *Process) Add(x []float64, y ...float64) error {
 	if len(p.outputs) == 0 {
 		return errNotFitted
 	}
-	if err := checkPoint(x, len(p.frame.center)); err != nil {
+	if err := checkPoint(x, p.frame.inputs()); err != nil {
 		return err
 	}
 	if err := checkOutputs(y, len(p.outputs)); err != nil {
@@ -133,8 +135,9 @@ func (p *Process) Add(x []float64, y ...float64) error {
 		p.outputs[k].values = append(p.outputs[k].values, v)
 	}
 	b.vector = appendColumn(&p.points.offset, &b.offset, b.vector)
+	b.vector = appendColumn(&p.points.choices, &b.choices, b.vector)
 	b.vector = appendColumn(&p.points.kernel, &b.kernel, b.vector)
-	p.centers.Grow(n+1, len(x))
+	p.centers.Grow(n+1, len(b.vector))
 	copy(p.centers.Row(n), b.vector)
 
 	b.vector = b.correlations.Column(b.vector, 0)

@@ -10,24 +10,29 @@ import (
 )
 
 // frame holds the two coordinate systems of a fit, both centred on the points:
-// the trend's, in which they span [−1, 1], and the kernel's, in which a
+// the trend's, in which they are of order one, and the kernel's, in which a
 // correlation length is 1.
 type frame struct {
-	center, trendScale []float64
-	kernelScale        []float64     // 1/length
-	metric             linalg.Matrix // kernelScale times Process.Metric, or empty
+	center, trendScale []float64     // of the ordered inputs
+	metric             linalg.Matrix // Process.Metric, or empty
+	// kernelScale is 1/length for each ordered input, and choiceScale for each choice.
+	kernelScale, choiceScale []float64
 }
 
 // placement is a set of points, one in each column, in the systems of a frame.
 type placement struct {
-	offset        linalg.Matrix // from the centre
-	trend, kernel linalg.Matrix
-	terms         linalg.Matrix
+	offset, choices linalg.Matrix // the ordered inputs less the centre, and the others
+	trend, kernel   linalg.Matrix
+	terms           linalg.Matrix
 }
 
-func (f *frame) enclose(x [][]float64) {
-	f.center, f.trendScale = linalg.Zeros(f.center, len(x[0])), linalg.Zeros(f.trendScale, len(x[0]))
-	for a, low := range x[0] {
+func (f *frame) inputs() int { return len(f.center) + len(f.choiceScale) }
+
+func (f *frame) enclose(x [][]float64, choices int) {
+	ordered := len(x[0]) - choices
+	f.center, f.trendScale = linalg.Zeros(f.center, ordered), linalg.Zeros(f.trendScale, ordered)
+	f.kernelScale, f.choiceScale = linalg.Zeros(f.kernelScale, ordered), linalg.Zeros(f.choiceScale, choices)
+	for a, low := range x[0][:ordered] {
 		high := low
 		for _, point := range x {
 			if point[a] < low {
@@ -44,19 +49,24 @@ func (f *frame) enclose(x [][]float64) {
 }
 
 func (f *frame) measure(p *Process) {
-	dimension := len(f.center)
-	f.kernelScale = linalg.Zeros(f.kernelScale, dimension)
-	for a := range dimension {
-		f.kernelScale[a] = 1
-		if len(p.Lengths) > 0 {
-			f.kernelScale[a] /= p.Lengths[a%len(p.Lengths)]
+	scale := func(input int) float64 {
+		if len(p.Lengths) == 0 {
+			return 1
 		}
+		return 1 / p.Lengths[p.lengthOf(input)]
+	}
+	ordered := len(f.center)
+	for a := range f.kernelScale {
+		f.kernelScale[a] = scale(a)
+	}
+	for c := range f.choiceScale {
+		f.choiceScale[c] = scale(ordered + c)
 	}
 	f.metric.Reset(0, 0)
 	if p.Metric != nil {
-		f.metric.Reset(dimension, dimension)
-		for a, scale := range f.kernelScale {
-			floats.ScaleTo(f.metric.Row(a), scale, p.Metric.RawRowView(a))
+		f.metric.Reset(ordered, ordered)
+		for a := range ordered {
+			copy(f.metric.Row(a), p.Metric.RawRowView(a))
 		}
 	}
 }
@@ -66,15 +76,21 @@ func (f *frame) hasMetric() bool {
 	return rows > 0
 }
 
+// turnsTrend reports whether the trend is a polynomial in the metric's
+// coordinates. A full quadratic is the same in all, and best conditioned in those.
+func (f *frame) turnsTrend(trend Trend) bool { return trend == Quadratic && f.hasMetric() }
+
 func (f *frame) place(dst *placement, x [][]float64, trend Trend) {
 	dst.offset.Reset(len(f.center), len(x))
+	dst.choices.Reset(len(f.choiceScale), len(x))
 	for j, point := range x {
-		if len(point) != len(f.center) {
+		if len(point) != f.inputs() {
 			panic("kriging: point of the wrong dimension")
 		}
 		for a, center := range f.center {
 			dst.offset.Set(a, j, point[a]-center)
 		}
+		dst.choices.SetColumn(j, point[len(f.center):])
 	}
 	f.project(dst, trend)
 }
@@ -82,17 +98,30 @@ func (f *frame) place(dst *placement, x [][]float64, trend Trend) {
 // project derives the rest of dst from its offsets.
 func (f *frame) project(dst *placement, trend Trend) {
 	if f.hasMetric() {
-		dst.kernel.Reset(dst.offset.Dims())
-		dst.kernel.AddMul(1, &f.metric, &dst.offset)
+		dst.trend.Reset(dst.offset.Dims())
+		dst.trend.AddMul(1, &f.metric, &dst.offset)
+		scaleRows(&dst.kernel, &dst.trend, f.kernelScale)
 	} else {
 		scaleRows(&dst.kernel, &dst.offset, f.kernelScale)
 	}
-	if trend < Linear {
-		trend.expand(&dst.terms, &dst.offset)
-		return
+	if !f.turnsTrend(trend) {
+		scaleRows(&dst.trend, &dst.offset, f.trendScale)
 	}
-	scaleRows(&dst.trend, &dst.offset, f.trendScale)
 	trend.expand(&dst.terms, &dst.trend)
+}
+
+// addChoices adds to the squared distances from point i of from to the points
+// of to, which start at column first, what their choices contribute.
+func (f *frame) addChoices(squared []float64, from *placement, i int, to *placement, first int) []float64 {
+	for c, scale := range f.choiceScale {
+		own := from.choices.At(c, i)
+		for j, other := range to.choices.Row(c)[first:] {
+			if other != own {
+				squared[j] += scale * scale
+			}
+		}
+	}
+	return squared
 }
 
 func scaleRows(dst, src *linalg.Matrix, scale []float64) {

@@ -60,18 +60,18 @@ func (p *Process) invert() *precision {
 	return q
 }
 
-// differentiate sets dst to the gradient of the sum of the given outputs'
-// log-likelihoods, or of all outputs' if none is given. It costs about two fits.
-func (p *Process) differentiate(dst *likelihoodGradient, outputs ...int) {
+// differentiate sets dst to the gradient of the sum of the log-likelihoods of
+// the outputs that vary. It costs about two fits.
+func (p *Process) differentiate(dst *likelihoodGradient) {
 	q := p.invert()
-	p.sensitivities(q, outputs)
+	p.sensitivities(q)
 	n, dimension := p.centers.Dims()
 
 	// With S = W∘(−2ρ′): Σ Sᵢⱼ·(zᵢ − zⱼ)(zᵢ − zⱼ)ᵀ/2 = Zᵀ(diag(S·1) − S)Z.
 	p.pairwise(&q.slopes, p.kernel.slope)
 	dst.Nugget = 0
 	for i := range n {
-		dst.Nugget += p.nugget * q.sensitivity.At(i, i) / 2
+		dst.Nugget -= p.nugget * q.sensitivity.At(i, i) / 2
 		row, weights := q.slopes.Row(i)[i:], q.sensitivity.Row(i)[i:]
 		for j := range row {
 			row[j] *= weights[j]
@@ -85,36 +85,48 @@ func (p *Process) differentiate(dst *likelihoodGradient, outputs ...int) {
 	q.moments.Reset(n, dimension)
 	q.moments.AddMul(1, &q.slopes, &p.centers)
 	q.metric.Reset(dimension, dimension)
-	q.metric.AddTransMul(1, &p.centers, &q.moments)
+	q.metric.AddTransMul(-1, &p.centers, &q.moments)
 	setSymmetric(&dst.Metric, &q.metric)
 
 	dst.Lengths = linalg.Zeros(dst.Lengths, max(len(p.Lengths), 1))
 	for a := range dimension {
-		dst.Lengths[a%len(dst.Lengths)] -= q.metric.At(a, a)
+		dst.Lengths[p.lengthOf(a)] -= q.metric.At(a, a)
+	}
+	for c := range p.frame.choiceScale {
+		dst.Lengths[p.lengthOf(dimension+c)] += p.choiceSlope(q, c)
 	}
 }
 
-// sensitivities sets the upper triangle of W, twice the derivative of the
-// log-likelihood by K: the sum over the outputs of w·wᵀ/σ² − P.
-func (p *Process) sensitivities(q *precision, outputs []int) {
-	count := len(outputs)
-	if count == 0 {
-		count = len(p.outputs)
-	}
-	q.moments.Reset(count, p.Len())
-	for row := range count {
-		k := row
-		if len(outputs) > 0 {
-			k = outputs[row]
+// choiceSlope is the derivative by the logarithm of the length of a choice.
+func (p *Process) choiceSlope(q *precision, choice int) (sum float64) {
+	values := p.points.choices.Row(choice)
+	for i, own := range values {
+		for j, other := range values[:i] {
+			if other != own {
+				sum += q.slopes.At(i, j)
+			}
 		}
-		floats.Scale(1/math.Sqrt(p.outputs[k].variance*float64(count)), p.weights.Column(q.moments.Row(row), k))
+	}
+	return -sum * p.frame.choiceScale[choice] * p.frame.choiceScale[choice]
+}
+
+// sensitivities sets the upper triangle of W, the derivative of the deviance by
+// K: the sum over the outputs that vary of P − w·wᵀ/σ².
+func (p *Process) sensitivities(q *precision) {
+	count := 0.0
+	q.moments.Reset(len(p.outputs), p.Len())
+	for k, o := range p.outputs {
+		if p.SignalDeviation(k) > 0 {
+			floats.Scale(1/math.Sqrt(o.variance), p.weights.Column(q.moments.Row(k), k))
+			count++
+		}
 	}
 	q.sensitivity.Copy(&q.projected)
-	q.sensitivity.AddGram(-1, &q.moments)
 	if p.Unrestricted {
 		q.sensitivity.AddGram(1, &q.trendPart)
 	}
-	floats.Scale(-float64(count), q.sensitivity.Padded())
+	floats.Scale(count, q.sensitivity.Padded())
+	q.sensitivity.AddGram(-1, &q.moments)
 }
 
 // LeaveOneOut sets, for each measured point, its value less the mean predicted

@@ -3,10 +3,7 @@ package kriging
 import (
 	"cmp"
 	"fmt"
-	"math"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
+	"slices"
 
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/surrogate"
@@ -15,9 +12,8 @@ import (
 
 // Local is the [surrogate.Model] that fits one [Process] per output to the
 // measurements nearest to a region's centre, or without one to each of its
-// points, in the region's metric. It needs n+2 of them in n dimensions. Its
-// length and nugget follow the likelihood from one fit to the next, and its
-// deviations widen until its intervals hold the values that it is told.
+// points. It needs n+1 of them for n ordered inputs. Its hyperparameters follow
+// the likelihood from one fit to the next.
 //
 // Its posterior has a joint covariance, and is also a [surrogate.Validator] and
 // a [surrogate.Smooth].
@@ -27,58 +23,83 @@ type Local struct {
 	// Trend is the richest trend; a poorer one is used while points are few.
 	// Zero is [Constant].
 	Trend Trend
+	// Metric says how distance is measured. Zero is [RegionMetric].
+	Metric Metric
 	// Neighbours is the size of a local sample. Zero means max(15, 2n+1) in n
-	// dimensions for a constant trend, and grows with the trend's terms.
+	// dimensions, and more for a richer trend or a metric that is learned.
 	Neighbours int
 	// Warp lets the likelihood choose a power or the logarithm of each output.
 	Warp bool
-	// Inflation is the factor on the deviations at first, from 1 to 100. It then
-	// follows how often the intervals miss. Zero means 2, which keeps them sound
-	// in a short run that evaluates little.
+	// Inflation is the factor on the deviations, from 1 to 100. In the region's metric
+	// it then follows how often the intervals miss. Zero means [DefaultInflation].
 	Inflation float64
 
-	memory  memory
-	sample  neighbourhood
-	outputs []*localOutput
-	points  [][]float64 // scratch, in the sample's coordinates
+	// A wide region has other hyperparameters than a narrow one.
+	narrow, wide localFit
 }
+
+// DefaultInflation keeps the deviations sound in a short run that evaluates little.
+const DefaultInflation = 2
+
+// MaxNeighbours bounds a model's sample, whose fit takes cubic time.
+const MaxNeighbours = 2000
+
+// Metric is a way to measure distance along the ordered inputs. Each choice has
+// a length of its own in all of them.
+type Metric int
+
+// The metrics, from the fewest hyperparameters to the most.
+const (
+	RegionMetric    Metric = iota // one length in the region's metric; AxisMetric for constraints and wide regions
+	EuclideanMetric               // one length
+	AxisMetric                    // one length for each input
+	FullMetric                    // any linear map of the inputs
+)
 
 // Validate reports options that are out of range.
 func (l *Local) Validate() error {
-	if l.Inflation != 0 && !(l.Inflation >= 1 && l.Inflation <= 100) {
+	switch {
+	case l.Inflation != 0 && !(l.Inflation >= 1 && l.Inflation <= 100):
 		return fmt.Errorf("the inflation must lie between 1 and 100, not %v", l.Inflation)
+	case l.Metric < RegionMetric || l.Metric > FullMetric:
+		return fmt.Errorf("kriging: unknown metric %d", l.Metric)
 	}
 	return cmp.Or(checkNeighbours(l.Neighbours), checkForm(l.Kernel, l.Trend))
 }
 
-// maxTerms keeps a fit in many dimensions affordable.
-const maxTerms = 250
-
-func (l *Local) richestTrend(dimension int) Trend {
-	if l.Trend == Quadratic && l.Trend.Terms(dimension) > maxTerms {
-		return Diagonal
+func checkNeighbours(neighbours int) error {
+	if neighbours != 0 && (neighbours < 3 || neighbours > MaxNeighbours) {
+		return fmt.Errorf("a local sample holds 3 to %d neighbours, not %d", MaxNeighbours, neighbours)
 	}
-	return l.Trend
+	return nil
 }
 
-// pointsFor is the least sample for a trend. A full quadratic that barely fits
-// is wild between the points.
-func pointsFor(trend Trend, dimension int) int {
-	if trend == Quadratic {
-		return 4*trend.Terms(dimension)/3 + 1
+// trendFor returns the richest trend that so many points support.
+func (l *Local) trendFor(dimension, points int) Trend {
+	const mostTerms = 250 // keeps a fit in many dimensions affordable
+	trend := l.Trend
+	// A full quadratic that barely fits is wild between the points.
+	if terms := trend.Terms(dimension); trend == Quadratic && (terms > mostTerms || 4*terms/3 >= points) {
+		trend = Diagonal
 	}
-	return trend.Terms(dimension) + 1
+	for trend > Constant && trend.Terms(dimension) >= points {
+		trend--
+	}
+	return trend
 }
 
-// sampleSize grows with the pool, as a large population averages over many values.
-func (l *Local) sampleSize(dimension, pool int) int {
-	switch trend := l.richestTrend(dimension); {
+// sampleSize grows with what must be estimated, and with the pool, as a large
+// population averages over many values.
+func (l *Local) sampleSize(metric Metric, dimension, choices, pool int) int {
+	switch trend := l.trendFor(dimension, MaxNeighbours); {
 	case l.Neighbours > 0:
 		return l.Neighbours
+	case metric != RegionMetric:
+		return min(40+6*(dimension+choices), 170+dimension, MaxNeighbours)
 	case trend <= Constant:
-		return sample.DefaultSize(dimension)
+		return sample.DefaultSize(dimension + choices)
 	default:
-		terms := trend.Terms(dimension)
+		terms := trend.Terms(dimension) + 2*choices
 		return max(min(2*(2*terms+4*dimension)/3, terms+150, MaxNeighbours), min(2*pool, 160))
 	}
 }
@@ -86,97 +107,40 @@ func (l *Local) sampleSize(dimension, pool int) int {
 // Fit implements [surrogate.Model]. It fails on a plateau of all outputs,
 // where a deviation of zero would be a false promise.
 func (l *Local) Fit(measured *archive.Archive, region surrogate.Region) (surrogate.Posterior, error) {
-	if len(region.Points) == 0 {
-		return nil, errNoPoints
-	}
 	if err := l.Validate(); err != nil {
 		return nil, err
 	}
-	dimension := len(region.Points[0])
-	size := l.sampleSize(dimension, len(region.Points))
-	least := min(size, dimension+2)
-	s := &l.sample
-	if measured.Len() < least {
-		return nil, errTooFew
+	if len(region.Points) == 0 {
+		return nil, surrogate.ErrTooLittleData
 	}
-	if s.gather(l.memory.recall(measured, region.Metric), region, size); len(s.entries) < least {
-		return nil, errTooFew
+	fit, metric := &l.narrow, l.Metric
+	if region.Wide {
+		fit, metric = &l.wide, cmp.Or(metric, AxisMetric)
 	}
-	trend := l.richestTrend(dimension)
-	for trend > Constant && pointsFor(trend, dimension) > len(s.entries) {
-		trend--
+	if metric != RegionMetric {
+		region.Metric = nil
 	}
-	s.place(region.Metric, trend == Quadratic)
-
-	objectives := len(s.entries[0].Objectives)
-	for len(l.outputs) < objectives+len(s.entries[0].Constraints) {
-		l.outputs = append(l.outputs, newLocalOutput(cmp.Or(l.Inflation, 2)))
+	s, dimension := &fit.sample, len(region.Points[0])-measured.Choices
+	size := l.sampleSize(metric, dimension, measured.Choices, len(region.Points))
+	s.gather(measured, region, size)
+	if len(s.points) < min(size, max(dimension+1, 3)) {
+		return nil, surrogate.ErrTooLittleData
 	}
-	varies := false
-	for k, o := range l.outputs {
-		o.process.Kernel, o.process.Trend, o.process.Metric = l.Kernel, trend, s.kernelMetric
-		o.values, o.warps = s.output(o.values[:0], k), l.Warp
-		if err := o.fit(s.points, measured.Len()); err != nil {
+	for len(fit.outputs) < len(s.values) {
+		// A search's metric follows the objectives, and says nothing of a constraint.
+		if len(fit.outputs) >= s.objectives {
+			metric = cmp.Or(metric, AxisMetric)
+		}
+		fit.outputs = append(fit.outputs, l.newOutput(metric, dimension, measured.Choices))
+	}
+	for k, o := range fit.outputs {
+		o.process.Trend = l.trendFor(dimension, len(s.points))
+		if err := o.fit(s, s.values[k], measured.Len()); err != nil {
 			return nil, err
 		}
-		varies = varies || o.process.SignalDeviation(0) > 0
 	}
-	if !varies {
-		return nil, errPlateau
+	if !slices.ContainsFunc(fit.outputs, func(o *localOutput) bool { return o.process.SignalDeviation(0) > 0 }) {
+		return nil, surrogate.ErrTooLittleData
 	}
-	return (*localPosterior)(l), nil
-}
-
-// localPosterior is a Local after a successful fit.
-type localPosterior Local
-
-func (l *localPosterior) Predict(dst *surrogate.Prediction, points [][]float64, detail surrogate.Detail) {
-	l.points = l.sample.coordinates(l.points, points)
-	dst.Resize(len(l.outputs), len(points))
-	for k, o := range l.outputs {
-		predictOutput(dst, k, o.process, l.points, detail)
-		if detail > surrogate.Means {
-			o.widen(dst, k)
-		}
-	}
-}
-
-func (l *localPosterior) Condition(x, outputs []float64) error {
-	if err := checkOutputs(outputs, len(l.outputs)); err != nil {
-		return err
-	}
-	point := l.sample.add(x)
-	for k, o := range l.outputs {
-		if err := o.add(point, outputs[k]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (l *localPosterior) Scale(output int) surrogate.Scale { return l.outputs[output].scale }
-
-func (l *localPosterior) Residual(x []float64) float64 {
-	l.points = l.sample.coordinates(l.points, [][]float64{x})
-	nearest, least := 0, math.Inf(1)
-	for i, point := range l.sample.points {
-		if distance := floats.Distance(point, l.points[0], 2); distance < least {
-			nearest, least = i, distance
-		}
-	}
-	n, largest := len(l.sample.points), 0.0
-	residual, deviation := make([]float64, n), make([]float64, n)
-	for _, o := range l.outputs {
-		if o.process.LeaveOneOut(0, residual, deviation); residual[nearest] != 0 {
-			largest = max(largest, math.Abs(residual[nearest])/deviation[nearest])
-		}
-	}
-	return largest
-}
-
-func (l *localPosterior) Derivatives(output int, x, gradient []float64, hessian *mat.SymDense) float64 {
-	l.points = l.sample.coordinates(l.points, [][]float64{x})
-	mean := l.outputs[output].process.Derivatives(0, l.points[0], gradient, hessian)
-	l.sample.pullBack(gradient, hessian)
-	return mean
+	return fit, nil
 }

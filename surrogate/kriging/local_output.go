@@ -1,20 +1,22 @@
 package kriging
 
 import (
+	"cmp"
 	"math"
 
-	"github.com/sapeo-go/sapeo/internal/penalty"
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
 // localOutput is the model of one output on a local sample.
 type localOutput struct {
-	// rival tries other hyperparameters, and swaps with process if they are better.
-	process, rival *Process
-	// rung is the nugget's place in nuggets, and move the next change to try.
-	rung, move int
-	// climbed is the size of the archive at the last try.
-	climbed int
+	process Process
+	metric  Metric
+	tracker tracker
+	// owed counts the steps that the tracker is due, for the first tuned measurements.
+	owed  float64
+	tuned int
 
 	values []float64
 	warps  bool
@@ -24,62 +26,69 @@ type localOutput struct {
 	inflation float64
 }
 
-// The likelihood is level over most of the nugget's range, where a gradient
-// leads nowhere. So the nugget climbs a ladder.
-var nuggets = []float64{1e-12, 1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2, 0.1, 1}
-
-// The sample has a radius of about 1, so a length carries over between fits.
-// Its logarithm has a normal prior.
-const typicalLength, typicalSpread = 3.2, 0.85
-
-func newLocalOutput(inflation float64) *localOutput {
-	return &localOutput{
-		process: &Process{Lengths: []float64{1}, Nugget: nuggets[1]}, rival: &Process{}, rung: 1,
-		inflation: math.Log(inflation),
+func (l *Local) newOutput(metric Metric, dimension, choices int) *localOutput {
+	o := &localOutput{
+		process: Process{Kernel: l.Kernel, Choices: choices}, metric: metric, tracker: newTracker(metric, dimension, choices),
+		warps: l.Warp, inflation: math.Log(cmp.Or(l.Inflation, DefaultInflation)),
 	}
+	if metric == FullMetric {
+		o.process.Metric = mat.NewDense(dimension, dimension, nil)
+	}
+	return o
 }
 
-func (o *localOutput) fit(points [][]float64, measured int) error {
-	if err := o.process.Fit(points, o.warper.prepare(o.values, o.warps)...); err != nil {
+// fit conditions the process on the likeliest warp of the values. The tracker's
+// last step takes effect in the next fit.
+func (o *localOutput) fit(s *localSample, values []float64, measured int) error {
+	p := &o.process
+	if o.metric == RegionMetric {
+		p.Metric, o.tracker.unit = s.metric, s.radius(s.metric)
+	} else {
+		o.tracker.unit = s.radius(nil)
+	}
+	o.values = append(o.values[:0], values...)
+	o.tracker.apply(p)
+	if err := p.Fit(s.points, o.warper.prepare(o.values, o.warps)...); err != nil {
 		return err
 	}
-	o.scale = o.warper.choose(o.process)
-	// The hyperparameters change only as fast as the sample does.
-	if 16*(measured-o.climbed) >= len(points) || measured < o.climbed {
-		o.climbed = measured
-		o.climb(points)
-		o.climb(points)
+	o.scale = o.warper.choose(p)
+	for step := range o.stepsDue(measured) {
+		if step > 0 {
+			o.tracker.apply(p)
+			if err := p.Refit(); err != nil {
+				return err
+			}
+		}
+		o.tracker.climb(p)
 	}
 	return nil
 }
 
-// climb tries one change to the length or the nugget. One that pays is tried again.
-func (o *localOutput) climb(points [][]float64) {
-	moves := [...]struct {
-		factor float64
-		rungs  int
-	}{{1.6, 0}, {1, 1}, {1 / 1.6, 0}, {1, -1}}
-	rung := o.rung + moves[o.move].rungs
-	if rung < 0 || rung == len(nuggets) {
-		o.move, rung = (o.move+1)%len(moves), o.rung
+// stepsDue lets the hyperparameters change as fast as the sample does, and faster
+// where there are many to learn.
+func (o *localOutput) stepsDue(measured int) int {
+	const stepsPerSample, mostSteps = 12, 20
+	size, fresh := float64(o.process.Len()), float64(max(measured-o.tuned, 0))
+	rate, most := 1.0, float64(mostSteps)
+	switch o.metric {
+	case RegionMetric:
+		rate = min(stepsPerSample/size, 1)
+		if fresh < size {
+			most = 1.9 // one step, and what is left over
+		}
+	case FullMetric:
+		rate = 2
 	}
-	p, rival := o.process, o.rival
-	rival.Kernel, rival.Trend, rival.Metric, rival.Nugget = p.Kernel, p.Trend, p.Metric, nuggets[rung]
-	rival.Lengths = append(rival.Lengths[:0], p.Lengths[0]*moves[o.move].factor)
-	if rival.Fit(points, p.outputs[0].values) == nil && logPosterior(rival) > logPosterior(p) {
-		o.process, o.rival, o.rung = rival, p, rung
-	} else {
-		o.move = (o.move + 1) % len(moves)
+	steps, rest := math.Modf(min(o.owed+rate*fresh, most))
+	o.owed, o.tuned = rest, measured
+	if o.process.SignalDeviation(0) == 0 {
+		return 0
 	}
-}
-
-func logPosterior(p *Process) float64 {
-	z := math.Log(p.Lengths[0]/typicalLength) / typicalSpread
-	return p.LogLikelihood(0) - z*z/2
+	return int(steps)
 }
 
 func (o *localOutput) add(point []float64, value float64) error {
-	scaled := o.scale.Apply(min(value, penalty.Ceiling(o.warper.sorted)))
+	scaled := o.scale.Apply(min(value, o.warper.ceiling))
 	news := o.calibrate(point, scaled)
 	if err := o.process.Add(point, scaled); err != nil {
 		return err
@@ -91,7 +100,7 @@ func (o *localOutput) add(point []float64, value float64) error {
 	if err := o.process.SetOutputs(o.warper.prepare(o.values, o.warps)...); err != nil {
 		return err
 	}
-	o.scale = o.warper.choose(o.process)
+	o.scale = o.warper.choose(&o.process)
 	return nil
 }
 
@@ -107,6 +116,7 @@ func (o *localOutput) calibrate(point []float64, measured float64) (news bool) {
 	switch miss := math.Abs(measured - mean[0]); {
 	case miss <= o.rounding(): // exact, or the model's own mean standing in for a pending trial
 		return false
+	case o.metric != RegionMetric: // Searches on a learned metric do better without.
 	case miss > z*math.Exp(o.inflation)*expected:
 		o.inflation = min(o.inflation+rate*(1-misses), most)
 	default:
@@ -121,16 +131,22 @@ func (o *localOutput) rounding() float64 {
 	return 1e-12*o.process.outputs[0].size + o.scale.Apply(least+1e-14*math.Abs(least)) - o.scale.Apply(least)
 }
 
-// widen calibrates the k-th output of a prediction.
-func (o *localOutput) widen(dst *surrogate.Prediction, k int) {
+// widen calibrates the deviations of a prediction.
+func (o *localOutput) widen(deviations []float64) {
 	factor, rounding := math.Exp(o.inflation), o.rounding()
-	for i, deviation := range dst.SD[k] {
-		dst.SD[k][i] = math.Hypot(factor*deviation, rounding)
+	for i, deviation := range deviations {
+		deviations[i] = math.Hypot(factor*deviation, rounding)
 	}
-	if k < len(dst.Cov) {
-		dst.Cov[k].ScaleSym(factor*factor, dst.Cov[k])
-		for i, deviation := range dst.SD[k] {
-			dst.Cov[k].SetSym(i, i, deviation*deviation)
-		}
+}
+
+func (o *localOutput) covariance(points [][]float64, means, deviations []float64, covariance *mat.SymDense) {
+	o.process.Covariance(0, points, means, covariance)
+	for i := range points {
+		deviations[i] = math.Sqrt(covariance.At(i, i))
+	}
+	o.widen(deviations)
+	covariance.ScaleSym(math.Exp(2*o.inflation), covariance)
+	for i, deviation := range deviations {
+		covariance.SetSym(i, i, deviation*deviation)
 	}
 }

@@ -94,15 +94,19 @@ func TestLocalIntervalsHoldOnARoughFunction(t *testing.T) {
 	assert.Greater(t, held, 255)
 }
 
-func TestMemoryDropsTheClusterAfterARestart(t *testing.T) {
+func TestSampleDropsTheClusterAfterARestart(t *testing.T) {
 	var measured archive.Archive
-	var m memory
-	for _, width := range []float64{1, 0.1, 1e-3, 1e-6} {
-		assert.Same(t, &measured, m.recall(&measured, mat.NewDense(1, 1, []float64{1 / width})))
-		measure(&measured, rand.New(rand.NewPCG(1, 2)), tilted, 10, width)
+	var s localSample
+	random := rand.New(rand.NewPCG(1, 2))
+	region := func(width float64) surrogate.Region {
+		return surrogate.Region{Metric: mat.NewDense(2, 2, []float64{1 / width, 0, 0, 1 / width})}
 	}
-	wide := mat.NewDense(1, 1, []float64{1})
-	assert.Equal(t, 20, m.recall(&measured, wide).Len())
-	measure(&measured, rand.New(rand.NewPCG(1, 2)), tilted, 1, 1)
-	assert.Equal(t, 21, m.recall(&measured, wide).Len())
+	for _, width := range []float64{1, 1e-3, 1e-6} {
+		assert.Equal(t, measured.Len(), s.thin(&measured, region(width)).Len())
+		measure(&measured, random, tilted, 10, width)
+	}
+	kept := s.thin(&measured, region(0.7)).Len()
+	assert.InDelta(t, 12, kept, 2, "the wide points, and one for each cell that the cluster touches")
+	measure(&measured, random, tilted, 1, 1e-6)
+	assert.Equal(t, kept+1, s.thin(&measured, region(0.7)).Len())
 }

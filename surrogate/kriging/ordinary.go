@@ -2,7 +2,6 @@ package kriging
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/surrogate"
 	"github.com/sapeo-go/sapeo/surrogate/internal/sample"
 )
@@ -44,18 +44,23 @@ func (o *Ordinary) Validate() error {
 // Fit implements [surrogate.Model]. It fails if an objective is level around a point of the region.
 func (o *Ordinary) Fit(measured *archive.Archive, region surrogate.Region) (surrogate.Posterior, error) {
 	o.process.Kernel, o.process.Trend, o.process.Unrestricted = o.Kernel, o.Trend, true
-	if err := cmp.Or(o.Validate(), o.source.Reset(measured)); err != nil {
+	o.process.Choices = measured.Choices
+	if err := o.Validate(); err != nil {
 		return nil, err
+	}
+	if !o.source.Reset(measured) {
+		return nil, surrogate.ErrTooLittleData
 	}
 	o.recent, o.older = map[uint64][]estimate{}, o.recent
 	for _, x := range region.Points {
 		size := o.size(x)
-		if o.source.Select(x, size); len(o.source.X) != size {
-			return nil, fmt.Errorf("kriging: %d of %d neighbours are measured", len(o.source.X), size)
+		o.source.Select(x, size)
+		if len(o.source.X) != size {
+			return nil, fmt.Errorf("%w: %d of %d neighbours", surrogate.ErrTooLittleData, len(o.source.X), size)
 		}
 		for _, e := range o.estimates(x)[:o.source.Objectives] {
 			if math.IsInf(e.deviation, 1) {
-				return nil, errors.New("kriging: the neighbours say nothing of the uncertainty")
+				return nil, surrogate.ErrTooLittleData
 			}
 		}
 	}
@@ -66,10 +71,10 @@ func (o *Ordinary) size(x []float64) int { return cmp.Or(o.Neighbours, sample.De
 
 // estimates predicts every output at x from the selected sample.
 func (o *Ordinary) estimates(x []float64) []estimate {
-	key := fingerprint(0, x)
+	key := number.Hash(0, x...)
 	for _, values := range [][][]float64{o.source.X, o.source.Y} {
 		for _, v := range values {
-			key = fingerprint(key, v)
+			key = number.Hash(key, v...)
 		}
 	}
 	estimates := o.recent[key]
@@ -99,15 +104,6 @@ func (o *Ordinary) estimate(x []float64, neighbours [][]float64, y []float64) es
 	return estimate{mean[0], deviation[0]}
 }
 
-// fingerprint mixes values into a 64-bit hash.
-func fingerprint(hash uint64, values []float64) uint64 {
-	for _, v := range values {
-		hash = (hash ^ math.Float64bits(v)) * 0x9e3779b97f4a7c15
-		hash ^= hash >> 32
-	}
-	return hash
-}
-
 type ordinaryPosterior struct{ *Ordinary }
 
 func (o ordinaryPosterior) Predict(dst *surrogate.Prediction, points [][]float64, _ surrogate.Detail) {
@@ -128,7 +124,8 @@ func (ordinaryPosterior) Scale(int) surrogate.Scale { return surrogate.Identity{
 func (o ordinaryPosterior) Residual(x []float64) (worst float64) {
 	o.source.Select(x, 1)
 	nearest := slices.Clone(o.source.X[0])
-	if o.source.Select(nearest, o.size(x)+1); len(o.source.X) < 2 {
+	o.source.Select(nearest, o.size(x)+1)
+	if len(o.source.X) < 2 {
 		return math.Inf(1)
 	}
 	for _, y := range o.source.Y {

@@ -53,5 +53,5 @@ func TestOrdinaryRefusesPlateausAndSmallSamples(t *testing.T) {
 	_, err := new(Ordinary).Fit(archiveOf(wavy, x[:14]), region)
 	require.ErrorContains(t, err, "14 of 15")
 	_, err = new(Ordinary).Fit(archiveOf(func([]float64) float64 { return 1 }, x), region)
-	require.ErrorContains(t, err, "uncertainty")
+	require.ErrorIs(t, err, surrogate.ErrTooLittleData)
 }

@@ -35,7 +35,8 @@ func (p *Process) newBatch(x [][]float64) *batch {
 	n := p.Len()
 	b.correlations.Reset(n, len(x))
 	for i := range n {
-		b.correlations.SquaredDistances(i, 0, p.centers.Row(i), &b.kernel)
+		squared := b.correlations.SquaredDistances(i, 0, p.centers.Row(i), &b.kernel)
+		p.frame.addChoices(squared, &p.points, i, &b.placement, 0)
 	}
 	p.kernel.correlate(b.correlations.Padded())
 	b.means.Reset(len(p.outputs), len(x))
@@ -126,7 +127,9 @@ func (p *Process) Covariance(output int, x [][]float64, mean []float64, covarian
 	joint.Reset(len(x), len(x))
 	for i := range x {
 		b.vector = b.kernel.Column(b.vector, i)
-		p.kernel.correlate(joint.SquaredDistances(i, linalg.TileStart(i), b.vector, &b.kernel))
+		first := linalg.TileStart(i)
+		squared := joint.SquaredDistances(i, first, b.vector, &b.kernel)
+		p.kernel.correlate(p.frame.addChoices(squared, &b.placement, i, &b.placement, first))
 	}
 	joint.AddGram(-1, &b.correlations)
 	joint.AddGram(1, &b.terms)

@@ -36,10 +36,15 @@ type Process struct {
 	// Kernel and Trend are [Matern52] and [Constant] if zero.
 	Kernel Kernel
 	Trend  Trend
-	// Lengths are the correlation lengths: one for all inputs, or one for each. None means 1.
+	// Choices is how many of the inputs, the last ones, are unordered: any two
+	// of their values are at distance 1. The trend and the metric cover the
+	// ordered inputs, of which there must be one.
+	Choices int
+	// Lengths are the correlation lengths: one for all inputs, one for each, or
+	// one for the ordered inputs and then one for each choice. None means 1.
 	Lengths []float64
 	// Metric, if not nil, is a square matrix by which the kernel multiplies
-	// each point before it divides by the lengths. The trend ignores it.
+	// each point before it divides by the lengths.
 	Metric *mat.Dense
 	// Nugget is the noise variance over the signal variance. Zero means 1e-10.
 	// A fit raises it tenfold, for that fit alone, until K can be factorised.
@@ -104,7 +109,7 @@ func (p *Process) Fit(x [][]float64, y ...[]float64) error {
 		p.outputs = p.outputs[:0]
 		return err
 	}
-	p.frame.enclose(x)
+	p.frame.enclose(x, p.Choices)
 	p.frame.measure(p)
 	p.frame.place(&p.points, x, p.Trend)
 	return p.factorize()
@@ -115,7 +120,7 @@ func (p *Process) Refit() error {
 	if len(p.outputs) == 0 {
 		return errNotFitted
 	}
-	if err := p.check(len(p.frame.center)); err != nil {
+	if err := p.check(p.frame.inputs()); err != nil {
 		return err
 	}
 	p.frame.measure(p)
@@ -168,6 +173,11 @@ func (p *Process) NoiseDeviation(output int) float64 {
 	return p.SignalDeviation(output) * math.Sqrt(p.nugget)
 }
 
+// lengthOf returns the index in Lengths of an input's length.
+func (p *Process) lengthOf(input int) int {
+	return max(input-(p.frame.inputs()-max(len(p.Lengths), 1)), 0)
+}
+
 func checkPoint(x []float64, dimension int) error {
 	if len(x) != dimension || !number.AllFinite(x) {
 		return fmt.Errorf("kriging: point %v does not have %d finite coordinates", slices.Clone(x), dimension)
@@ -179,10 +189,13 @@ func (p *Process) check(dimension int) error {
 	if err := checkForm(p.Kernel, p.Trend); err != nil {
 		return err
 	}
+	ordered := dimension - p.Choices
 	switch {
-	case p.Trend.Terms(dimension) > MaxPoints:
-		return fmt.Errorf("kriging: %d trend terms are more than the limit of %d", p.Trend.Terms(dimension), MaxPoints)
-	case len(p.Lengths) > 1 && len(p.Lengths) != dimension:
+	case p.Trend.Terms(ordered) > MaxPoints:
+		return fmt.Errorf("kriging: %d trend terms are more than the limit of %d", p.Trend.Terms(ordered), MaxPoints)
+	case p.Choices < 0 || ordered < 1:
+		return fmt.Errorf("kriging: %d choices among %d inputs, of which one must be ordered", p.Choices, dimension)
+	case len(p.Lengths) > 1 && len(p.Lengths) != dimension && len(p.Lengths) != 1+p.Choices:
 		return fmt.Errorf("kriging: %d lengths for %d inputs", len(p.Lengths), dimension)
 	case !number.AllFinite(p.Lengths) || len(p.Lengths) > 0 && slices.Min(p.Lengths) <= 0:
 		return fmt.Errorf("kriging: lengths %v must be positive and finite", p.Lengths)
@@ -190,8 +203,8 @@ func (p *Process) check(dimension int) error {
 		return fmt.Errorf("kriging: nugget %v and variance %v must be finite and not negative", p.Nugget, p.Variance)
 	}
 	if p.Metric != nil {
-		if rows, cols := p.Metric.Dims(); rows != dimension || cols != dimension {
-			return fmt.Errorf("kriging: a %d×%d metric for %d inputs", rows, cols, dimension)
+		if rows, cols := p.Metric.Dims(); rows != ordered || cols != ordered {
+			return fmt.Errorf("kriging: a %d×%d metric for %d ordered inputs", rows, cols, ordered)
 		}
 	}
 	return nil

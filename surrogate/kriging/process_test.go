@@ -173,9 +173,8 @@ func TestLikelihoodDifferencesMatchTextbook(t *testing.T) {
 func TestLikelihoodGradientMatchesDifferences(t *testing.T) {
 	eachSetting(t, func(t *testing.T, p *Process, x [][]float64, y []float64) {
 		require.NoError(t, p.SetOutputs(valuesOf(func(x []float64) float64 { return math.Abs(x[0]) }, x), y))
-		var got, second likelihoodGradient
+		var got likelihoodGradient
 		p.differentiate(&got)
-		p.differentiate(&second, 1)
 		slope := func(outputs []int, set func(h float64)) float64 {
 			defer set(0)
 			return fd.Derivative(func(h float64) (sum float64) {
@@ -192,7 +191,6 @@ func TestLikelihoodGradientMatchesDifferences(t *testing.T) {
 		for i, length := range p.Lengths {
 			set := func(h float64) { p.Lengths[i] = length * math.Exp(h) }
 			assert.InDelta(t, slope(both, set), got.Lengths[i], 1e-5)
-			assert.InDelta(t, slope([]int{1}, set), second.Lengths[i], 1e-5)
 		}
 		if metric := p.Metric; metric != nil {
 			assert.InDelta(t, slope(both, func(h float64) {

@@ -2,7 +2,6 @@ package kriging
 
 import (
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/internal/linalg"
 )
@@ -69,8 +68,8 @@ func (t Trend) eachProduct(dimension int, visit func(term, a, b int)) {
 }
 
 // addDerivatives adds the derivatives of the trend with coefficients beta at
-// u, where u is the input times scale. The hessian may be nil.
-func (t Trend) addDerivatives(gradient []float64, hessian *mat.SymDense, beta, u, scale []float64) {
+// u, where u is the input times scale.
+func (t Trend) addDerivatives(gradient []float64, hessian *linalg.Matrix, beta, u, scale []float64) {
 	if t >= Linear {
 		for a := range u {
 			gradient[a] += beta[1+a] * scale[a]
@@ -79,13 +78,8 @@ func (t Trend) addDerivatives(gradient []float64, hessian *mat.SymDense, beta, u
 	t.eachProduct(len(u), func(term, a, b int) {
 		gradient[a] += beta[term] * u[b] * scale[a]
 		gradient[b] += beta[term] * u[a] * scale[b]
-		if hessian == nil {
-			return
-		}
 		second := beta[term] * scale[a] * scale[b]
-		if a == b {
-			second *= 2
-		}
-		hessian.SetSym(a, b, hessian.At(a, b)+second)
+		hessian.Row(a)[b] += second
+		hessian.Row(b)[a] += second
 	})
 }

@@ -31,7 +31,7 @@ type Tuning struct {
 	// FixedNugget leaves the nugget as it is.
 	FixedNugget bool
 	// Steps limits the quasi-Newton steps, each of which costs about three
-	// fits. Zero means 50. One or two follow data that change slowly.
+	// fits. Zero means 50.
 	Steps int
 }
 
@@ -43,21 +43,23 @@ func (p *Process) Tune(t Tuning) error {
 	if len(p.outputs) == 0 {
 		return errNotFitted
 	}
-	if err := cmp.Or(t.Length.check(), t.Nugget.check(), p.check(len(p.frame.center))); err != nil {
+	if err := cmp.Or(t.Length.check(), t.Nugget.check(), p.check(p.frame.inputs())); err != nil {
 		return err
 	}
 	if len(p.Lengths) == 0 {
 		p.Lengths = []float64{1}
 	}
 	s := &p.search
-	if s.start(p, t); len(s.outputs) == 0 {
+	s.start(p, t)
+	if len(s.outputs) == 0 {
 		return p.Refit()
 	}
 	value, err := s.evaluate(p, s.at)
 	for step := 0; err == nil && step < cmp.Or(t.Steps, 50); step++ {
 		before := value
 		s.turn(p, step == 0)
-		if value, err = s.advance(p, value); value-before < negligibleGain {
+		value, err = s.advance(p, value)
+		if value-before < negligibleGain {
 			break
 		}
 	}
@@ -112,9 +114,10 @@ func (s *search) start(p *Process, t Tuning) {
 	}
 	for i, length := range p.Lengths {
 		extent := 0.0
-		for a := i; a < len(p.frame.center); a += len(p.Lengths) {
-			z := p.points.kernel.Row(a)
-			extent = math.Hypot(extent, (slices.Max(z)-slices.Min(z))/p.frame.kernelScale[a])
+		for a, scale := range p.frame.kernelScale {
+			if z := p.points.kernel.Row(a); p.lengthOf(a) == i {
+				extent = math.Hypot(extent, (slices.Max(z)-slices.Min(z))/scale)
+			}
 		}
 		extent = cmp.Or(extent, length)
 		s.priors = append(s.priors, t.Length.logarithmic(extent/100, extent*100))
@@ -159,7 +162,7 @@ func (s *search) evaluate(p *Process, at []float64) (value float64, err error) {
 
 // turn chooses the next direction from the gradient at the present fit.
 func (s *search) turn(p *Process, first bool) {
-	p.differentiate(&s.gradient, s.outputs...)
+	p.differentiate(&s.gradient)
 	s.slope, s.lastSlope = s.lastSlope, s.slope
 	s.slope[len(s.slope)-1] = s.gradient.Nugget
 	copy(s.slope, s.gradient.Lengths)
@@ -175,7 +178,8 @@ func (s *search) turn(p *Process, first bool) {
 		s.learnCurvature()
 	}
 	for i := range s.direction {
-		if s.direction[i] = floats.Dot(s.inverse.Row(i), s.slope); s.slope[i] == 0 || s.blocked(i, s.direction[i]) {
+		s.direction[i] = floats.Dot(s.inverse.Row(i), s.slope)
+		if s.slope[i] == 0 || s.blocked(i, s.direction[i]) {
 			s.direction[i] = 0
 		}
 	}

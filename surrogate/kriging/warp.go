@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sapeo-go/sapeo/internal/penalty"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -101,7 +102,12 @@ type warper struct {
 // prepare caps the penalties among values, and returns them on each candidate
 // scale. Unless warps is set and the values vary, their own is the only one.
 func (c *warper) prepare(values []float64, warps bool) [][]float64 {
-	c.sorted, c.ceiling = capPenalties(c.sorted, values)
+	c.sorted = append(c.sorted[:0], values...)
+	slices.Sort(c.sorted)
+	c.ceiling = penalty.Ceiling(c.sorted)
+	for i := range values {
+		values[i], c.sorted[i] = min(values[i], c.ceiling), min(c.sorted[i], c.ceiling)
+	}
 	if !warps || c.sorted[0] == c.sorted[len(values)-1] {
 		return [][]float64{values}
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/host"
 )
 
+// The usual distribution indices.
+const DefaultCrossoverIndex, DefaultMutationIndex = 15, 20
+
 // Config holds the options, which the packages smsemoa and nsga2 describe.
 type Config struct {
 	Population, Offspring         int
@@ -44,7 +47,7 @@ func (c Config) New(setup host.Setup, rules Rules) (host.Host, error) {
 		}
 	}
 	c.Population, c.Offspring = cmp.Or(c.Population, 5*max(setup.Objectives, 2)), cmp.Or(c.Offspring, 1)
-	c.CrossoverIndex, c.MutationIndex = cmp.Or(c.CrossoverIndex, 15), cmp.Or(c.MutationIndex, 20)
+	c.CrossoverIndex, c.MutationIndex = cmp.Or(c.CrossoverIndex, DefaultCrossoverIndex), cmp.Or(c.MutationIndex, DefaultMutationIndex)
 	return &population{config: c, rules: rules, setup: setup}, nil
 }
 

@@ -19,6 +19,8 @@ type Space struct {
 	// Doubt, if set, holds for each objective the share of gains below zero
 	// that does not count, because the objective may be unable to go there.
 	Doubt []float64
+	// MostBoxes, unless zero, bounds the work.
+	MostBoxes int
 
 	points [][]float64 // the front, then the reference
 	// boxes holds a lower and an upper corner for each box. A coordinate is
@@ -28,8 +30,9 @@ type Space struct {
 	stack     []int
 }
 
-// Reset cuts up the space. The points need not be mutually non-dominated.
-func (s *Space) Reset(points [][]float64, reference []float64) {
+// Reset cuts up the space. The points need not be mutually non-dominated. It
+// reports whether MostBoxes were enough.
+func (s *Space) Reset(points [][]float64, reference []float64) bool {
 	s.points = append(append(s.points[:0], points...), reference)
 	s.boxes, s.stack = s.boxes[:0], s.stack[:0]
 	for i := range points {
@@ -37,6 +40,11 @@ func (s *Space) Reset(points [][]float64, reference []float64) {
 	}
 	m := len(reference)
 	s.split(slices.Concat(slices.Repeat([]int{len(s.points)}, m), slices.Repeat([]int{len(points)}, m)), s.stack)
+	return !s.tooMany()
+}
+
+func (s *Space) tooMany() bool {
+	return s.MostBoxes > 0 && len(s.boxes) > 2*len(s.points[0])*s.MostBoxes
 }
 
 func (s *Space) coordinate(point, objective int) float64 {
@@ -64,7 +72,7 @@ func (s *Space) split(box, candidates []int) {
 	}
 	pivot := s.pivot(box, candidates)
 	for k := range m {
-		if s.points[pivot][k] > s.coordinate(box[k], k) {
+		if s.points[pivot][k] > s.coordinate(box[k], k) && !s.tooMany() {
 			upper := box[m+k]
 			box[m+k] = pivot
 			s.split(box, candidates)
@@ -100,15 +108,14 @@ func (s *Space) pivot(box, candidates []int) int {
 // MeanGain returns the mean hypervolume that a point adds if its objective k is
 // center[k] + scale[k]·t. A scale of zero stands for certainty.
 func (s *Space) MeanGain(center, scale []float64) float64 {
-	m, stride := len(center), len(s.points)+1
 	s.shortfall = s.shortfall[:0]
 	for k := range center {
 		var doubt, atZero float64
 		if s.Doubt != nil && s.Doubt[k] > 0 {
-			doubt, atZero = s.Doubt[k], shortfall(-center[k], scale[k])
+			doubt, atZero = s.Doubt[k], Shortfall(-center[k], scale[k])
 		}
 		for _, point := range s.points {
-			value := shortfall(point[k]-center[k], scale[k])
+			value := Shortfall(point[k]-center[k], scale[k])
 			if doubt > 0 {
 				value -= doubt * min(value, atZero)
 			}
@@ -116,19 +123,25 @@ func (s *Space) MeanGain(center, scale []float64) float64 {
 		}
 		s.shortfall = append(s.shortfall, 0)
 	}
-	var sum float64
+	return s.Measure(s.shortfall)
+}
+
+// Measure returns the size of the space under a product measure. For one objective
+// after another, totals holds the measure below each point, below the reference, and 0.
+func (s *Space) Measure(totals []float64) (sum float64) {
+	m, stride := len(s.points[0]), len(s.points)+1
 	for box := s.boxes; len(box) > 0; box = box[2*m:] {
 		volume := 1.0
 		for k := range m {
-			volume *= s.shortfall[k*stride+box[m+k]] - s.shortfall[k*stride+box[k]]
+			volume *= totals[k*stride+box[m+k]] - totals[k*stride+box[k]]
 		}
 		sum += volume
 	}
 	return sum
 }
 
-// shortfall returns E max(gap − scale·t, 0), in a form that does not cancel in the tail.
-func shortfall(gap, scale float64) float64 {
+// Shortfall returns E max(gap − scale·t, 0), in a form that does not cancel in the tail.
+func Shortfall(gap, scale float64) float64 {
 	var tail float64
 	if scale > 0 {
 		t := math.Abs(gap) / scale

@@ -28,17 +28,17 @@ type Source struct {
 	indices         []int
 }
 
-// Reset starts from the present state of measured, which must hold one success.
-func (s *Source) Reset(measured *archive.Archive) error {
+// Reset starts from the present state of measured, and reports whether it holds a success.
+func (s *Source) Reset(measured *archive.Archive) bool {
 	s.measured, s.size, s.added = measured, measured.Len(), s.added[:0]
 	for i := range s.size {
 		if entry := measured.At(i); !entry.Failed {
 			outputs := len(entry.Objectives) + len(entry.Constraints)
 			s.Y, s.Objectives = slices.Grow(s.Y[:0], outputs)[:outputs], len(entry.Objectives)
-			return nil
+			return true
 		}
 	}
-	return fmt.Errorf("none of %d evaluations has a result", s.size)
+	return false
 }
 
 // Add takes in one more measurement.
@@ -54,34 +54,13 @@ func (s *Source) Add(x, outputs []float64) error {
 // Select sets X and Y to the k successful measurements nearest to x, or to all if there are fewer.
 func (s *Source) Select(x []float64, k int) {
 	s.search(x, k)
-	s.publish(k)
-}
-
-// SelectSpaced is Select without the measurements that lie within spacing of
-// one that is nearer to x. It looks no farther than the nearest 8k.
-func (s *Source) SelectSpaced(x []float64, k int, spacing float64) {
-	if spacing == 0 {
-		s.Select(x, k)
-		return
+	s.X = s.X[:0]
+	for output := range s.Y {
+		s.Y[output] = s.Y[output][:0]
 	}
-	s.search(x, 8*k)
-	spaced := s.selected[:0]
-	for _, entry := range s.selected {
-		crowds := func(other archive.Entry) bool { return within(entry.X, other.X, spacing) }
-		if len(spaced) < k && !slices.ContainsFunc(spaced, crowds) {
-			spaced = append(spaced, entry)
-		}
+	for _, entry := range s.selected[:min(k, len(s.selected))] {
+		s.X, s.Y = append(s.X, entry.X), entry.AppendOutputs(s.Y)
 	}
-	s.selected = spaced
-	s.publish(k)
-}
-
-func within(a, b []float64, distance float64) bool {
-	room := distance * distance
-	for i := 0; i < len(a) && room > 0; i++ {
-		room -= (a[i] - b[i]) * (a[i] - b[i])
-	}
-	return room > 0
 }
 
 // search selects at least the k nearest, if there are so many, in order.
@@ -103,22 +82,5 @@ func (s *Source) search(x []float64, k int) {
 		slices.SortStableFunc(s.selected, func(a, b archive.Entry) int {
 			return cmp.Compare(floats.Distance(a.X, x, 2), floats.Distance(b.X, x, 2))
 		})
-	}
-}
-
-// publish sets X and Y to the first k of the selected.
-func (s *Source) publish(k int) {
-	s.X = s.X[:0]
-	for output := range s.Y {
-		s.Y[output] = s.Y[output][:0]
-	}
-	for _, entry := range s.selected[:min(k, len(s.selected))] {
-		s.X = append(s.X, entry.X)
-		for output, y := range entry.Objectives {
-			s.Y[output] = append(s.Y[output], y)
-		}
-		for c, y := range entry.Constraints {
-			s.Y[s.Objectives+c] = append(s.Y[s.Objectives+c], y)
-		}
 	}
 }

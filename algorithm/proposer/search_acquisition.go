@@ -1,0 +1,139 @@
+package proposer
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sapeo-go/sapeo/algorithm/internal/improvement"
+	"github.com/sapeo-go/sapeo/surrogate"
+)
+
+// acquisition scores candidates by the logarithm of their expected improvement
+// times their chance of being feasible.
+type acquisition struct {
+	view     *View
+	optimism float64
+	scales   []surrogate.Scale // by objective
+	zeros    []float64         // by constraint, on its scale
+	// front holds the measured front and what the pending trials are predicted to give.
+	front [][]float64
+	// level is the value to beat, on its scale, if there is one objective.
+	level     float64
+	reference reference
+	space     improvement.Space
+
+	prediction             surrogate.Prediction
+	center, spread, result []float64
+}
+
+func (a *acquisition) reset(v *View, optimism float64) {
+	const mostPending = 64
+	m := v.Task.Objectives
+	a.view, a.optimism = v, optimism
+	a.scales, a.zeros, a.front = a.scales[:0], a.zeros[:0], a.front[:0]
+	for k := range m {
+		a.scales = append(a.scales, v.Posterior.Scale(k))
+	}
+	for c := range v.Task.Constraints {
+		a.zeros = append(a.zeros, v.Posterior.Scale(m+c).Apply(0))
+	}
+	front := v.Measured.SoundFront()
+	if len(front) == 0 {
+		return
+	}
+	for _, i := range front {
+		a.front = append(a.front, v.Measured.At(i).Objectives)
+	}
+	var expected [][]float64
+	pending := v.Measured.Pending()
+	for _, request := range pending[max(len(pending)-mostPending, 0):] {
+		expected = append(expected, request.X)
+	}
+	if m == 1 {
+		a.level = a.scales[0].Apply(a.front[0][0])
+	} else {
+		const boldShare = 0.25 // of the generations, which reward widening the front
+		a.reference.measure(&v.Measured.Archive, a.front, v.Metric == nil || v.Rand.Float64() < boldShare)
+	}
+	if m == 1 && v.Task.Noisy { // The best value was lucky, and its mean is the fairer level.
+		v.Posterior.Predict(&a.prediction, [][]float64{v.Measured.At(front[0]).X}, surrogate.Means)
+		a.level = a.prediction.Mean[0][0]
+	}
+	for _, member := range v.Pool(expected, surrogate.Means).Members {
+		if member.Violation == 0 {
+			a.front, a.level = append(a.front, slices.Clone(member.Value)), min(a.level, member.Mean[0])
+		}
+	}
+	if m > 1 {
+		a.cutSpace()
+	}
+}
+
+// cutSpace prepares the gains in hypervolume: exact ones near the parent if the
+// host searches there, and else rough ones all over the front.
+func (a *acquisition) cutSpace() {
+	v := a.view
+	a.center, a.spread = make([]float64, len(a.scales)), make([]float64, len(a.scales))
+	a.space.Doubt = a.reference.doubt
+	if v.Metric != nil && len(v.Parents) > 0 && v.Parents[0].Violation == 0 {
+		a.space.Reset(a.reference.window(a.front, v.Parents[0].Objectives))
+	} else {
+		a.space.Reset(a.reference.outline(a.front))
+	}
+}
+
+// predictConstraints predicts all outputs, and returns the constraints' part.
+func (a *acquisition) predictConstraints(points [][]float64, detail surrogate.Detail) (means, deviations [][]float64) {
+	a.view.Posterior.Predict(&a.prediction, points, detail)
+	return a.prediction.Mean[len(a.scales):], a.prediction.SD[len(a.scales):]
+}
+
+// scores returns a score for each point, valid until the next call.
+func (a *acquisition) scores(points [][]float64) []float64 {
+	if len(points) == 0 {
+		return nil
+	}
+	means, deviations := a.predictConstraints(points, surrogate.Deviations)
+	scores := a.logGains()
+	for c, zero := range a.zeros {
+		for j := range scores {
+			scores[j] += finiteLog(improvement.Probability(zero-means[c][j], a.optimism*deviations[c][j]))
+		}
+	}
+	return scores
+}
+
+// logGains returns the logarithms of the expected improvements by the latest
+// prediction. Until a feasible point is known, they do not count.
+func (a *acquisition) logGains() []float64 {
+	a.result = a.result[:0]
+	for j, mean := range a.prediction.Mean[0] {
+		gain := 1.0
+		switch {
+		case len(a.front) == 0:
+		case len(a.scales) == 1:
+			gain = improvement.Shortfall(a.level-mean, a.optimism*a.prediction.SD[0][j])
+		default:
+			gain = a.hypervolumeGain(j)
+		}
+		a.result = append(a.result, finiteLog(gain))
+	}
+	return a.result
+}
+
+func (a *acquisition) hypervolumeGain(point int) float64 {
+	for k, scale := range a.scales {
+		// On a warped scale the law is skewed. Its lower side is the one that matters.
+		mean, deviation := a.prediction.Mean[k][point], a.optimism*a.prediction.SD[k][point]
+		center, unit := scale.Invert(mean), a.reference.unit[k]
+		a.center[k], a.spread[k] = (center-a.reference.ideal[k])/unit, (center-scale.Invert(mean-deviation))/unit
+	}
+	return a.space.MeanGain(a.center, a.spread)
+}
+
+func finiteLog(p float64) float64 {
+	if !(p > 0) {
+		return -1000
+	}
+	return math.Log(p)
+}

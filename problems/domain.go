@@ -1,0 +1,158 @@
+package problems
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// Domain is the image of a [Space] in the unit cube. Each variable that is not
+// fixed has one axis: first the real and integer ones, then the choices.
+type Domain struct {
+	// Axes begins with an ordered one. If the space has none, a fixed one stands in.
+	Axes []Axis
+	// Choices counts the axes of categorical variables.
+	Choices int
+
+	least []float64 // the lowest value of each variable
+}
+
+// Axis is a variable as an optimiser sees it: [0, 1], in which each value of an
+// integer or a choice has a cell.
+type Axis struct {
+	Variable
+	index     int     // in the space, or −1
+	low, high float64 // what 0 and 1 stand for, on the variable's scale
+}
+
+// Domain returns the image of a valid space.
+func (s Space) Domain() Domain {
+	var d Domain
+	var choices []Axis
+	for i, v := range s {
+		least, _ := v.bounds()
+		d.least = append(d.least, least)
+		switch {
+		case v.Fixed():
+		case v.Kind == Categorical:
+			choices = append(choices, newAxis(v, i))
+		default:
+			d.Axes = append(d.Axes, newAxis(v, i))
+		}
+	}
+	if len(d.Axes) == 0 {
+		d.Axes = []Axis{newAxis(Variable{Kind: Integer}, -1)}
+	}
+	d.Axes, d.Choices = append(d.Axes, choices...), len(choices)
+	return d
+}
+
+func newAxis(v Variable, index int) Axis {
+	v.Min, v.Max = v.bounds()
+	v.Log = v.Log && v.Kind != Categorical
+	a := Axis{Variable: v, index: index}
+	margin := 0.0
+	if v.Kind != Real {
+		margin = 0.5
+	}
+	a.low, a.high = a.scale(v.Min-margin), a.scale(v.Max+margin)
+	return a
+}
+
+// Ordered counts the axes that are no choices.
+func (d Domain) Ordered() int { return len(d.Axes) - d.Choices }
+
+// Discrete lists the axes of the integers and choices.
+func (d Domain) Discrete() (axes []int) {
+	for i, a := range d.Axes {
+		if a.Kind != Real && !a.Fixed() {
+			axes = append(axes, i)
+		}
+	}
+	return axes
+}
+
+// Encode returns the coordinates of the point x of the space. A value beyond
+// its bounds lands outside the cube.
+func (d Domain) Encode(x []float64) []float64 {
+	u := make([]float64, len(d.Axes))
+	for i := range d.Axes {
+		a, value := &d.Axes[i], 0.0
+		if a.index >= 0 {
+			value = x[a.index]
+		}
+		u[i] = a.encode(value)
+	}
+	return u
+}
+
+// Decode returns the point of the space nearest to the coordinates u.
+func (d Domain) Decode(u []float64) []float64 {
+	x := slices.Clone(d.least)
+	for i := range d.Axes {
+		if a := &d.Axes[i]; a.index >= 0 {
+			x[a.index] = a.decode(u[i])
+		}
+	}
+	return x
+}
+
+// Snap returns the coordinates of the point of the space nearest to u.
+func (d Domain) Snap(u []float64) []float64 {
+	point := make([]float64, len(d.Axes))
+	for i := range d.Axes {
+		point[i] = d.Axes[i].Snap(u[i])
+	}
+	return point
+}
+
+// Snap returns the coordinate of the value nearest to u.
+func (a *Axis) Snap(u float64) float64 { return a.encode(a.decode(u)) }
+
+// Beside returns the coordinate of the whole number next to the nearest one, on
+// the side where u lies. At a bound it is the nearest.
+func (a *Axis) Beside(u float64) float64 {
+	return a.encode(a.clamp(a.decode(u) + math.Copysign(1, u-a.Snap(u))))
+}
+
+// Mutate returns the coordinate of another value of a discrete axis: any other
+// choice, or an integer at a distance that is spread over the orders of magnitude.
+func (a *Axis) Mutate(u float64, random *rand.Rand) float64 {
+	value, span := a.decode(u), a.Max-a.Min
+	if a.Kind == Categorical {
+		return a.encode(math.Mod(value+1+math.Floor(span*random.Float64()), span+1))
+	}
+	step := math.Floor(math.Pow(span/2+1, random.Float64()*random.Float64()))
+	if value == a.Max || value > a.Min && random.IntN(2) == 0 {
+		step = -step
+	}
+	return a.encode(a.clamp(value + step))
+}
+
+func (a *Axis) clamp(x float64) float64 { return min(max(x, a.Min), a.Max) }
+
+func (a *Axis) scale(x float64) float64 {
+	if a.Log {
+		return math.Log(x)
+	}
+	return x
+}
+
+func (a *Axis) encode(x float64) float64 { return (a.scale(x) - a.low) / (a.high - a.low) }
+
+func (a *Axis) decode(u float64) float64 {
+	switch {
+	case !(u > 0):
+		return a.Min
+	case u >= 1:
+		return a.Max
+	}
+	x := a.low + u*(a.high-a.low)
+	if a.Log {
+		x = math.Exp(x)
+	}
+	if a.Kind != Real {
+		x = math.Floor(x + 0.5) // never −0, as math.Round can give
+	}
+	return a.clamp(x)
+}
