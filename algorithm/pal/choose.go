@@ -42,7 +42,7 @@ func (c *coverage) choose() (int, error) {
 }
 
 // isSpotCheck reports whether to measure a random row, as a test of the models
-// where they are sure: while only the count of rows stands in the way of a claim,
+// where they are sure: while only too little evidence stands in the way of a claim,
 // and at every fifth row of the endgame, until an eighth of the table is known.
 func (c *coverage) isSpotCheck() bool {
 	if c.survey.risk < c.Delta {

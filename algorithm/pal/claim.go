@@ -33,11 +33,12 @@ func (c *coverage) promise(result *Result) error {
 	case len(c.left) == 0:
 		result.Claim = make([]float64, c.objectives)
 		return nil
-	case !c.mayClaim():
-		result.Caveat = "too few rows are measured, or too few of their values differ, to claim any tolerance"
+	case len(c.measured()) < claimRows:
+		result.Caveat = "too few rows are measured to claim any tolerance"
 		return nil
-	case len(c.models) < c.objectives:
-		result.Caveat = "an objective has had the same value in every measured row, and is taken for constant"
+	case !c.mayClaim():
+		result.Caveat = "an objective has had the same value in every measured row, so the search looks on for one that differs; if it is constant, leave it out"
+		return nil
 	}
 	result.Claim = slices.Clone(result.Epsilon)
 	if result.Stop == algorithm.Converged {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/sapeo-go/sapeo/algorithm/spec"
 )
 
 // A Rule decides which rows to measure and which to return.
@@ -78,44 +80,28 @@ type Config struct {
 // ParseRule reads a rule and its options, such as "safe:mode=theory,initial=30".
 // The options are mode (experiment, theory), sampling (width, random), initial,
 // scale, noisy (true, false), and length and noise for a [Prior].
-func ParseRule(spec string) (Config, error) {
-	name, options, _ := strings.Cut(strings.ToLower(strings.TrimSpace(spec)), ":")
-	config := Config{Rule: Rule(slices.Index(ruleNames, name))}
-	if config.Rule < 0 {
+func ParseRule(text string) (Config, error) {
+	name, o := spec.Parse(text)
+	rule := Rule(slices.Index(ruleNames, strings.ToLower(name)))
+	if rule < 0 {
 		return Config{}, fmt.Errorf("no rule %q; choose from %s", name, strings.Join(ruleNames, ", "))
 	}
-	for _, option := range strings.FieldsFunc(options, func(r rune) bool { return r == ',' || r == ' ' }) {
-		if err := config.set(option); err != nil {
-			return Config{}, fmt.Errorf("rule %s, option %q: %w", name, option, err)
-		}
+	config := Config{
+		Rule:           rule,
+		Theory:         o.Choice("mode", 0, "", "experiment", "theory") == 1,
+		RandomSampling: o.Choice("sampling", 0, "", "width", "random") == 1,
+		Initial:        o.Int("initial", 0, ""),
+		WidthScale:     o.Float("scale", 0, ""),
+		Noisy:          o.Bool("noisy", false, ""),
+	}
+	prior := Prior{Length: o.Float("length", 0, ""), Noise: o.Float("noise", 0, "")}
+	if o.Given("length")+o.Given("noise") != "" {
+		config.Prior = &prior
+	}
+	if err := o.Err(); err != nil {
+		return Config{}, fmt.Errorf("rule %v: %w", rule, err)
 	}
 	return config, config.validate()
-}
-
-func (c *Config) set(option string) (err error) {
-	key, value, _ := strings.Cut(option, "=")
-	if (key == "length" || key == "noise") && c.Prior == nil {
-		c.Prior = new(Prior)
-	}
-	switch {
-	case option == "mode=theory", option == "mode=experiment":
-		c.Theory = value == "theory"
-	case option == "sampling=random", option == "sampling=width":
-		c.RandomSampling = value == "random"
-	case key == "initial":
-		c.Initial, err = strconv.Atoi(value)
-	case key == "scale":
-		c.WidthScale, err = strconv.ParseFloat(value, 64)
-	case key == "noisy":
-		c.Noisy, err = strconv.ParseBool(value)
-	case key == "length":
-		c.Prior.Length, err = strconv.ParseFloat(value, 64)
-	case key == "noise":
-		c.Prior.Noise, err = strconv.ParseFloat(value, 64)
-	default:
-		err = errors.New("want mode=experiment|theory, sampling=width|random, initial=N, scale=C, noisy=true, length=L or noise=S")
-	}
-	return err
 }
 
 func nonNegative(v float64) bool { return v >= 0 && !math.IsInf(v, 1) }

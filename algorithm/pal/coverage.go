@@ -14,9 +14,6 @@ const (
 	startRows = 5
 	// claimRows is how many rows must be measured before anything is claimed.
 	claimRows = 20
-	// constantRows is how many must agree for an objective to count as constant:
-	// by the rule of three, under 5 % of the table can then differ.
-	constantRows = 60
 	// endgame is the risk below which a search is near its end.
 	endgame = 3
 )
@@ -74,7 +71,8 @@ func (c *coverage) update() error {
 	// are worth measuring, and the best of a sample will do.
 	n := len(c.known)
 	if size := max(600, 1e8/n/n); n > 100 && 2*size < len(c.left) {
-		if c.assess(&c.survey, c.sample(c.left, size, 2*n)); c.survey.risk >= endgame {
+		c.assess(&c.survey, c.sample(c.left, size, 2*n))
+		if c.survey.risk >= endgame {
 			return nil
 		}
 	}
@@ -142,11 +140,9 @@ func (c *coverage) stop() algorithm.Reason {
 }
 
 // mayClaim reports whether enough rows are measured to trust the models at all.
+// Of an objective that has not varied, they say nothing.
 func (c *coverage) mayClaim() bool {
-	if len(c.models) < c.objectives {
-		return len(c.models) > 0 && len(c.measured()) >= constantRows
-	}
-	return len(c.measured()) >= claimRows
+	return len(c.models) == c.objectives && len(c.measured()) >= claimRows
 }
 
 func (c *coverage) answer() []int { return slices.Clone(c.pareto) }

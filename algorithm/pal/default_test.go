@@ -164,14 +164,29 @@ func TestUnitsAndOriginsChangeNoDecision(t *testing.T) {
 	}
 }
 
-func TestConstantObjectivesLeaveTheDecisionToTheOthers(t *testing.T) {
+func TestNoClaimRestsOnAnObjectiveThatHasNotVaried(t *testing.T) {
 	run := replay(t, synthetic(t, 300, 2, func(x []float64) []float64 { return []float64{x[0], 7, x[1] - x[0]} }), Config{}, 100)
-	assert.Equal(t, algorithm.Converged, run.Stop)
-	assert.True(t, run.Kept)
-	assert.Contains(t, run.Caveat, "taken for constant")
+	assert.Len(t, run.Measured, 100)
+	assert.Nil(t, run.Claim)
+	assert.Contains(t, run.Caveat, "leave it out")
 
 	flat := synthetic(t, 80, 2, func([]float64) []float64 { return []float64{7} })
 	assert.Len(t, replay(t, flat, Config{}, 0).Measured, 80, "equal values prove nothing of the other rows")
+}
+
+func TestPenaltiesAreFailures(t *testing.T) {
+	for _, penalty := range []float64{1e10, 1e30, -1e30} {
+		run := replay(t, synthetic(t, 300, 2, func(x []float64) []float64 {
+			if x[1] > 0.7 {
+				return []float64{penalty, -5}
+			}
+			return []float64{x[0], x[1] - x[0]}
+		}), Config{}, 0)
+		assert.True(t, run.Kept, penalty)
+		assert.Less(t, slices.Max(run.Claim), 0.1, penalty)
+		assert.NotEmpty(t, run.Failed, penalty)
+		assert.False(t, slices.ContainsFunc(run.Pareto, func(row int) bool { return slices.Contains(run.Failed, row) }))
+	}
 }
 
 // Rows come in tied pairs, a fifth of them fail in one way or another, and the batch is too large.
@@ -269,7 +284,7 @@ func TestRegionAgreesWithSampling(t *testing.T) {
 		r := newRegion(models, front, make([]float64, m))
 		assert.InDelta(t, chance, r.chance(f, 0), 0.015)
 		assert.InEpsilon(t, gain, r.gain(f), 0.12)
-		r.boxes = nil
+		r.boxed = false
 		assert.GreaterOrEqual(t, r.chance(f, 0), chance-0.015, "the fallback is an upper bound")
 	}
 }

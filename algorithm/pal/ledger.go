@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/sapeo-go/sapeo/internal/penalty"
 )
 
 // A ledger is what is known of a table, whichever rule is in charge.
@@ -57,6 +59,23 @@ func (l *ledger) record(row int, values []float64) {
 func (l *ledger) fail(row int) {
 	l.retract(row)
 	l.failed[row], l.spent = true, append(l.spent, row)
+}
+
+// dropPenalties fails the rows whose values are a program's way to say "failed".
+func (l *ledger) dropPenalties() {
+	for j := range l.objectives {
+		rows, values := l.column(j)
+		isPenalty := penalty.Among(values)
+		for i, row := range rows {
+			if isPenalty(values[i]) {
+				l.failed[row], l.complete[row] = true, false
+				l.contenders = nil
+			}
+		}
+	}
+	if l.contenders == nil {
+		l.contenders = l.measured()
+	}
 }
 
 // retract withdraws a row's measurement, and with it its defeat of other rows.

@@ -77,7 +77,7 @@ func (p *published) learn() error {
 	if p.models == nil {
 		p.models = make([]kriging.Process, p.objectives)
 	}
-	fresh := p.history[p.taken:]
+	fresh := slices.DeleteFunc(slices.Clone(p.history[p.taken:]), func(r reading) bool { return p.failed[r.row] })
 	rows := make([]int, len(fresh))
 	for i, r := range fresh {
 		rows[i] = r.row

@@ -3,6 +3,10 @@ package pal
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sapeo-go/sapeo/algorithm/internal/improvement"
 )
 
 const (
@@ -19,79 +23,30 @@ const (
 type forecast struct{ center, scale []float64 }
 
 // A region is the set of values that a front does not cover: those that beat
-// each of its points by more than ε in some objective. It is cut into disjoint
-// boxes, so the chance of landing in it is a sum of products.
+// each of its points by more than ε in some objective.
 type region struct {
 	models []*model
-	// levels[j] lists the corners' coordinates in rising order, between −∞ and +∞.
-	levels, warped [][]float64
-	corners        [][]int // the front less ε, as indices of levels
-	boxes          [][]int // lower and upper index for each objective; nil if there are too many
-	below          [][]float64
+	// corners holds the front less ε, and warped the same on the models' scales.
+	corners, warped [][]float64
+	// space is the region in disjoint boxes, unless there are too many.
+	space  improvement.Space
+	boxed  bool
+	totals []float64
 }
 
 // newRegion takes the front and ε in shares of the ranges.
 func newRegion(models []*model, front [][]float64, epsilon []float64) *region {
-	r := &region{models: models}
-	for j, m := range models {
-		levels := []float64{math.Inf(-1), math.Inf(1)}
-		for _, point := range front {
-			levels = append(levels, point[j]-epsilon[j])
-		}
-		slices.Sort(levels)
-		levels = slices.Compact(levels)
-		warped := make([]float64, len(levels))
-		for k, level := range levels {
-			warped[k] = m.warp.apply(level - 0x1p-22) // a tie, up to rounding, is covered
-		}
-		r.levels, r.warped, r.below = append(r.levels, levels), append(r.warped, warped), append(r.below, make([]float64, len(levels)))
-	}
+	const tie = 0x1p-22 // up to rounding, which is covered
+	r := &region{models: models, space: improvement.Space{MostBoxes: maxBoxes}}
 	for _, point := range front {
-		corner := make([]int, len(models))
-		for j := range corner {
-			corner[j], _ = slices.BinarySearch(r.levels[j], point[j]-epsilon[j])
+		corner, warped := floats.SubTo(make([]float64, len(models)), point, epsilon), make([]float64, len(models))
+		for j, m := range models {
+			warped[j] = m.warp.apply(corner[j] - tie)
 		}
-		r.corners = append(r.corners, corner)
+		r.corners, r.warped = append(r.corners, corner), append(r.warped, warped)
 	}
-	slices.SortFunc(r.corners, slices.Compare)
-	r.boxes = r.cut()
+	r.boxed = r.space.Reset(r.corners, slices.Repeat([]float64{worst}, len(models)))
 	return r
-}
-
-// cut removes from the whole space, corner by corner, all that lies above it.
-func (r *region) cut() [][]int {
-	var whole []int
-	for _, levels := range r.levels {
-		whole = append(whole, 0, len(levels)-1)
-	}
-	boxes := [][]int{whole}
-	for _, corner := range r.corners {
-		var next [][]int
-		for _, box := range boxes {
-			next = appendOutside(next, box, corner)
-		}
-		if boxes = next; len(boxes) > maxBoxes {
-			return nil
-		}
-	}
-	return boxes
-}
-
-// appendOutside appends the parts of a box that are not above the corner.
-func appendOutside(boxes [][]int, box, corner []int) [][]int {
-	for j, level := range corner {
-		if box[2*j+1] <= level {
-			return append(boxes, box)
-		}
-	}
-	for j, level := range corner {
-		if box[2*j] < level {
-			part := slices.Clone(box)
-			part[2*j+1], box[2*j] = level, level
-			boxes = append(boxes, part)
-		}
-	}
-	return boxes
 }
 
 // margin returns by how many scales, in every objective, the forecast lies above
@@ -99,10 +54,10 @@ func appendOutside(boxes [][]int, box, corner []int) [][]int {
 func (r *region) margin(f forecast) float64 {
 	margin := math.Inf(-1)
 corners:
-	for _, corner := range r.corners {
+	for _, corner := range r.warped {
 		least := math.Inf(1)
 		for j, level := range corner {
-			gap := f.center[j] - r.warped[j][level]
+			gap := f.center[j] - level
 			if gap <= margin*f.scale[j] {
 				continue corners
 			}
@@ -125,21 +80,22 @@ func (r *region) chance(f forecast, negligible float64) float64 {
 	if bound <= negligible {
 		return max(bound, 0)
 	}
+	r.totals = r.totals[:0]
 	for j, m := range r.models {
-		below, inverse := r.below[j], 1/f.scale[j]
-		below[0], below[len(below)-1] = 0, 1
-		for k := 1; k < len(below)-1; k++ {
-			below[k] = m.tail.cdf((r.warped[j][k] - f.center[j]) * inverse)
+		inverse := 1 / f.scale[j]
+		for _, corner := range r.warped {
+			r.totals = append(r.totals, m.tail.cdf((corner[j]-f.center[j])*inverse))
 		}
+		r.totals = append(r.totals, 1, 0)
 	}
-	if r.boxes != nil {
-		return r.sum()
+	if r.boxed {
+		return max(r.space.Measure(r.totals), 0)
 	}
 	covered := 0.0
-	for _, corner := range r.corners {
+	for i := range r.corners {
 		above := 1.0
-		for j, level := range corner {
-			above *= 1 - r.below[j][level]
+		for j := range r.models {
+			above *= 1 - r.totals[j*(len(r.corners)+2)+i]
 		}
 		covered = max(covered, above)
 	}
@@ -149,35 +105,23 @@ func (r *region) chance(f forecast, negligible float64) float64 {
 // gain returns the volume of the region that a row is expected to dominate. It
 // treats each warp as straight between the forecast and a level.
 func (r *region) gain(f forecast) float64 {
-	if r.boxes == nil {
+	if !r.boxed {
 		return r.chance(f, 0)
 	}
+	r.totals = r.totals[:0]
 	for j, m := range r.models {
-		below, median := r.below[j], m.warp.invert(f.center[j])
-		below[0] = 0
-		for k := 1; k < len(below); k++ {
-			level, warped := r.levels[j][k], r.warped[j][k]
-			if k == len(below)-1 {
-				level, warped = worst, m.warp.apply(worst)
-			}
+		median := m.warp.invert(f.center[j])
+		shortfall := func(level, warped float64) float64 {
 			slope := m.warp.slope(level)
 			if level > median+1e-3 {
 				slope = (warped - f.center[j]) / (level - median)
 			}
-			below[k] = max(below[k-1], f.scale[j]*m.tail.shortfall((warped-f.center[j])/f.scale[j])/slope)
+			return f.scale[j] * m.tail.shortfall((warped-f.center[j])/f.scale[j]) / slope
 		}
-	}
-	return r.sum()
-}
-
-// sum adds up the boxes under the measure whose running totals are in below.
-func (r *region) sum() (sum float64) {
-	for _, box := range r.boxes {
-		product := 1.0
-		for j, below := range r.below {
-			product *= below[box[2*j+1]] - below[box[2*j]]
+		for i, corner := range r.corners {
+			r.totals = append(r.totals, shortfall(corner[j], r.warped[i][j]))
 		}
-		sum += product
+		r.totals = append(r.totals, shortfall(worst, m.warp.apply(worst)), 0)
 	}
-	return max(sum, 0)
+	return max(r.space.Measure(r.totals), 0)
 }

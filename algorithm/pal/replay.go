@@ -7,8 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/penalty"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
@@ -23,6 +26,7 @@ type Replay struct {
 	Batch int
 
 	table       *table.Table
+	failed      []bool // by row; a penalty counts too
 	least, span []float64
 	pareto      []int
 	front       [][]float64 // its distinct points, in shares of the ranges
@@ -32,21 +36,23 @@ type Replay struct {
 
 // NewReplay prepares replays of a table whose rows are all measured or failed.
 func NewReplay(t *table.Table) (*Replay, error) {
-	r := &Replay{table: t}
-	var rows []int
-	for row := range t.Len() {
-		if !t.Failed(row) {
-			rows = append(rows, row)
+	r := &Replay{table: t, failed: make([]bool, t.Len())}
+	for _, o := range t.Objectives {
+		costs := floats.ScaleTo(make([]float64, t.Len()), o.Sign(), o.Values)
+		isPenalty := penalty.Among(costs)
+		for row, cost := range costs {
+			r.failed[row] = r.failed[row] || t.Failed(row) || isPenalty(cost)
 		}
 	}
+	rows := slices.DeleteFunc(count(t.Len()), func(row int) bool { return r.failed[row] })
 	if len(rows) == 0 || len(t.Objectives) == 0 {
 		return nil, fmt.Errorf("a replay needs a measured row and an objective, but there are %d and %d", len(rows), len(t.Objectives))
 	}
 	for _, o := range t.Objectives {
 		least, most := math.Inf(1), math.Inf(-1)
 		for _, row := range rows {
-			if !(math.Abs(o.Values[row]) < sentinel) {
-				return nil, t.Sheet.Errorf(row, o.Column, "a replay needs a value (of a size below 1e50) or \"failed\" in every objective cell")
+			if math.IsNaN(o.Values[row]) {
+				return nil, t.Sheet.Errorf(row, o.Column, "a replay needs a value or \"failed\" in every objective cell")
 			}
 			least, most = min(least, o.Sign()*o.Values[row]), max(most, o.Sign()*o.Values[row])
 		}
@@ -71,7 +77,7 @@ func (r *Replay) Range() []float64 { return slices.Clone(r.span) }
 // points returns the true values of the rows that have them, in shares of the ranges.
 func (r *Replay) points(rows []int) (points [][]float64) {
 	for _, row := range rows {
-		if r.table.Failed(row) {
+		if r.failed[row] {
 			continue
 		}
 		point := r.table.Costs(make([]float64, 0, len(r.span)), row)
@@ -176,7 +182,7 @@ func (r *Replay) Run(ctx context.Context, config Config) (Run, error) {
 		return Run{}, fmt.Errorf("a batch cannot have %d rows", r.Batch)
 	}
 	laboratory := problems.New(search.Task(), func(_ context.Context, x []float64) (problems.Outcome, error) {
-		if row := int(x[0]); !r.table.Failed(row) {
+		if row := int(x[0]); !r.failed[row] {
 			return problems.Outcome{Objectives: r.table.Costs(nil, row)}, nil
 		}
 		return problems.Outcome{}, fmt.Errorf("row %v failed", x[0]+1)

@@ -15,9 +15,6 @@ import (
 // row, but whose decisions carry no guarantee.
 const Classified algorithm.Reason = "classified"
 
-// sentinel is the size from which a value is taken for a program's way to say "failed".
-const sentinel = 1e50
-
 // A strategy is the part of a search that differs between rules.
 type strategy interface {
 	// update takes in the results told since its last call.
@@ -140,7 +137,7 @@ func (s *Search) Next(count int) (rows []int, err error) {
 }
 
 // Tell reports a measurement. A failure takes its row out of the table, and so
-// does an infinite value or one of size 1e50 or more. If only some objectives
+// does an infinite value or a penalty such as 1e30. If only some objectives
 // are NaN, the others are used and the row can be asked for again. Unless the
 // rule is noisy, a repeated measurement replaces the earlier one.
 func (s *Search) Tell(trial algorithm.Trial) error {
@@ -163,7 +160,7 @@ func (s *Search) Tell(trial algorithm.Trial) error {
 func (s *Search) tell(row int, values []float64, failed bool) {
 	l := s.ledger
 	s.stale = true
-	if failed || slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v) >= sentinel }) {
+	if failed {
 		l.fail(row)
 		return
 	}
@@ -174,6 +171,7 @@ func (s *Search) update() error {
 	if !s.stale {
 		return nil
 	}
+	s.ledger.dropPenalties()
 	err := s.strategy.update()
 	s.stale = err != nil
 	return err
