@@ -8,18 +8,16 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // childDistances returns the sorted distances of real mutations from the
 // optimum, in units of σ.
-func (l *lab) childDistances(s bounds.Sphere, trials int) ([]float64, error) {
-	m, err := newMutator(s, l.random)
-	if err != nil {
-		return nil, err
-	}
-	distances := each(make([]int, trials), func(int) float64 { return m.distance(m.Sample()) / s.Sigma })
+func (l *lab) childDistances(s bounds.Sphere, trials int) []float64 {
+	m := newMutator(s, l.random)
+	distances := list.Map(make([]int, trials), func(int) float64 { return m.distance(m.Sample()) / s.Sigma })
 	slices.Sort(distances)
-	return distances, nil
+	return distances
 }
 
 func shareBelow(sorted []float64, limit float64) share {
@@ -36,22 +34,16 @@ func gapTo(cdf func(float64) float64, sorted []float64) largestGap {
 	return gap
 }
 
-func childDistance(l *lab) error {
+func childDistance(l *lab) {
 	for _, c := range l.crossings() {
-		distances, err := l.childDistances(c.Sphere, min(l.Trials, paperDraws))
-		if err != nil {
-			return err
-		}
+		distances := l.childDistances(c.Sphere, min(l.Trials, paperDraws))
 		law, middle, where := c.Child(), c.radius/c.Sigma, fmt.Sprintf("N=%d λ=%.3g", c.Dimension, c.Child().Lambda)
 		l.test("Kolmogorov–Smirnov distance", where, exactly(0), gapTo(law.CDF, distances))
 		l.test("the density's mass up to √(N+λ²)", where, exactly(mass(law.Prob, 0, middle)), shareBelow(distances, middle))
 		l.test("the density's total mass", where, exactly(1), computed{mass(law.Prob, 0, middle+10), 1e-9})
 	}
 	s, where := bounds.Sphere{Dimension: 2, Distance: 0.75, Sigma: 0.5}, "N=2 λ=1.5 σ=0.5"
-	distances, err := l.childDistances(s, 10_000)
-	if err != nil {
-		return err
-	}
+	distances := l.childDistances(s, 10_000)
 	const limit = 2
 	law, below := s.Child(), shareBelow(distances, limit)
 	unscaled := func(d float64) float64 { return law.Prob(d / s.Sigma) }
@@ -60,7 +52,6 @@ func childDistance(l *lab) error {
 		return t * math.Exp(-(t*t+law.Lambda*law.Lambda)/2) * math.J0(law.Lambda*t)
 	}
 	l.control("printed eq. 38, which is Bessel's J, not I", where, exactly(mass(withJ, 0, limit)), below)
-	return nil
 }
 
 // besselI is the series of eq. 62, for small arguments.
@@ -83,13 +74,10 @@ func printedMarcum(order, a, b float64) (sum float64) {
 	return sum * math.Exp(-(a*a+b*b)/2)
 }
 
-func marcumOrders(l *lab) error {
+func marcumOrders(l *lab) {
 	const a, b = 2, 1.5
 	for _, n := range []int{1, 3, 5} {
-		distances, err := l.childDistances(bounds.Sphere{Dimension: n, Distance: a, Sigma: 1}, min(l.Trials, paperDraws))
-		if err != nil {
-			return err
-		}
+		distances := l.childDistances(bounds.Sphere{Dimension: n, Distance: a, Sigma: 1}, min(l.Trials, paperDraws))
 		l.test("Q(2, 1.5) for odd N, against mutations", fmt.Sprint("N=", n), exactly(bounds.MarcumQ(float64(n)/2, a, b)), shareBelow(distances, b).complement())
 	}
 	for _, order := range []float64{0.7, math.Pi} {
@@ -107,5 +95,4 @@ func marcumOrders(l *lab) error {
 	ours := computed{bounds.MarcumQ(1.5, a, b), 1e-12}
 	l.test("the closed form for N = 3", "M=1.5", exactly(closed), ours)
 	l.control("printed eq. 61 with half-integer indices", "M=1.5", exactly(printedMarcum(1.5, a, b)), ours)
-	return nil
 }

@@ -3,7 +3,7 @@ package theory
 // experiment is a claim, in its corrected form, with the way to check it.
 type experiment struct {
 	id        string
-	run       func(*lab) error
+	run       func(*lab)
 	statement string
 }
 

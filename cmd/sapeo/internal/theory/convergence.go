@@ -1,61 +1,54 @@
 package theory
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
-func negativeProgress(l *lab) error {
+func negativeProgress(l *lab) {
 	for _, n := range l.Dimensions {
 		for _, policy := range []bounds.Policy{bounds.Evaluate, bounds.KeepParent} {
 			// ε jumps up and down over four orders of magnitude.
 			erratic := func(_ int, r float64) float64 { return r * r / float64(n) * math.Pow(10, 4*l.random.Float64()-3) }
 			var worse share
-			err := l.descents(descent{dimension: n, generations: runLength(n), policy: policy, epsilon: erratic}, 100, func(moves []move) {
-				for _, m := range moves {
+			for range 100 {
+				for _, m := range l.descend(descent{dimension: n, generations: runLength(n), policy: policy, epsilon: erratic}) {
 					worse.add(m.to > m.from)
 				}
-			})
-			if err != nil {
-				return err
 			}
 			l.test("steps backwards under an erratic ε", fmt.Sprint("N=", n, " ", policyNames[policy]), exactly(0), worse)
 		}
 	}
 	near, where := paperSphere(0.1), "N=2 R=0.1"
-	means, err1 := l.fight(duel{near, paperAlpha, errorLaws["uniform"], paperTrials}, l.random)
+	means := l.fight(duel{near, paperAlpha, errorLaws["uniform"], paperTrials}, l.random)
 	l.control("progress ≥ 0 when the means decide", where, atLeast(0), means.progress[bounds.FollowMeans][bounds.DistanceGain])
 
-	normal, err2 := l.fight(duel{near, 0.5, errorLaws[unbounded], paperTrials}, l.random)
+	normal := l.fight(duel{near, 0.5, errorLaws[unbounded], paperTrials}, l.random)
 	l.control("progress ≥ 0 with normal errors", where+" α=0.5", atLeast(0), normal.progress[bounds.KeepParent][bounds.DistanceGain])
 
 	// The better of the two is nearly always the parent, whose error dates from a tenfold ε.
 	stale := func(random *rand.Rand, lead, z float64) float64 {
 		return errorLaws["uniform"](random, lead, z) * (5.5 - 4.5*lead)
 	}
-	old, err3 := l.fight(duel{near, paperAlpha, stale, paperTrials}, l.random)
+	old := l.fight(duel{near, paperAlpha, stale, paperTrials}, l.random)
 	l.control("progress ≥ 0 if ε falls and the parent's prediction stays", where, atLeast(0), old.progress[bounds.KeepParent][bounds.DistanceGain])
-	return errors.Join(err1, err2, err3)
 }
 
-func linearConvergence(l *lab) error {
+func linearConvergence(l *lab) {
 	const epsilonStar = 0.25
 	for _, n := range l.Dimensions {
 		for _, policy := range policies {
 			// Under the scaling every generation is an independent copy of the first.
 			early, late, length := average{rare: 1 / float64(n)}, average{rare: 1 / float64(n)}, runLength(n)
-			err := l.descents(descent{dimension: n, generations: length, policy: policy, epsilon: scaledEpsilon(epsilonStar, n)}, l.Trials/2/length, func(moves []move) {
-				for g, m := range moves {
+			for range l.Trials / 2 / length {
+				for g, m := range l.descend(descent{dimension: n, generations: length, policy: policy, epsilon: scaledEpsilon(epsilonStar, n)}) {
 					[]*average{&early, &late}[2*g/length].add(m.gain())
 				}
-			})
-			if err != nil {
-				return err
 			}
 			theory, where := bounds.ScaledSphere(n, bestStep, epsilonStar).Progress(bounds.LogGain, policy), fmt.Sprint("N=", n, " ", policyNames[policy])
 			l.test("fall of ln R per generation, first half of a run", where, theory, early)
@@ -67,12 +60,13 @@ func linearConvergence(l *lab) error {
 		finite := n * bounds.ScaledSphere(n, bestStep, epsilonStar).Progress(bounds.LogGain, policy).Lower
 		l.test("N times the lower bound tends to its limit", "N=2000 "+policyNames[policy], exactly(bounds.LimitProgress(bestStep, epsilonStar, policy).Lower), computed{finite, 1.0 / n})
 	}
-	return errors.Join(l.criticalEpsilons(), l.otherSchedules())
+	l.criticalEpsilons()
+	l.otherSchedules()
 }
 
 // criticalEpsilons meets each policy with the worst errors, on both sides of the
 // ε* at which its lower bound reaches 0.
-func (l *lab) criticalEpsilons() error {
+func (l *lab) criticalEpsilons() {
 	const n = 20
 	for _, c := range []struct {
 		policy        bounds.Policy
@@ -83,26 +77,19 @@ func (l *lab) criticalEpsilons() error {
 		{bounds.KeepParent, 2, 0.4, 2.0 / 4, exactly(0)},
 		{bounds.FollowMeans, n, 0.8 * bounds.CriticalEpsilon(bestStep), 1.25 * bounds.CriticalEpsilon(bestStep), atMost(0)},
 	} {
-		progress := func(epsilonStar float64) (string, average, error) {
-			t, err := l.fight(duel{bounds.ScaledSphere(c.dimension, bestStep, epsilonStar), paperAlpha, errorLaws[blurring], paperTrials}, l.random)
-			return fmt.Sprintf("N=%d ε*=%.3g", c.dimension, epsilonStar), t.progress[c.policy][bounds.LogGain], err
+		progress := func(epsilonStar float64) (string, average) {
+			t := l.fight(duel{bounds.ScaledSphere(c.dimension, bestStep, epsilonStar), paperAlpha, errorLaws[blurring], paperTrials}, l.random)
+			return fmt.Sprintf("N=%d ε*=%.3g", c.dimension, epsilonStar), t.progress[c.policy][bounds.LogGain]
 		}
-		where, below, err := progress(c.good)
-		if err != nil {
-			return err
-		}
+		where, below := progress(c.good)
 		l.note(effect, policyNames[c.policy]+": worst-case progress below the critical ε*", where, atLeast(0), below)
-		where, above, err := progress(c.tooHigh)
-		if err != nil {
-			return err
-		}
+		where, above := progress(c.tooHigh)
 		l.test(policyNames[c.policy]+": none beyond it", where, c.theory, above)
 	}
-	return nil
 }
 
 // otherSchedules measures the rate late in a run, when R² has caught up with ε.
-func (l *lab) otherSchedules() error {
+func (l *lab) otherSchedules() {
 	const n, generations, runs, epsilonStar, q = 5, 250, 100, 0.25, 0.96
 	scaled := scaledEpsilon(epsilonStar, n)
 	first := scaled(0, startDistance)
@@ -124,24 +111,21 @@ func (l *lab) otherSchedules() error {
 		late := make([]average, len(schedules))
 		for k, schedule := range schedules {
 			path := make([]average, generations)
-			err := l.descents(descent{dimension: n, generations: generations, policy: policy, epsilon: schedule.epsilon}, runs, func(moves []move) {
+			for range runs {
+				moves := l.descend(descent{dimension: n, generations: generations, policy: policy, epsilon: schedule.epsilon})
 				for g, m := range moves {
 					path[g].add(math.Log(m.to / startDistance))
 				}
 				tail := moves[len(moves)/2:]
 				late[k].add(math.Log(tail[0].from/tail[len(tail)-1].to) / float64(len(tail)))
-			})
-			if err != nil {
-				return err
 			}
-			panel.Series = append(panel.Series, page.Series{Label: schedule.name, X: span(1, generations, generations), Y: each(path, average.value)})
+			panel.Series = append(panel.Series, page.Series{Label: schedule.name, X: span(1, generations, generations), Y: list.Map(path, average.value)})
 		}
 		l.test("ε = ε₀·q^g caps the rate at −½·ln q", where, exactly(-math.Log(q)/2), late[1])
 		l.control("the lower bound under a constant ε", where, atLeast(theory.Lower), late[2])
 		figure.Panels = append(figure.Panels, panel)
 	}
 	l.draw(figure)
-	return nil
 }
 
 // chainTally is what descents show of N4's chain.
@@ -154,19 +138,23 @@ type chainTally struct {
 // warmUp is the number of generations in which the chain forgets its start.
 const warmUp = 10
 
-func (t *chainTally) add(moves []move) {
-	for _, m := range moves {
-		if m.exactParent {
-			t.accept.add(m.accepted && m.evaluations == 0)
-			t.undecidedExact.add(m.evaluations == 1)
-		} else {
-			t.undecidedPredicted.add(m.evaluations == 2)
+func (l *lab) tallyChain(d descent, runs int) (t chainTally) {
+	for range runs {
+		moves := l.descend(d)
+		for _, m := range moves {
+			if m.exactParent {
+				t.accept.add(m.accepted && m.evaluations == 0)
+				t.undecidedExact.add(m.evaluations == 1)
+			} else {
+				t.undecidedPredicted.add(m.evaluations == 2)
+			}
+		}
+		if len(moves) > warmUp {
+			t.evaluations = append(t.evaluations, averageOf(list.Map(moves[warmUp:], func(m move) float64 { return float64(m.evaluations) })).value())
+			t.falls = append(t.falls, averageOf(list.Map(moves[warmUp:], move.gain)).value())
 		}
 	}
-	if len(moves) > warmUp {
-		t.evaluations = append(t.evaluations, averageOf(each(moves[warmUp:], func(m move) float64 { return float64(m.evaluations) })).value())
-		t.falls = append(t.falls, averageOf(each(moves[warmUp:], move.gain)).value())
-	}
+	return t
 }
 
 // cost is a ratio of means, linearised so that its spread gives its uncertainty.
@@ -179,17 +167,14 @@ func (t *chainTally) cost() (cost average) {
 	return cost
 }
 
-func markovChain(l *lab) error {
+func markovChain(l *lab) {
 	for _, n := range l.Dimensions {
 		runs := max(100, l.Trials/runLength(n))
 		for _, epsilonStar := range []float64{0.05, 0.25, 1} {
 			d := descent{dimension: n, generations: warmUp + runLength(n), policy: bounds.Evaluate, epsilon: scaledEpsilon(epsilonStar, n)}
-			var fresh, lasting chainTally
-			err := l.descents(d, runs, fresh.add)
+			fresh := l.tallyChain(d, runs)
 			d.lasting = true
-			if err := errors.Join(err, l.descents(d, 100, lasting.add)); err != nil {
-				return err
-			}
+			lasting := l.tallyChain(d, 100)
 			s, where := bounds.ScaledSphere(n, bestStep, epsilonStar), fmt.Sprint("N=", n, " ε*=", epsilonStar)
 			chain := s.Chain()
 			l.test("a: a child replaces an exact parent unevaluated", where, exactly(chain.Accept), fresh.accept)
@@ -200,5 +185,4 @@ func markovChain(l *lab) error {
 			l.test("their bound for any errors, here lasting ones", where, atMost(s.MaxCost()), lasting.cost())
 		}
 	}
-	return nil
 }

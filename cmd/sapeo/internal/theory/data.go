@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
@@ -22,7 +23,7 @@ func newSheet(header string) *sheet { return &sheet{strings.Split(header, ",")} 
 
 // add writes numbers in full, and leaves a cell empty for one that is not finite.
 func (s *sheet) add(text []string, numbers ...Number) {
-	*s = append(*s, slices.Concat(text, each(numbers, func(n Number) string {
+	*s = append(*s, slices.Concat(text, list.Map(numbers, func(n Number) string {
 		if !n.finite() {
 			return ""
 		}
@@ -71,13 +72,13 @@ func (r *Results) krigingSheet() *sheet {
 // figureSheet holds every point that a figure draws.
 func (r *Results) figureSheet() *sheet {
 	s := newSheet("figure,panel,series,x,y,low,high,left,right")
-	figures := slices.Concat(each(r.Claims, func(c Claim) []page.Figure { return c.figures })...)
+	figures := slices.Concat(list.Map(r.Claims, func(c Claim) []page.Figure { return c.figures })...)
 	for _, figure := range append(figures, r.krigingFigures...) {
 		for _, panel := range figure.Panels {
 			for _, series := range panel.Series {
 				columns := [][]float64{series.X, series.Y, series.Low, series.High, series.Left, series.Right}
 				for i := range max(len(series.X), len(series.Left)) {
-					s.add([]string{figure.Name, cmp.Or(panel.Title, panel.Y.Label), series.Label}, each(columns, func(column []float64) Number {
+					s.add([]string{figure.Name, cmp.Or(panel.Title, panel.Y.Label), series.Label}, list.Map(columns, func(column []float64) Number {
 						if column == nil {
 							return Number(math.NaN())
 						}

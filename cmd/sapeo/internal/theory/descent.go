@@ -1,8 +1,8 @@
 package theory
 
 import (
+	"context"
 	"math"
-	"math/rand/v2"
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
@@ -55,26 +55,17 @@ func scaledHost(dimension int, on landscape) oneplusone.Config {
 // optimise runs the loop on f over the unit cube, until its last generation.
 func (s *campaign) optimise(start []float64, f func([]float64) []float64, config sapeo.Config) error {
 	task := problems.Task{Space: problems.Cube(len(start), 0, 1), Objectives: len(f(start)), Start: start}
-	optimizer, err := sapeo.New(task, config)
-	if err != nil {
-		return err
-	}
-	for s.ctx.Err() == nil {
-		request, err := optimizer.Ask()
-		if err != nil || request.X == nil {
-			return err
-		}
-		if err := optimizer.Tell(algorithm.NewTrial(task, request.X, problems.Outcome{Objectives: f(request.X)}, nil)); err != nil {
-			return err
-		}
-	}
-	return s.ctx.Err()
+	problem := problems.New(task, func(_ context.Context, x []float64) (problems.Outcome, error) {
+		return problems.Outcome{Objectives: f(x)}, nil
+	})
+	_, err := algorithm.Run(s.ctx, problem, must(sapeo.New(task, config)), algorithm.Settings{Budget: math.MaxInt})
+	return err
 }
 
 func sphere(x []float64) []float64 { return []float64{fromCenter(x)} }
 
-func (s *campaign) descend(d descent, random *rand.Rand) (moves []move, err error) {
-	model := &surrogate.Constant{Truth: sphere, HalfWidth: d.epsilon(0, startDistance), Z: bounds.Z(s.Alpha), Seed: random.Uint64()}
+func (l *lab) descend(d descent) (moves []move) {
+	model := &surrogate.Constant{Truth: sphere, HalfWidth: d.epsilon(0, startDistance), Z: bounds.Z(l.Alpha), Seed: l.random.Uint64()}
 	spent, resolved := 0, true
 	trace := func(t sapeo.Trace) {
 		distance := math.Sqrt(fromCenter(t.Points[t.Order[0]]))
@@ -85,27 +76,16 @@ func (s *campaign) descend(d descent, random *rand.Rand) (moves []move, err erro
 			})
 		}
 		spent, resolved = t.Evaluations, resolved && distance > leastDistance
-		if model.HalfWidth = d.epsilon(len(moves), distance); !d.lasting {
-			model.Seed = random.Uint64()
+		model.HalfWidth = d.epsilon(len(moves), distance)
+		if !d.lasting {
+			model.Seed = l.random.Uint64()
 		}
 	}
-	err = s.optimise(offCenter(d.dimension, startDistance), sphere, sapeo.Config{
-		Host: scaledHost(d.dimension, oneSphere).New, Model: model, Selection: s.selection(d.policy), Alpha: s.Alpha,
-		MaxGenerations: d.generations + 1, MaxIdle: math.MaxInt, Seed: random.Uint64(), Trace: trace,
-	})
-	return moves, err
-}
-
-// descents repeats a descent, and gives each run to the receiver.
-func (l *lab) descents(d descent, runs int, receive func([]move)) error {
-	for range runs {
-		moves, err := l.descend(d, l.random)
-		if err != nil {
-			return err
-		}
-		receive(moves)
-	}
-	return nil
+	abortOn(l.optimise(offCenter(d.dimension, startDistance), sphere, sapeo.Config{
+		Host: scaledHost(d.dimension, oneSphere).New, Model: model, Selection: l.selection(d.policy), Alpha: l.Alpha,
+		MaxGenerations: d.generations + 1, MaxIdle: math.MaxInt, Seed: l.random.Uint64(), Trace: trace,
+	}))
+	return moves
 }
 
 // runLength is a number of generations that stays clear of leastDistance.

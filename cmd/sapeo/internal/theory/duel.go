@@ -9,6 +9,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/algorithm/oneplusone"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -73,12 +74,12 @@ type mutator struct {
 	side   float64
 }
 
-func newMutator(s bounds.Sphere, random *rand.Rand) (m mutator, err error) {
+func newMutator(s bounds.Sphere, random *rand.Rand) (m mutator) {
 	m.side = 2 * (s.Distance + 10*s.Sigma)
 	m.parent = offCenter(s.Dimension, s.Distance/m.side)
 	setup := host.Setup{Dimension: s.Dimension, Objectives: 1, Start: m.parent, Rand: random}
-	m.Host, err = oneplusone.Config{Step: s.Sigma / m.side, Fixed: true}.New(setup)
-	return m, err
+	m.Host = must(oneplusone.Config{Step: s.Sigma / m.side, Fixed: true}.New(setup))
+	return m
 }
 
 func (m mutator) value(x []float64) float64 { return m.side * m.side * fromCenter(x) }
@@ -101,11 +102,8 @@ type tally struct {
 	progress [3][3]average
 }
 
-func (s *campaign) fight(d duel, random *rand.Rand) (t tally, err error) {
-	m, err := newMutator(d.Sphere, random)
-	if err != nil {
-		return t, err
-	}
+func (s *campaign) fight(d duel, random *rand.Rand) (t tally) {
+	m := newMutator(d.Sphere, random)
 	z := bounds.Z(d.alpha)
 	pair, values := [][]float64{m.parent, nil}, []float64{m.value(m.parent), 0}
 	index := func(x []float64) int {
@@ -114,23 +112,21 @@ func (s *campaign) fight(d duel, random *rand.Rand) (t tally, err error) {
 		}
 		return 1
 	}
-	posterior, err := (&surrogate.Constant{
+	model := &surrogate.Constant{
 		HalfWidth: d.Epsilon, Z: z,
 		Truth: func(x []float64) []float64 { return values[index(x):][:1] },
 		Error: func(_ *rand.Rand, x []float64, _ int) float64 {
 			return d.law(random, math.Copysign(1, values[index(x)]-values[1-index(x)]), z)
 		},
-	}).Fit(nil, surrogate.Region{})
-	if err != nil {
-		return t, err
 	}
+	posterior := must(model.Fit(nil, surrogate.Region{}))
 
 	var prediction surrogate.Prediction
 	posterior.Predict(&prediction, [][]float64{m.parent, m.parent}, surrogate.Deviations)
 	predicted, measured := viewOf(&prediction, z), &dominance.Pool{Members: []dominance.Member{
 		dominance.Measurement(values[:1]...), dominance.Measurement(values[1:]...),
 	}}
-	selections := each(policies, s.selection)
+	selections := list.Map(policies, s.selection)
 	for range d.trials {
 		pair[1] = m.Sample()
 		values[1] = m.value(pair[1])
@@ -150,7 +146,7 @@ func (s *campaign) fight(d duel, random *rand.Rand) (t tally, err error) {
 		}
 	}
 	t.close(d)
-	return t, nil
+	return t
 }
 
 // viewOf returns a pool that shares its numbers with a prediction of one output,

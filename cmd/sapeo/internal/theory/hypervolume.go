@@ -9,6 +9,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/algorithm/pal"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
@@ -43,12 +44,9 @@ func printedLoss(n int, a, width float64) float64 {
 	return bounds.HypervolumeError(n, a, width) / math.Gamma(float64(n))
 }
 
-func hypervolumeBound(l *lab) error {
+func hypervolumeBound(l *lab) {
 	e := l.reference()
-	runs, err := l.palRuns()
-	if err != nil {
-		return err
-	}
+	runs := l.palRuns()
 	a := e.Amplitude()
 	for i, run := range runs {
 		if run.escaped {
@@ -75,42 +73,31 @@ func hypervolumeBound(l *lab) error {
 	l.control("printed eq. 17: a, though values span 2a", "[0.99,1]^2", atMost(printedLoss(2, 1, width)), gap)
 	gap, width = cubeGap(4, 5, 0.01, 0)
 	l.control("printed bound e^a·width for all n", "[4.99,5]^4", atMost(math.Exp(5)*width), gap)
-	loss, width, err := chainLoss()
+	loss, width := chainLoss()
 	l.control("printed eq. 17: the last width bounds the loss", "the chain", atMost(printedLoss(2, 20, width)), loss)
-	return err
 }
 
 // chainLoss returns what PAL loses on the chain of P8, and its last width.
-func chainLoss() (loss computed, width float64, err error) {
-	b, err := chain(pal.PAL, chainTolerance/2.0)
-	if err != nil {
-		return loss, 0, err
-	}
-	return computed{number: volumeBetween(b.truth, pick(b.truth, b.rows(pal.Accepted)), 0)}, b.widest(), nil
+func chainLoss() (loss computed, width float64) {
+	b := chain(pal.PAL, chainTolerance/2.0)
+	return computed{number: volumeBetween(b.truth, pick(b.truth, b.rows(pal.Accepted)), 0)}, b.widest()
 }
 
-func repairedTheorem(l *lab) error {
+func repairedTheorem(l *lab) {
 	e := l.reference()
 	a := e.Amplitude()
 	eta := bounds.HypervolumeError(e.Objectives, 2*a, e.epsilon)
 	l.test("the tolerance for this η is the one the runs use", fmt.Sprintf("η=%.3g", eta), exactly(e.epsilon), computed{e.Tolerance(eta), rounding})
-	limit, err := e.StoppingTime(e.epsilon)
-	if err != nil {
-		return err
-	}
-	runs, err := l.palRuns()
-	if err != nil {
-		return err
-	}
-	longest := slices.Max(each(runs, func(r palRun) int { return len(r.steps) }))
+	limit := must(e.StoppingTime(e.epsilon))
+	runs := l.palRuns()
+	longest := slices.Max(list.Map(runs, func(r palRun) int { return len(r.steps) }))
 	l.test("runs that lose more than η", fmt.Sprintf("η=%.3g", eta), atMost(e.Delta), shareOf(runs, func(r palRun) bool { return r.loss(a) > eta }))
 	l.test("runs that miss the front by more than ε", "ε=0.4", atMost(e.Delta), shareOf(runs, func(r palRun) bool { return shortfall(r.truth, r.answer) > e.epsilon }))
 	l.test("runs that have not stopped", fmt.Sprint("T=", e.longest), atMost(e.Delta), shareOf(runs, func(r palRun) bool { return !r.stopped }))
 	l.test("measurements of the longest run", "ε=0.4", atMost(float64(limit)), count(longest))
 
-	loss, _, err := chainLoss()
+	loss, _ := chainLoss()
 	l.control("printed rule: ε bounds the loss if all rectangles hold", "the chain", atMost(printedLoss(2, 20, chainTolerance)), loss)
-	return err
 }
 
 // hypervolumeFigure negates all values, to maximise as the paper does.
@@ -118,7 +105,7 @@ func hypervolumeFigure(e palExperiment, runs []palRun) page.Figure {
 	run := slices.MaxFunc(runs[:20], func(a, b palRun) int { return len(a.answer) - len(b.answer) })
 	optimistic, pessimistic := run.corners()
 	coordinate := func(values [][]float64, k int) []float64 {
-		return each(values, func(f []float64) float64 { return -f[k] })
+		return list.Map(values, func(f []float64) float64 { return -f[k] })
 	}
 	left, bottom := slices.Min(coordinate(run.truth, 0)), slices.Min(coordinate(run.truth, 1))
 	boundary := func(label string, color page.Color, corners [][]float64) page.Series {
@@ -140,8 +127,8 @@ func hypervolumeFigure(e palExperiment, runs []palRun) page.Figure {
 		},
 		boundary("optimistic front", page.Orange, optimistic), boundary("pessimistic front", page.Green, pessimistic),
 	}}
-	a, widths := e.Amplitude(), each(runs, func(r palRun) float64 { return r.last.Width })
-	gaps := each(runs, func(r palRun) float64 {
+	a, widths := e.Amplitude(), list.Map(runs, func(r palRun) float64 { return r.last.Width })
+	gaps := list.Map(runs, func(r palRun) float64 {
 		optimistic, pessimistic := r.corners()
 		return volumeBetween(optimistic, pessimistic, a)
 	})

@@ -14,6 +14,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/smsemoa"
 	"github.com/sapeo-go/sapeo/algorithm/threshold"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/surrogate"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
@@ -118,7 +119,7 @@ type firstLook struct {
 
 func (f *firstLook) Select(pool *dominance.Pool, survivors int, tieBreak dominance.Criterion) dominance.Decision {
 	if f.pool == nil {
-		f.pool = &dominance.Pool{Z: pool.Z, Members: each(pool.Members, func(m dominance.Member) dominance.Member {
+		f.pool = &dominance.Pool{Z: pool.Z, Members: list.Map(pool.Members, func(m dominance.Member) dominance.Member {
 			m.Mean, m.SD, m.Value = slices.Clone(m.Mean), slices.Clone(m.SD), slices.Clone(m.Value)
 			return m
 		})}
@@ -139,7 +140,7 @@ type krigingTally struct {
 	byThreshold, undecided, wrong share
 }
 
-func (s *campaign) runKriging(c krigingCase, random *rand.Rand) (t krigingTally, err error) {
+func (s *campaign) runKriging(c krigingCase, random *rand.Rand) (t krigingTally) {
 	for range krigingRuns {
 		look := &firstLook{Selection: s.selection(bounds.Evaluate)}
 		err := s.optimise(offCenter(c.dimension, 0.25), c.f, sapeo.Config{
@@ -153,14 +154,14 @@ func (s *campaign) runKriging(c krigingCase, random *rand.Rand) (t krigingTally,
 			},
 		})
 		if err != nil {
-			return t, fmt.Errorf("%v: %w", c, err)
+			abortOn(fmt.Errorf("%v: %w", c, err))
 		}
 	}
-	return t, nil
+	return t
 }
 
 func (t *krigingTally) add(c krigingCase, u dominance.Relation, trace sapeo.Trace, pool *dominance.Pool) {
-	truth := each(trace.Points, c.f)
+	truth := list.Map(trace.Points, c.f)
 	for child := trace.Parents; child < len(truth); child++ {
 		if first := trace.Predicted.Members[child]; !first.Measured {
 			for k, f := range truth[child] {

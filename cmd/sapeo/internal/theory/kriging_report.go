@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/internal/stats"
 )
@@ -49,18 +50,15 @@ func newRate(measured, lower, upper float64) Rate {
 	return Rate{Number(measured), Number(lower), Number(upper)}
 }
 
-func (s *campaign) krigingStudy() (rows []KrigingRow, figures []page.Figure, err error) {
+func (s *campaign) krigingStudy() (rows []KrigingRow, figures []page.Figure) {
 	for _, n := range s.Dimensions {
 		if n > maxKrigingDimension {
 			continue
 		}
 		cases := krigingCases(n)
-		tallies, err := repeat(s, fmt.Sprint("kriging ", n), len(cases), func(i int, random *rand.Rand) (krigingTally, error) {
+		tallies := repeat(s, fmt.Sprint("kriging ", n), len(cases), func(i int, random *rand.Rand) krigingTally {
 			return s.runKriging(cases[i], random)
 		})
-		if err != nil {
-			return nil, nil, err
-		}
 		figure := page.Figure{Name: fmt.Sprint("kriging-dimension-", n), Columns: 2, Aspect: 0.6, Caption: fmt.Sprintf(
 			"The threshold, the model's half-width and its true error against the distance from the optimum or the Pareto set, for N = %d. "+
 				"Points are medians of equally many predictions; the band spans the error's quartiles.", n)}
@@ -69,7 +67,7 @@ func (s *campaign) krigingStudy() (rows []KrigingRow, figures []page.Figure, err
 		}
 		figures = append(figures, figure)
 	}
-	return rows, figures, nil
+	return rows, figures
 }
 
 func (t krigingTally) row(c krigingCase) KrigingRow {
@@ -97,11 +95,11 @@ func (t krigingTally) trends() (epsilon, halfWidth, miss page.Series) {
 	for group := range slices.Chunk(sorted, len(sorted)/12+1) {
 		distance := group[len(group)/2].distance
 		median := func(s *page.Series, of func(forecast) float64) {
-			s.X, s.Y = append(s.X, distance), append(s.Y, stats.Quantile(each(group, of), 0.5))
+			s.X, s.Y = append(s.X, distance), append(s.Y, stats.Quantile(list.Map(group, of), 0.5))
 		}
 		median(&epsilon, func(f forecast) float64 { return f.epsilon })
 		median(&halfWidth, func(f forecast) float64 { return f.halfWidth })
-		quartiles(&miss, distance, each(group, func(f forecast) float64 { return f.miss }))
+		quartiles(&miss, distance, list.Map(group, func(f forecast) float64 { return f.miss }))
 	}
 	return epsilon, halfWidth, miss
 }
@@ -110,7 +108,7 @@ func exponent(s page.Series) Number {
 	if len(s.X) < 2 {
 		return Number(math.NaN())
 	}
-	_, slope := stat.LinearRegression(each(s.X, math.Log), each(s.Y, math.Log), nil, false)
+	_, slope := stat.LinearRegression(list.Map(s.X, math.Log), list.Map(s.Y, math.Log), nil, false)
 	return Number(slope)
 }
 

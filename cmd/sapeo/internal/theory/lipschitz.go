@@ -10,16 +10,18 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
 // lipschitzModel fits the Lipschitz model to f at the given points.
-func lipschitzModel(x [][]float64, f func([]float64) float64, constant, z float64) (surrogate.Posterior, error) {
+func lipschitzModel(x [][]float64, f func([]float64) float64, constant, z float64) surrogate.Posterior {
 	var measured archive.Archive
 	for _, point := range x {
 		measured.Add(archive.Entry{X: point, Objectives: []float64{f(point)}})
 	}
-	return (&surrogate.Lipschitz{L: constant, Z: z, Neighbours: len(x)}).Fit(&measured, surrogate.Region{})
+	model := &surrogate.Lipschitz{L: constant, Z: z, Neighbours: len(x)}
+	return must(model.Fit(&measured, surrogate.Region{}))
 }
 
 // crossing is a parent near the only archive point of a Lipschitz model whose
@@ -50,16 +52,10 @@ func (s Settings) crossings() (all []crossing) {
 
 // nextDistances counts children by their distance to the archive after the
 // threshold: in equal bins up to the radius, or 0 because they were evaluated.
-func (l *lab) nextDistances(c crossing, trials int) (evaluated share, bins [4]share, err error) {
-	m, err := newMutator(c.Sphere, l.random)
-	if err != nil {
-		return evaluated, bins, err
-	}
+func (l *lab) nextDistances(c crossing, trials int) (evaluated share, bins [4]share) {
+	m := newMutator(c.Sphere, l.random)
 	z := bounds.Z(c.alpha)
-	model, err := lipschitzModel([][]float64{offCenter(c.Dimension, 0)}, m.value, c.constant()*m.side, z)
-	if err != nil {
-		return evaluated, bins, err
-	}
+	model := lipschitzModel([][]float64{offCenter(c.Dimension, 0)}, m.value, c.constant()*m.side, z)
 	var prediction surrogate.Prediction
 	child := make([][]float64, 1)
 	for range trials {
@@ -72,37 +68,30 @@ func (l *lab) nextDistances(c crossing, trials int) (evaluated share, bins [4]sh
 			bins[k].add(!tooWide && k == bin)
 		}
 	}
-	return evaluated, bins, nil
+	return evaluated, bins
 }
 
-func thresholdEvaluation(l *lab) error {
+func thresholdEvaluation(l *lab) {
 	for _, c := range l.crossings() {
-		evaluated, _, err := l.nextDistances(c, l.Trials)
-		if err != nil {
-			return err
-		}
+		evaluated, _ := l.nextDistances(c, l.Trials)
 		l.test("P(evaluation)", c.String(), exactly(c.LipschitzEvaluation(c.constant(), c.alpha)), evaluated)
 	}
 	c := counterCrossing
-	evaluated, _, err := l.nextDistances(c, paperTrials)
+	evaluated, _ := l.nextDistances(c, paperTrials)
 	l.control("printed eq. 32: P(evaluation) = Pε", c.String(), exactly(1-c.LipschitzEvaluation(c.constant(), c.alpha)), evaluated)
-	return err
 }
 
 func mass(density func(float64) float64, from, to float64) float64 {
 	return quad.Fixed(density, from, to, 100, nil, 0)
 }
 
-func nextDistance(l *lab) error {
+func nextDistance(l *lab) {
 	inBin := func(c crossing, k, bins int) float64 {
 		width := c.radius / c.Sigma / float64(bins)
 		return mass(c.Child().Prob, float64(k)*width, float64(k+1)*width)
 	}
 	for _, c := range l.crossings() {
-		evaluated, bins, err := l.nextDistances(c, l.Trials)
-		if err != nil {
-			return err
-		}
+		evaluated, bins := l.nextDistances(c, l.Trials)
 		atom, beyond := c.LipschitzEvaluation(c.constant(), c.alpha), evaluated.complement().hits
 		l.test("atom at 0", c.String(), exactly(atom), evaluated)
 		for k, bin := range bins {
@@ -113,13 +102,12 @@ func nextDistance(l *lab) error {
 		l.test("total mass", c.String(), exactly(1), computed{atom + inBin(c, 0, 1), 1e-9})
 	}
 	c := counterCrossing
-	evaluated, _, err := l.nextDistances(c, paperTrials)
+	evaluated, _ := l.nextDistances(c, paperTrials)
 	l.control("printed eq. 41: a factor Pε on the density", c.String(), exactly(inBin(c, 0, 1)*c.Child().CDF(c.radius/c.Sigma)), evaluated.complement())
-	return err
 }
 
 func (l *lab) uniformPoints(n, dimension int) [][]float64 {
-	return each(make([]int, n), func(int) []float64 { return host.Setup{Dimension: dimension, Rand: l.random}.Uniform() })
+	return list.Map(make([]int, n), func(int) []float64 { return host.Setup{Dimension: dimension, Rand: l.random}.Uniform() })
 }
 
 // lipschitzPairs counts random pairs under the Lipschitz model of a random archive.
@@ -128,18 +116,15 @@ type lipschitzPairs struct {
 	disagreeing, escaped int
 }
 
-func (l *lab) compareLipschitz(dimension, size, pairs int, alpha float64) (result lipschitzPairs, err error) {
+func (l *lab) compareLipschitz(dimension, size, pairs int, alpha float64) (result lipschitzPairs) {
 	// The distance from a corner has Lipschitz constant 1.
 	const slope = 1.05
 	f := func(x []float64) float64 { return floats.Norm(x, 2) }
 	z, measured := bounds.Z(alpha), l.uniformPoints(size, dimension)
-	model, err := lipschitzModel(measured, f, slope/z, z)
-	if err != nil {
-		return result, err
-	}
+	model := lipschitzModel(measured, f, slope/z, z)
 	var prediction surrogate.Prediction
 	model.Predict(&prediction, l.uniformPoints(2, dimension), surrogate.Deviations)
-	pool, values := viewOf(&prediction, z), each(measured, f)
+	pool, values := viewOf(&prediction, z), list.Map(measured, f)
 	for range pairs {
 		x := l.uniformPoints(2, dimension)
 		model.Predict(&prediction, x, surrogate.Deviations)
@@ -158,38 +143,27 @@ func (l *lab) compareLipschitz(dimension, size, pairs int, alpha float64) (resul
 			result.escaped++
 		}
 	}
-	return result, nil
+	return result
 }
 
-func singleArchivePoint(l *lab) error {
+func singleArchivePoint(l *lab) {
 	for _, n := range l.Dimensions {
-		pairs, err := l.compareLipschitz(n, 1, l.draws()/len(l.Dimensions), l.Alpha)
-		if err != nil {
-			return err
-		}
+		pairs := l.compareLipschitz(n, 1, l.draws()/len(l.Dimensions), l.Alpha)
 		l.test("comparable pairs", fmt.Sprint("N=", n), exactly(0), pairs.comparable)
 	}
-	return nil
 }
 
-func largerArchives(l *lab) error {
+func largerArchives(l *lab) {
 	for _, n := range l.Dimensions {
 		for _, size := range []int{2, 5, 20} {
-			pairs, err := l.compareLipschitz(n, size, l.Trials/50, l.Alpha)
-			if err != nil {
-				return err
-			}
+			pairs := l.compareLipschitz(n, size, l.Trials/50, l.Alpha)
 			where := fmt.Sprint("N=", n, " archive=", size)
 			l.test("pairs on which u and eq. 46 disagree", where, exactly(0), count(pairs.disagreeing))
 			l.test("intervals that miss f when Lz bounds its slope", where, exactly(0), count(pairs.escaped))
 		}
 	}
 	for _, size := range []int{2, 5, 20} {
-		pairs, err := l.compareLipschitz(2, size, 2000, paperAlpha)
-		if err != nil {
-			return err
-		}
+		pairs := l.compareLipschitz(2, size, 2000, paperAlpha)
 		l.control("printed eq. 47: never comparable", fmt.Sprint("N=2 archive=", size), exactly(0), pairs.comparable)
 	}
-	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
@@ -64,7 +65,7 @@ func (l *lab) touching(p pair, alpha float64, draws int) share {
 	return p.wrongOrders(l.random, draws, p.leastGap(l.u, alpha))[0]
 }
 
-func pairOrder(l *lab) error {
+func pairOrder(l *lab) {
 	const level = 0.1
 	for _, p := range pairsOf([]float64{0.3, 1, 2}, []float64{-1, -0.5, 0, 0.5, 0.9}) {
 		gaps := []float64{-1, 0.5, 2}
@@ -81,10 +82,9 @@ func pairOrder(l *lab) error {
 		l.test("at s = 0 the order is certain", fmt.Sprint("gap=", gap), exactly(certain), together.wrongOrders(l.random, 1000, gap)[0])
 	}
 	l.control("printed eq. 23: s > 0, so equal means give 1/2", together.String(), exactly(0.5), together.wrongOrders(l.random, 1000, 0)[0])
-	return nil
 }
 
-func orderByMeans(l *lab) error {
+func orderByMeans(l *lab) {
 	for _, p := range pairsOf([]float64{0.3, 2}, []float64{-0.5, 0, 0.9}) {
 		least := p.leastGap(dominance.Means{}, l.Alpha)
 		gaps := []float64{least, least + 0.05, least + 0.3, least + 1}
@@ -94,10 +94,9 @@ func orderByMeans(l *lab) error {
 		}
 		l.test("attained as the gap vanishes", p.String(), exactly(0.5), wrong[0].complement())
 	}
-	return nil
 }
 
-func orderByIntervals(l *lab) error {
+func orderByIntervals(l *lab) {
 	for _, p := range pairsOf([]float64{0.1, 1, 2.6}, []float64{-0.5, 0, 0.75}) {
 		least := p.leastGap(l.u, l.Alpha)
 		for _, d := range []float64{0, 0.5} {
@@ -111,24 +110,18 @@ func orderByIntervals(l *lab) error {
 
 	printed := math.Sqrt2 * math.Erfinv((1-paperAlpha/2)-1)
 	l.control("printed eq. 18: z = √2·erf⁻¹((1−α/2)−1)", "α=0.05", atMost(paperAlpha/2), opposed.wrongOrders(l.random, paperTrials, 2*printed)[0])
-	return nil
 }
 
 // krigingCorrelation predicts the points ±0.1 from a measurement at 0.
-func krigingCorrelation(l *lab) error {
+func krigingCorrelation(l *lab) {
 	const offset = 0.1
 	model := kriging.Process{Kernel: kriging.SquaredExponential, Trend: kriging.ZeroMean, Variance: 1}
-	if err := model.Fit([][]float64{{0}}, []float64{1}); err != nil {
-		return err
-	}
+	abortOn(model.Fit([][]float64{{0}}, []float64{1}))
 	weights, covariance := make([]float64, 2), mat.NewSymDense(2, nil)
 	model.Covariance(0, [][]float64{{-offset}, {offset}}, weights, covariance)
 	predicted := pair{math.Sqrt(covariance.At(1, 1) / covariance.At(0, 0)), covariance.At(0, 1) / math.Sqrt(covariance.At(0, 0)*covariance.At(1, 1))}
 
-	prior, err := newNormal(make([]float64, 3), squaredExponential([][]float64{{0}, {-offset}, {offset}}, 1))
-	if err != nil {
-		return err
-	}
+	prior := newNormal(make([]float64, 3), squaredExponential([][]float64{{0}, {-offset}, {offset}}, 1))
 	correlation, wrong := average{}, share{}
 	gap := predicted.leastGap(l.u, l.Alpha) * math.Sqrt(covariance.At(0, 0))
 	for range max(l.Trials, paperTrials) {
@@ -143,7 +136,6 @@ func krigingCorrelation(l *lab) error {
 		l.test("P(wrong order) at negative ρ", p.String(), atMost(l.Alpha/2), l.touching(p, l.Alpha, l.Trials))
 	}
 	l.control("printed eq. 22: ρ ≥ 0", "x=±0.1", atLeast(0), correlation)
-	return nil
 }
 
 // alphas returns levels across Table 1's range, with the chosen one among them.
@@ -153,7 +145,7 @@ func (s Settings) alphas() []float64 {
 	return slices.Compact(alphas)
 }
 
-func tableOne(l *lab) error {
+func tableOne(l *lab) {
 	alphas := l.alphas()
 	figure := page.Figure{Name: "sapeo-figure-2", Caption: "The report's Figure 2: how often relation u orders a pair wrongly when the intervals " +
 		"just touch. Points are measured, lines are the exact error of N2, and β is the ratio of the two deviations."}
@@ -161,7 +153,7 @@ func tableOne(l *lab) error {
 		panel := page.Panel{Title: fmt.Sprint("correlation ρ = ", rho), X: page.Axis{Label: "α"}, Y: page.Axis{Label: "frequency of ranking errors"}}
 		for _, beta := range []float64{0.1, 0.6, 1.1, 1.6, 2.1, 2.6} {
 			p := pair{beta, rho}
-			wrong := p.wrongOrders(l.random, l.draws(), each(alphas, func(alpha float64) float64 { return p.leastGap(l.u, alpha) })...)
+			wrong := p.wrongOrders(l.random, l.draws(), list.Map(alphas, func(alpha float64) float64 { return p.leastGap(l.u, alpha) })...)
 			exact := func(alpha float64) float64 { return bounds.IntervalRankingError(alpha, beta, rho, 0) }
 			for i, alpha := range alphas {
 				where := fmt.Sprint(p, " α=", alpha)
@@ -169,7 +161,7 @@ func tableOne(l *lab) error {
 				l.test("its exact value", where, exactly(exact(alpha)), wrong[i])
 			}
 			label := fmt.Sprint("β = ", beta)
-			panel.Series = append(panel.Series, curve(label, 0.001, 1, exact), points(label, alphas, each(wrong, share.value)))
+			panel.Series = append(panel.Series, curve(label, 0.001, 1, exact), points(label, alphas, list.Map(wrong, share.value)))
 		}
 		panel.Series = append(panel.Series, page.Series{Label: "bound α/2", X: []float64{0, 1}, Y: []float64{0, 0.5}, Color: page.Black})
 		figure.Panels = append(figure.Panels, panel)
@@ -177,15 +169,14 @@ func tableOne(l *lab) error {
 	l.draw(figure)
 	cell := pair{beta: 0.1}
 	l.control("printed caption: α/2 is a lower bound on errors", fmt.Sprint(cell, " α=0.05"), atLeast(paperAlpha/2), l.touching(cell, paperAlpha, paperTrials))
-	return nil
 }
 
-func independentOrder(l *lab) error {
+func independentOrder(l *lab) {
 	alphas := l.alphas()
 	right := func(beta, gamma float64) []share {
 		p := pair{beta: beta}
-		gaps := each(alphas, func(alpha float64) float64 { return p.leastGap(l.u, alpha) + gamma*bounds.Z(alpha)*beta })
-		return each(p.wrongOrders(l.random, l.Trials, gaps...), share.complement)
+		gaps := list.Map(alphas, func(alpha float64) float64 { return p.leastGap(l.u, alpha) + gamma*bounds.Z(alpha)*beta })
+		return list.Map(p.wrongOrders(l.random, l.Trials, gaps...), share.complement)
 	}
 	panel := page.Panel{X: page.Axis{Label: "α"}, Y: page.Axis{Label: "P(right order)"}}
 	for _, gamma := range []float64{0, 0.5, 1, 2, 5} {
@@ -198,20 +189,19 @@ func independentOrder(l *lab) error {
 		}
 		label := fmt.Sprint("upper bound, γ = ", gamma)
 		upper := func(alpha float64) float64 { return bounds.IndependentOrder(alpha, gamma).Upper }
-		panel.Series = append(panel.Series, curve(label, 0.001, 1, upper), points(label, alphas, each(best, share.value)))
+		panel.Series = append(panel.Series, curve(label, 0.001, 1, upper), points(label, alphas, list.Map(best, share.value)))
 	}
 	lower := func(alpha float64) float64 { return bounds.IndependentOrder(alpha, 0).Lower }
 	worst := right(0, 0)
 	for i, alpha := range alphas {
 		l.test("the lower bound is attained at β = 0", fmt.Sprint("α=", alpha), exactly(lower(alpha)), worst[i])
 	}
-	panel.Series = append(panel.Series, colored(page.Black, curve("lower bound", 0.001, 1, lower)), points("lower bound", alphas, each(worst, share.value)))
+	panel.Series = append(panel.Series, colored(page.Black, curve("lower bound", 0.001, 1, lower)), points("lower bound", alphas, list.Map(worst, share.value)))
 	l.draw(page.Figure{Name: "sapeo-figure-1", Panels: []page.Panel{panel}, Caption: "The report's Figure 1: bounds on the probability that " +
 		"relation u is right, for independent errors and gap ratio γ. Points are measured at the ratio of deviations that attains each bound."})
-	return nil
 }
 
-func exactRankingError(l *lab) error {
+func exactRankingError(l *lab) {
 	for _, p := range pairsOf([]float64{0.1, 0.5, 2, 10}, []float64{-0.5, 0, 0.5, 1}) {
 		wrong, formula := l.touching(p, l.Alpha, l.Trials), bounds.IntervalRankingError(l.Alpha, p.beta, p.rho, 0)
 		l.test("P(wrong order)", p.String(), exactly(formula), wrong)
@@ -225,5 +215,4 @@ func exactRankingError(l *lab) error {
 		least := bounds.NormalCDF(-bounds.Z(l.Alpha) * math.Sqrt(2/(1-p.rho)))
 		l.test("Φ(−z·√(2/(1−ρ))) at β = 1", p.String(), exactly(least), l.touching(p, l.Alpha, l.draws()))
 	}
-	return nil
 }

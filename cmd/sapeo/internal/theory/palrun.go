@@ -11,6 +11,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
@@ -72,57 +73,46 @@ type palStep struct {
 	surprise float64
 }
 
-func (s *campaign) runPAL(e palExperiment) ([]palRun, error) {
-	prior, err := newNormal(make([]float64, e.Designs), e.kernel())
-	if err != nil {
-		return nil, err
-	}
+func (s *campaign) runPAL(e palExperiment) []palRun {
+	prior := newNormal(make([]float64, e.Designs), e.kernel())
 	features := make([]table.Feature, 2)
 	for k := range features {
-		features[k] = table.Feature{Name: fmt.Sprint("x", k), Values: each(e.grid(), func(x []float64) float64 { return x[k] })}
+		features[k] = table.Feature{Name: fmt.Sprint("x", k), Values: list.Map(e.grid(), func(x []float64) float64 { return x[k] })}
 	}
-	return repeat(s, e.name, e.runs, func(_ int, random *rand.Rand) (palRun, error) {
+	return repeat(s, e.name, e.runs, func(_ int, random *rand.Rand) palRun {
 		truth := make([][]float64, e.Designs)
 		for range e.Objectives {
 			for row, value := range prior.draw(random) {
 				truth[row] = append(truth[row], value)
 			}
 		}
-		search, err := pal.New(features, e.Objectives, pal.Config{
+		search := must(pal.New(features, e.Objectives, pal.Config{
 			Rule: e.rule, Epsilon: []pal.Tolerance{{Absolute: e.epsilon}}, Delta: e.Delta, Initial: -1,
 			Prior: &pal.Prior{Length: e.length, Noise: e.Noise}, WidthScale: e.widthScale, Seed: random.Uint64(),
-		})
-		if err != nil {
-			return palRun{}, err
-		}
+		}))
 		return e.play(search, truth, random)
 	})
 }
 
-func (e palExperiment) play(search *pal.Search, truth [][]float64, random *rand.Rand) (run palRun, err error) {
+func (e palExperiment) play(search *pal.Search, truth [][]float64, random *rand.Rand) (run palRun) {
 	run.truth = truth
 	for gain := 0.0; ; {
 		before := run.last
-		if run.last, err = search.Snapshot(); err != nil {
-			return run, err
-		}
-		now := run.last
+		now := must(search.Snapshot())
+		run.last = now
 		if len(run.steps) == 0 {
 			run.first = now
 		}
 		// Discarded rows keep the rectangle that they had when last live.
 		run.escaped = run.escaped || !contains(now.Rectangles, truth)
-		request, err := search.Ask()
-		if err != nil {
-			return run, err
-		}
-		if run.stopped = request.X == nil; run.stopped || len(run.steps) == e.longest {
-			result, err := search.Result()
-			run.answer = result.Pareto
-			return run, err
+		request := must(search.Ask())
+		run.stopped = request.X == nil
+		if run.stopped || len(run.steps) == e.longest {
+			run.answer = must(search.Result()).Pareto
+			return run
 		}
 		row := int(request.X[0])
-		y := each(truth[row], func(f float64) float64 { return f + e.Noise*random.NormFloat64() })
+		y := list.Map(truth[row], func(f float64) float64 { return f + e.Noise*random.NormFloat64() })
 		at := row * e.Objectives
 		for _, s := range now.Deviation[at : at+e.Objectives] {
 			gain += bounds.MeasurementGain(s*s, e.Noise)
@@ -131,9 +121,7 @@ func (e palExperiment) play(search *pal.Search, truth [][]float64, random *rand.
 			t: len(run.steps) + 1, row: row, width: now.Width, gain: gain, beta: usedBeta(before, now),
 			surprise: (y[0] - now.Mean[at]) / math.Hypot(now.Deviation[at], e.Noise),
 		})
-		if err := search.Tell(algorithm.Trial{X: request.X, Outcome: problems.Outcome{Objectives: y}}); err != nil {
-			return run, err
-		}
+		abortOn(search.Tell(algorithm.Trial{X: request.X, Outcome: problems.Outcome{Objectives: y}}))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/pal"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // board is a classification of bare rectangles, with no model behind them.
@@ -22,8 +23,8 @@ func newBoard(truth [][]float64) *board {
 	return &board{rectangles, truth, make([]pal.Class, len(truth))}
 }
 
-func (b *board) classify(rule pal.Rule, epsilon float64) error {
-	return rule.Classify(b.classes, b.Rectangles, slices.Repeat([]float64{epsilon}, b.Objectives))
+func (b *board) classify(rule pal.Rule, epsilon float64) {
+	abortOn(rule.Classify(b.classes, b.Rectangles, slices.Repeat([]float64{epsilon}, b.Objectives)))
 }
 
 func (b *board) rows(class pal.Class) (rows []int) {
@@ -52,23 +53,21 @@ func (b *board) shrink(part func() float64) {
 }
 
 // playBoard classifies random rectangles that shrink onto 30 random values.
-func (l *lab) playBoard(objectives int, rule pal.Rule, epsilon float64, observe func(*board)) (*board, error) {
+func (l *lab) playBoard(objectives int, rule pal.Rule, epsilon float64, observe func(*board)) *board {
 	b := newBoard(l.uniformPoints(30, objectives))
 	for i := range b.Lo {
 		b.Lo[i], b.Up[i] = -1, 2
 	}
 	for round := 0; len(b.rows(pal.Undecided)) > 0 && round < 200; round++ {
 		b.shrink(l.random.Float64)
-		if err := b.classify(rule, epsilon); err != nil {
-			return nil, err
-		}
+		b.classify(rule, epsilon)
 		observe(b)
 	}
-	return b, nil
+	return b
 }
 
 func pick(values [][]float64, rows []int) [][]float64 {
-	return each(rows, func(row int) []float64 { return values[row] })
+	return list.Map(rows, func(row int) []float64 { return values[row] })
 }
 
 // shortfall returns the least h such that the rows, improved by h in every
@@ -93,72 +92,55 @@ const chainTolerance = 1
 
 // chain plays the counter-example of P8: exact values from (10,10) down to (5,5),
 // and one wide rectangle that blocks every acceptance until it is measured.
-func chain(rule pal.Rule, epsilon float64) (*board, error) {
+func chain(rule pal.Rule, epsilon float64) *board {
 	var truth [][]float64
 	for _, v := range []float64{10, 9, 8, 7, 6, 5, 0} {
 		truth = append(truth, []float64{-v, -v})
 	}
 	b := newBoard(truth)
 	copy(b.Lo[len(b.Lo)-2:], []float64{-20, -20})
-	if err := b.classify(rule, epsilon); err != nil {
-		return nil, err
-	}
+	b.classify(rule, epsilon)
 	b.shrink(func() float64 { return 0 })
-	return b, b.classify(rule, epsilon)
+	b.classify(rule, epsilon)
+	return b
 }
 
 const boards = 300
 
-func discardedPoints(l *lab) error {
+func discardedPoints(l *lab) {
 	const epsilon = 0.1
 	for _, objectives := range []int{2, 3} {
 		wrong, worst := 0, 0.0
 		for range boards {
-			exact, err := l.playBoard(objectives, pal.PAL, 0, func(*board) {})
-			if err != nil {
-				return err
-			}
+			exact := l.playBoard(objectives, pal.PAL, 0, func(*board) {})
 			for row, f := range exact.truth {
 				if slices.ContainsFunc(exact.truth, func(g []float64) bool { return archive.Dominates(g, f) }) == (exact.classes[row] == pal.Accepted) {
 					wrong++
 				}
 			}
-			safe, err := l.playBoard(objectives, pal.Safe, epsilon, func(*board) {})
-			if err != nil {
-				return err
-			}
+			safe := l.playBoard(objectives, pal.Safe, epsilon, func(*board) {})
 			worst = max(worst, shortfall(safe.truth, safe.rows(pal.Accepted)))
 		}
 		where := fmt.Sprint("n=", objectives, ", ", boards, " runs")
 		l.test("ε = 0: points wrongly in or out of the Pareto set", where, exactly(0), count(wrong))
 		l.test("safe rule: worst distance of the answer from the front", where, atMost(epsilon), computed{worst, rounding})
 	}
-	safe, err := chain(pal.Safe, chainTolerance)
-	if err != nil {
-		return err
-	}
+	safe := chain(pal.Safe, chainTolerance)
 	l.test("safe rule: that distance", "the chain", exactly(0), computed{number: shortfall(safe.truth, safe.rows(pal.Accepted))})
-	printed, err := chain(pal.PAL, chainTolerance/2.0)
-	if err != nil {
-		return err
-	}
+	printed := chain(pal.PAL, chainTolerance/2.0)
 	l.control("printed Lemma 10 for ε > 0: that distance is within 2ε", "the chain", atMost(chainTolerance), computed{number: shortfall(printed.truth, printed.rows(pal.Accepted))})
-	return nil
 }
 
-func termination(l *lab) error {
+func termination(l *lab) {
 	const epsilon = 0.1
 	for _, objectives := range []int{2, 3} {
 		var narrow, undecided int
 		for range 5 * boards {
-			_, err := l.playBoard(objectives, pal.PAL, epsilon, func(b *board) {
+			l.playBoard(objectives, pal.PAL, epsilon, func(b *board) {
 				if b.widest() <= 2*epsilon {
 					narrow, undecided = narrow+1, undecided+len(b.rows(pal.Undecided))
 				}
 			})
-			if err != nil {
-				return err
-			}
 		}
 		l.test("points left undecided", fmt.Sprint("n=", objectives, ", ", narrow, " runs"), exactly(0), count(undecided))
 	}
@@ -166,14 +148,11 @@ func termination(l *lab) error {
 	for _, excess := range []float64{-1e-6, 1e-6} {
 		b := newBoard([][]float64{{0, 1}, {0, 0}})
 		b.Up[0], b.Up[2] = 2*epsilon+excess, 2*epsilon+excess
-		if err := b.classify(pal.PAL, epsilon); err != nil {
-			return err
-		}
+		b.classify(pal.PAL, epsilon)
 		if undecided := count(len(b.rows(pal.Undecided))); excess < 0 {
 			l.test("points left just below width 2ε", "two flat rectangles", exactly(0), undecided)
 		} else {
 			l.test("points left just above it, so 2ε is tight", "two flat rectangles", exactly(1), undecided)
 		}
 	}
-	return nil
 }

@@ -3,23 +3,15 @@ package theory
 import (
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
-
-// each returns f of every item.
-func each[From, To any](items []From, f func(From) To) []To {
-	results := make([]To, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
-}
 
 func span(from, to float64, n int) []float64 { return floats.Span(make([]float64, n), from, to) }
 
 func curve(label string, from, to float64, f func(float64) float64) page.Series {
 	x := span(from, to, 81)
-	return page.Series{Label: label, X: x, Y: each(x, f)}
+	return page.Series{Label: label, X: x, Y: list.Map(x, f)}
 }
 
 func points(label string, x, y []float64) page.Series {

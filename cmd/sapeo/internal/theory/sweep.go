@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
@@ -20,22 +20,16 @@ func (p sweepPoint) String() string { return fmt.Sprintf("N=%d R=%.3g", p.Dimens
 
 // runSweep goes out to R = 10σ, or further if the dimension needs it for the
 // search to progress.
-func (s *campaign) runSweep() ([]sweepPoint, error) {
+func (s *campaign) runSweep() []sweepPoint {
 	var spheres []bounds.Sphere
 	for _, n := range s.Dimensions {
 		for _, r := range span(0, s.Sigma*float64(max(10, 2*n)), 21) {
 			spheres = append(spheres, bounds.Sphere{Dimension: n, Distance: r, Sigma: s.Sigma, Epsilon: s.Epsilon})
 		}
 	}
-	return repeat(s, "sweep", len(spheres), func(i int, random *rand.Rand) (p sweepPoint, err error) {
-		p.Sphere = spheres[i]
-		tallies := []*tally{&p.chosen, &p.blurred, &p.sharpened}
-		for k, law := range []string{s.Errors, blurring, sharpening} {
-			if *tallies[k], err = s.fight(duel{p.Sphere, s.Alpha, errorLaws[law], s.Trials}, random); err != nil {
-				break
-			}
-		}
-		return p, err
+	return repeat(s, "sweep", len(spheres), func(i int, random *rand.Rand) sweepPoint {
+		under := func(law string) tally { return s.fight(duel{spheres[i], s.Alpha, errorLaws[law], s.Trials}, random) }
+		return sweepPoint{spheres[i], under(s.Errors), under(blurring), under(sharpening)}
 	})
 }
 
@@ -57,9 +51,8 @@ var (
 
 // testRate compares a rate with its bounds along the sweep. The prefix tells the
 // rates of one claim apart.
-func (l *lab) testRate(r rate, prefix string) error {
-	sweep, err := l.sweep()
-	for _, p := range sweep {
+func (l *lab) testRate(r rate, prefix string) {
+	for _, p := range l.sweep() {
 		theory := r.bounds(p.Sphere)
 		if l.Errors == unbounded {
 			l.test(r.name+" with normal errors, bounds widened by α/2", p.String(), widen(theory, l.Alpha/2), r.of(p.chosen))
@@ -73,7 +66,6 @@ func (l *lab) testRate(r rate, prefix string) error {
 		l.test(prefix+"lower bound attained", p.String(), exactly(theory.Lower), r.of(lowest))
 		l.test(prefix+"upper bound attained", p.String(), exactly(theory.Upper), r.of(highest))
 	}
-	return err
 }
 
 // paperSphere returns the setting of the report's Figure 3 at one distance.
@@ -81,43 +73,33 @@ func paperSphere(distance float64) bounds.Sphere {
 	return bounds.Sphere{Dimension: 2, Distance: distance, Sigma: 1, Epsilon: 0.5}
 }
 
-func acceptance(l *lab) error {
-	if err := l.testRate(acceptanceRate, ""); err != nil {
-		return err
-	}
+func acceptance(l *lab) {
+	l.testRate(acceptanceRate, "")
 	optimum := paperSphere(0)
-	normal, err := l.fight(duel{optimum, paperAlpha, errorLaws[unbounded], 3 * paperTrials}, l.random)
-	if err != nil {
-		return err
-	}
+	normal := l.fight(duel{optimum, paperAlpha, errorLaws[unbounded], 3 * paperTrials}, l.random)
 	l.test("normal errors need α/2 more", "N=2 R=0", atMost(optimum.Acceptance().Upper+paperAlpha/2), normal.accepted)
 	l.control("the upper bound itself with normal errors", "N=2 R=0", atMost(optimum.Acceptance().Upper), normal.accepted)
 
 	far := paperSphere(2)
-	uniform, err := l.fight(duel{far, paperAlpha, errorLaws["uniform"], 1000}, l.random)
+	uniform := l.fight(duel{far, paperAlpha, errorLaws["uniform"], 1000}, l.random)
 	l.control("printed eq. 52: P(accept) ≥ R² − 2ε", "N=2 R=2", atLeast(far.Distance*far.Distance-2*far.Epsilon), uniform.accepted)
-	return err
 }
 
-func rejection(l *lab) error       { return l.testRate(rejectionRate, "") }
-func incomparability(l *lab) error { return l.testRate(incomparabilityRate, "") }
+func rejection(l *lab)       { l.testRate(rejectionRate, "") }
+func incomparability(l *lab) { l.testRate(incomparabilityRate, "") }
 
-func figuresThreeAndFour(l *lab) error {
+func figuresThreeAndFour(l *lab) {
 	for _, r := range rates {
-		if err := l.testRate(r, r.name+": "); err != nil {
-			return err
-		}
+		l.testRate(r, r.name+": ")
 	}
-	sweep, err := l.sweep()
 	for _, n := range l.Dimensions {
-		l.draw(l.sweepFigure(slices.DeleteFunc(slices.Clone(sweep), func(p sweepPoint) bool { return p.Dimension != n })))
+		l.draw(l.sweepFigure(list.Filter(l.sweep(), func(p sweepPoint) bool { return p.Dimension == n })))
 	}
-	return err
 }
 
 func (l *lab) sweepFigure(sweep []sweepPoint) page.Figure {
 	last := sweep[len(sweep)-1].Sphere
-	distances := each(sweep, func(p sweepPoint) float64 { return p.Distance })
+	distances := list.Map(sweep, func(p sweepPoint) float64 { return p.Distance })
 	panel := func(name string, theory func(bounds.Sphere) bounds.Interval, of func(tally) float64) page.Panel {
 		at := func(r float64) bounds.Interval {
 			s := last
@@ -127,9 +109,9 @@ func (l *lab) sweepFigure(sweep []sweepPoint) page.Figure {
 		return page.Panel{X: page.Axis{Label: "distance R to the optimum"}, Y: page.Axis{Label: name}, Series: []page.Series{
 			colored(page.Red, curve("upper bound", 0, last.Distance, func(r float64) float64 { return at(r).Upper })),
 			colored(page.Green, curve("lower bound", 0, last.Distance, func(r float64) float64 { return at(r).Lower })),
-			colored(page.Grey, points("errors that blur the order", distances, each(sweep, func(p sweepPoint) float64 { return of(p.blurred) }))),
-			colored(page.Orange, points("errors that sharpen it", distances, each(sweep, func(p sweepPoint) float64 { return of(p.sharpened) }))),
-			colored(page.Blue, points(l.Errors+" errors", distances, each(sweep, func(p sweepPoint) float64 { return of(p.chosen) }))),
+			colored(page.Grey, points("errors that blur the order", distances, list.Map(sweep, func(p sweepPoint) float64 { return of(p.blurred) }))),
+			colored(page.Orange, points("errors that sharpen it", distances, list.Map(sweep, func(p sweepPoint) float64 { return of(p.sharpened) }))),
+			colored(page.Blue, points(l.Errors+" errors", distances, list.Map(sweep, func(p sweepPoint) float64 { return of(p.chosen) }))),
 		}}
 	}
 	figure := page.Figure{Name: fmt.Sprint("sapeo-figures-3-4-dimension-", last.Dimension), Columns: 2, Aspect: 0.6, Caption: fmt.Sprintf(
@@ -147,11 +129,10 @@ func (l *lab) sweepFigure(sweep []sweepPoint) page.Figure {
 }
 
 // testProgress compares gains with their bounds along the sweep.
-func (l *lab) testProgress(gains []bounds.Gain, policies []bounds.Policy) error {
-	sweep, err := l.sweep()
+func (l *lab) testProgress(gains []bounds.Gain, policies []bounds.Policy) {
 	for _, policy := range policies {
 		name := policyNames[policy] + ": "
-		for _, p := range sweep {
+		for _, p := range l.sweep() {
 			for _, gain := range gains {
 				if math.IsInf(gain.Of(p.Distance, 1), 0) {
 					continue
@@ -165,12 +146,11 @@ func (l *lab) testProgress(gains []bounds.Gain, policies []bounds.Policy) error 
 			}
 		}
 	}
-	return err
 }
 
 // progressRate is the report's own case: distance, and acceptance by intervals only.
-func progressRate(l *lab) error {
-	return l.testProgress([]bounds.Gain{bounds.DistanceGain}, []bounds.Policy{bounds.KeepParent})
+func progressRate(l *lab) {
+	l.testProgress([]bounds.Gain{bounds.DistanceGain}, []bounds.Policy{bounds.KeepParent})
 }
 
-func progressBounds(l *lab) error { return l.testProgress(gains, policies) }
+func progressBounds(l *lab) { l.testProgress(gains, policies) }

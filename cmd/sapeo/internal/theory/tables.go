@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/internal/stats"
 	"github.com/sapeo-go/sapeo/problems/table"
@@ -34,15 +35,12 @@ func (s Settings) tableName() string {
 }
 
 // exampleTable has logarithmic objectives, as PAL's authors advise.
-func exampleTable() (*table.Table, error) {
-	t, err := example.Table()
-	if err != nil {
-		return nil, err
-	}
+func exampleTable() *table.Table {
+	t := must(example.Table())
 	for k, objective := range t.Objectives {
-		t.Objectives[k].Values = each(objective.Values, math.Log2)
+		t.Objectives[k].Values = list.Map(objective.Values, math.Log2)
 	}
-	return t, nil
+	return t
 }
 
 // replays holds the steps of runs, by initial sample and then by configuration.
@@ -50,34 +48,24 @@ type replays [][][]pal.Step
 
 // replay runs each configuration from the same initial samples, on the given
 // table or else the example.
-func (l *lab) replay(name string, t *table.Table, samples int, configs ...pal.Config) (runs replays, err error) {
+func (l *lab) replay(name string, t *table.Table, samples int, configs ...pal.Config) replays {
 	if t == nil {
-		if t, err = exampleTable(); err != nil {
-			return nil, err
-		}
+		t = exampleTable()
 	}
-	laboratory, err := pal.NewReplay(t)
-	if err != nil {
-		return nil, err
-	}
+	laboratory := must(pal.NewReplay(t))
 	laboratory.Budget = replayBudget
-	return repeat(l.campaign, name, samples, func(_ int, random *rand.Rand) (steps [][]pal.Step, err error) {
+	return repeat(l.campaign, name, samples, func(_ int, random *rand.Rand) [][]pal.Step {
 		seed := random.Uint64()
-		for _, config := range configs {
+		return list.Map(configs, func(config pal.Config) []pal.Step {
 			config.Seed, config.Initial = seed, initialRows
-			run, err := laboratory.Run(l.ctx, config)
-			if err != nil {
-				return nil, err
-			}
-			steps = append(steps, run.Steps)
-		}
-		return steps, nil
+			return must(laboratory.Run(l.ctx, config)).Steps
+		})
 	})
 }
 
 // final returns a number from the last step of configuration k, for each sample.
 func (r replays) final(k int, of func(pal.Step) float64) []float64 {
-	return each(r, func(run [][]pal.Step) float64 { return of(run[k][len(run[k])-1]) })
+	return list.Map(r, func(run [][]pal.Step) float64 { return of(run[k][len(run[k])-1]) })
 }
 
 // change pairs the runs of two configurations.
@@ -108,7 +96,7 @@ var (
 	errorAxis = page.Axis{Label: "hypervolume error in %"}
 )
 
-func toleranceTradeOff(l *lab) error {
+func toleranceTradeOff(l *lab) {
 	samples := 80
 	if l.Table != nil {
 		samples = 240 // real tables show the effect less clearly than the example
@@ -123,10 +111,7 @@ func toleranceTradeOff(l *lab) error {
 		pal.Rule
 		name string
 	}{{pal.EpsilonPAL, "ε-PAL"}, {pal.PAL, "Lemma 11's rule"}} {
-		runs, err := l.replay("P12", l.Table, samples, each(shares, func(share float64) pal.Config { return within(rule.Rule, share) })...)
-		if err != nil {
-			return err
-		}
+		runs := l.replay("P12", l.Table, samples, list.Map(shares, func(share float64) pal.Config { return within(rule.Rule, share) })...)
 		l.note(effect, rule.name+": change in measurements", where(0, last), atMost(0), runs.change(0, last, measurements))
 		if rule.Rule == pal.EpsilonPAL {
 			l.note(effect, "ε-PAL: change in cost", where(0, last), atMost(0), runs.change(0, last, cost))
@@ -141,11 +126,8 @@ func toleranceTradeOff(l *lab) error {
 	l.draw(figure)
 
 	// That rule accepts before it discards, so a large ε accepts nearly every row.
-	runs, err := l.replay("P12 control", nil, 40, within(pal.PAL, shares[0]), within(pal.PAL, shares[last]))
-	if err == nil {
-		l.control("Lemma 11's rule: the cost falls too", where(0, last), atMost(0), runs.change(0, 1, cost))
-	}
-	return err
+	runs := l.replay("P12 control", nil, 40, within(pal.PAL, shares[0]), within(pal.PAL, shares[last]))
+	l.control("Lemma 11's rule: the cost falls too", where(0, last), atMost(0), runs.change(0, 1, cost))
 }
 
 func (r replays) tradeOff(shares []float64) (series []page.Series) {
@@ -172,14 +154,11 @@ func errorAt(steps []pal.Step, limit int) float64 {
 	return 100
 }
 
-func widthBeatsRandom(l *lab) error {
+func widthBeatsRandom(l *lab) {
 	const samples = 300
 	byWidth, atRandom := within(pal.PAL, 1e-5), within(pal.PAL, 1e-5)
 	atRandom.RandomSampling = true
-	runs, err := l.replay("P13", l.Table, samples, byWidth, atRandom)
-	if err != nil {
-		return err
-	}
+	runs := l.replay("P13", l.Table, samples, byWidth, atRandom)
 	l.note(effect, "paired runs in which the widest has the lower error", "at the cost at which it stops", atLeast(0.5), shareOf(runs, func(run [][]pal.Step) bool {
 		spent := run[0][len(run[0])-1].Cost
 		return errorAt(run[0], spent) < errorAt(run[1], spent)
@@ -187,12 +166,12 @@ func widthBeatsRandom(l *lab) error {
 
 	// The figure starts where a model first predicts, and cannot show an error of 0.
 	const floor = 1e-3
-	first := stats.Quantile(each(runs, func(run [][]pal.Step) float64 { return cost(run[0][min(initialRows, len(run[0]))-1]) }), 0.25)
+	first := stats.Quantile(list.Map(runs, func(run [][]pal.Step) float64 { return cost(run[0][min(initialRows, len(run[0]))-1]) }), 0.25)
 	last := stats.Quantile(runs.final(1, cost), 0.5)
 	series := []page.Series{{Label: "widest rectangle"}, {Label: "at random"}}
 	for limit := int(first); limit <= int(last); limit++ {
 		for k := range series {
-			quartiles(&series[k], float64(limit), each(runs, func(run [][]pal.Step) float64 { return max(floor, errorAt(run[k], limit)) }))
+			quartiles(&series[k], float64(limit), list.Map(runs, func(run [][]pal.Step) float64 { return max(floor, errorAt(run[k], limit)) }))
 		}
 	}
 	l.draw(page.Figure{
@@ -200,5 +179,4 @@ func widthBeatsRandom(l *lab) error {
 		Caption: fmt.Sprintf("PAL's Figure 8 on %s, at ε = 0.001 %%: error of the prediction, with the measured rows, against its cost. "+
 			"Median and quartiles of %d paired runs; one that has stopped keeps its last error, and errors below 0.001 %% are drawn at that level.", l.tableName(), samples),
 	})
-	return nil
 }

@@ -91,24 +91,18 @@ func (p *Plan) Run(ctx context.Context, progress func(done, total int)) (*Result
 	var mutex sync.Mutex
 	done := 0
 	for i, e := range p.claims {
-		group.Go(func() error {
+		group.Go(guarded(e.id, func() {
 			l := &lab{campaign: s, random: s.stream(e.id)}
-			if err := e.run(l); err != nil {
-				return fmt.Errorf("%s: %w", e.id, err)
-			}
+			e.run(l)
 			results.Claims[i] = l.judge(e)
 			mutex.Lock()
 			defer mutex.Unlock()
 			done++
 			progress(done, len(p.claims))
-			return nil
-		})
+		}))
 	}
 	if p.kriging {
-		group.Go(func() (err error) {
-			results.Kriging, results.krigingFigures, err = s.krigingStudy()
-			return err
-		})
+		group.Go(guarded(krigingID, func() { results.Kriging, results.krigingFigures = s.krigingStudy() }))
 	}
 	// An interrupt does not wait for sampling loops, which have nothing to save.
 	finished := make(chan error, 1)
@@ -127,14 +121,14 @@ type campaign struct {
 	Settings
 	parts
 	ctx     context.Context
-	sweep   func() ([]sweepPoint, error)
-	palRuns func() ([]palRun, error)
+	sweep   func() []sweepPoint
+	palRuns func() []palRun
 }
 
 func newCampaign(ctx context.Context, settings Settings, parts parts) *campaign {
 	s := &campaign{Settings: settings, parts: parts, ctx: ctx}
-	s.sweep = sync.OnceValues(s.runSweep)
-	s.palRuns = sync.OnceValues(func() ([]palRun, error) { return s.runPAL(s.reference()) })
+	s.sweep = sync.OnceValue(s.runSweep)
+	s.palRuns = sync.OnceValue(func() []palRun { return s.runPAL(s.reference()) })
 	return s
 }
 
@@ -146,17 +140,48 @@ func (s *campaign) stream(name string) *rand.Rand {
 }
 
 // repeat does n jobs in parallel, each with a stream of its own.
-func repeat[Result any](s *campaign, name string, n int, job func(i int, random *rand.Rand) (Result, error)) ([]Result, error) {
+func repeat[Result any](s *campaign, name string, n int, job func(i int, random *rand.Rand) Result) []Result {
 	results := make([]Result, n)
 	group, ctx := errgroup.WithContext(s.ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range n {
-		group.Go(func() (err error) {
-			if err = ctx.Err(); err == nil {
-				results[i], err = job(i, s.stream(fmt.Sprint(name, " ", i)))
-			}
-			return err
-		})
+		stream := fmt.Sprint(name, " ", i)
+		group.Go(guarded(stream, func() {
+			abortOn(ctx.Err())
+			results[i] = job(i, s.stream(stream))
+		}))
 	}
-	return results, group.Wait()
+	abortOn(group.Wait())
+	return results
+}
+
+// An experiment can do nothing about an error but end, as a test does. So errors
+// unwind as a panic of this type, which goes no further than guarded.
+type abort struct{ error }
+
+func abortOn(err error) {
+	if err != nil {
+		panic(abort{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	abortOn(err)
+	return value
+}
+
+// guarded returns work as a task of an errgroup. Its error is what aborted it.
+func guarded(name string, work func()) func() error {
+	return func() (err error) {
+		defer func() {
+			cause := recover()
+			if a, ok := cause.(abort); ok {
+				err = fmt.Errorf("%s: %w", name, a.error)
+			} else if cause != nil {
+				panic(cause)
+			}
+		}()
+		work()
+		return nil
+	}
 }

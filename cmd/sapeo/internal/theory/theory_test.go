@@ -116,6 +116,13 @@ func TestInterrupt(t *testing.T) {
 	assert.ErrorIs(t, err, context.Canceled)
 }
 
+func TestAnErrorEndsTheRunAndNamesItsClaim(t *testing.T) {
+	plan := quickPlan(t, "T2", "P1")
+	plan.parts.widthScale = -1
+	_, err := plan.Run(t.Context(), func(int, int) {})
+	assert.ErrorContains(t, err, "P1: ")
+}
+
 func TestVerdicts(t *testing.T) {
 	half := share{500, 1000}
 	for name, c := range map[string]struct {

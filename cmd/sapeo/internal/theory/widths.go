@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
@@ -21,12 +22,9 @@ func shareOf[Item any](items []Item, hit func(Item) bool) (s share) {
 
 func escaped(run palRun) bool { return run.escaped }
 
-func containment(l *lab) error {
+func containment(l *lab) {
 	e := l.reference()
-	runs, err := l.palRuns()
-	if err != nil {
-		return err
-	}
+	runs := l.palRuns()
 	l.test("runs in which a value leaves its rectangle", "δ=0.05", atMost(e.Delta), shareOf(runs, escaped))
 	// Escapes are too rare to show a small mistake in β_t. The proof's sum does.
 	for _, step := range runs[0].steps {
@@ -45,7 +43,7 @@ func containment(l *lab) error {
 	l.test("measurements outside the model's 80 % interval", "", exactly(0.2), outside)
 
 	e.name, e.widthScale, e.runs = "narrow", 1.0/3, 40
-	narrow, err := l.runPAL(e)
+	narrow := l.runPAL(e)
 	l.control("β_t/9, as in the experiments with ε-PAL", "δ=0.05", atMost(e.Delta), shareOf(narrow, escaped))
 	below := 0
 	for _, run := range narrow {
@@ -56,7 +54,6 @@ func containment(l *lab) error {
 		}
 	}
 	l.control("printed eq. 12 without |·|: values that meet it lie inside", "misses at t=1, β_t/9", exactly(0), count(below))
-	return err
 }
 
 // endless is the reference experiment at ε = 0, which measures designs again and again.
@@ -66,30 +63,24 @@ func (s *campaign) endless() palExperiment {
 	return e
 }
 
-func informationIdentity(l *lab) error {
+func informationIdentity(l *lab) {
 	e := l.endless()
-	runs, err := l.runPAL(e)
-	for i, run := range runs {
+	for i, run := range l.runPAL(e) {
 		var visited mat.SymDense
-		visited.SubsetSym(e.kernel(), each(run.steps, func(s palStep) int { return s.row }))
-		whole, err := bounds.InformationGain(&visited, e.Noise)
-		if err != nil {
-			return err
-		}
+		visited.SubsetSym(e.kernel(), list.Map(run.steps, func(s palStep) int { return s.row }))
+		whole := must(bounds.InformationGain(&visited, e.Noise))
 		summed := run.steps[len(run.steps)-1].gain / float64(e.Objectives)
 		l.test("sum along PAL's measurements, repeats included", fmt.Sprint("run ", i+1, " T=", len(run.steps)), exactly(whole), computed{summed, rounding * whole})
 	}
-	return err
 }
 
 // testWidths compares a summary of the widths up to T with the bound, at every T
 // of every run. It uses the information that the run gained, which is at most γ_T.
-func (l *lab) testWidths(name string, summary func(widths []float64) float64) error {
+func (l *lab) testWidths(name string, summary func(widths []float64) float64) {
 	e := l.reference()
-	runs, err := l.palRuns()
-	for i, run := range runs {
-		widths := each(run.steps, func(s palStep) float64 { return s.width })
-		ratios := each(run.steps, func(s palStep) float64 { return summary(widths[:s.t]) / e.Width(s.t, s.gain) })
+	for i, run := range l.palRuns() {
+		widths := list.Map(run.steps, func(s palStep) float64 { return s.width })
+		ratios := list.Map(run.steps, func(s palStep) float64 { return summary(widths[:s.t]) / e.Width(s.t, s.gain) })
 		worst := 0.0
 		for _, ratio := range ratios[1:] {
 			worst = max(worst, ratio)
@@ -97,28 +88,26 @@ func (l *lab) testWidths(name string, summary func(widths []float64) float64) er
 		l.test(name+" over its bound, at the worst T > 1", fmt.Sprint("run ", i+1), atMost(1), computed{worst, rounding})
 		l.test("attained at T = 1", fmt.Sprint("run ", i+1), exactly(1), computed{ratios[0], rounding})
 	}
-	return err
 }
 
-func squaredWidths(l *lab) error {
+func squaredWidths(l *lab) {
 	noise := l.reference().Noise
 	c2 := 1 / (noise * noise * math.Log1p(1/(noise*noise)))
 	ratio := func(s float64) computed { return computed{s * s / (c2 * math.Log1p(s*s)), rounding} }
 	l.test("s² over C₂·ln(1+s²) at s² = σ⁻²", "σ=0.05", exactly(1), ratio(1/noise))
 	l.control("printed range: up to s = σ⁻²", "σ=0.05", atMost(1), ratio(1/(noise*noise)))
-	return l.testWidths("root mean square width", func(widths []float64) float64 {
+	l.testWidths("root mean square width", func(widths []float64) float64 {
 		return math.Sqrt(averageOf(widths).squares / float64(len(widths)))
 	})
 }
 
-func summedWidths(l *lab) error {
-	return l.testWidths("mean width", func(widths []float64) float64 { return averageOf(widths).value() })
+func summedWidths(l *lab) {
+	l.testWidths("mean width", func(widths []float64) float64 { return averageOf(widths).value() })
 }
 
-func fallingWidths(l *lab) error {
-	runs, err := l.palRuns()
+func fallingWidths(l *lab) {
 	var rises, ties, steps int
-	for _, run := range runs {
+	for _, run := range l.palRuns() {
 		for t := 1; t < len(run.steps) && run.last.EmptyIntersections == 0; t++ {
 			steps++
 			if change := run.steps[t].width - run.steps[t-1].width; change > 0 {
@@ -130,35 +119,21 @@ func fallingWidths(l *lab) error {
 	}
 	l.test("iterations that widen it", fmt.Sprint("of ", steps), exactly(0), count(rises))
 	l.control("printed \"decreases\", if strictly: iterations that leave it", fmt.Sprint("of ", steps), exactly(0), count(ties))
-	return err
 }
 
-func lastWidth(l *lab) error {
-	if err := l.testWidths("width", func(widths []float64) float64 { return widths[len(widths)-1] }); err != nil {
-		return err
-	}
+func lastWidth(l *lab) {
+	l.testWidths("width", func(widths []float64) float64 { return widths[len(widths)-1] })
 	e := l.reference()
 	e.name, e.Noise, e.runs, e.longest = "noisy", 2, 1, 1
-	runs, err := l.runPAL(e)
-	if err != nil {
-		return err
-	}
-	first := runs[0].steps[0]
+	first := l.runPAL(e)[0].steps[0]
 	printed := 8 / math.Log(1-1/(e.Noise*e.Noise)) * bounds.Beta(e.Objectives, e.Designs, 1, e.Delta) * first.gain
 	l.control("printed C₁ = 8/ln(1−σ⁻²): squared width", "σ=2 T=1", atMost(printed), computed{first.width * first.width, rounding})
-	return nil
 }
 
-func gainGrowth(l *lab) error {
+func gainGrowth(l *lab) {
 	e := l.endless()
-	runs, err := l.runPAL(e)
-	if err != nil {
-		return err
-	}
-	greedy, err := bounds.GreedyGain(e.kernel(), e.Noise, e.longest)
-	if err != nil {
-		return err
-	}
+	runs := l.runPAL(e)
+	greedy := must(bounds.GreedyGain(e.kernel(), e.Noise, e.longest))
 	gamma := func(t int) float64 { return min(e.MaxGain(t), float64(e.Objectives)*greedy[t-1].Upper) }
 	for i, run := range runs {
 		for t := 10; t <= len(run.steps); t += 10 {
@@ -172,11 +147,9 @@ func gainGrowth(l *lab) error {
 	l.draw(widthFigure(e, runs, gamma))
 
 	e.name, e.length, e.runs, e.longest = "independent", 1e-3, 1, e.Designs
-	if runs, err = l.runPAL(e); err == nil {
-		last := runs[0].steps[len(runs[0].steps)-1]
-		l.test("attained for independent designs", fmt.Sprint("T=", last.t), exactly(e.MaxGain(last.t)), computed{last.gain, 1e-6})
-	}
-	return err
+	steps := l.runPAL(e)[0].steps
+	last := steps[len(steps)-1]
+	l.test("attained for independent designs", fmt.Sprint("T=", last.t), exactly(e.MaxGain(last.t)), computed{last.gain, 1e-6})
 }
 
 func widthFigure(e palExperiment, runs []palRun, gamma func(int) float64) page.Figure {
@@ -185,7 +158,7 @@ func widthFigure(e palExperiment, runs []palRun, gamma func(int) float64) page.F
 	ratios := page.Panel{X: iteration, Y: page.Axis{Label: "width over the bound with γ_T", Min: 0, Max: 1}}
 	for _, run := range runs {
 		line := func(label string, color page.Color, y func(palStep) float64) page.Series {
-			return page.Series{Label: label, Color: color, X: each(run.steps, func(s palStep) float64 { return float64(s.t) }), Y: each(run.steps, y)}
+			return page.Series{Label: label, Color: color, X: list.Map(run.steps, func(s palStep) float64 { return float64(s.t) }), Y: list.Map(run.steps, y)}
 		}
 		widths.Series = append(widths.Series,
 			line("bound with γ_T", page.Red, func(s palStep) float64 { return e.Width(s.t, gamma(s.t)) }),
