@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // Gain is a measure of the progress from distance R to distance R̃.
@@ -91,14 +93,9 @@ func CriticalEpsilon(sigmaStar float64) float64 {
 	if !(sigmaStar > 0 && sigmaStar <= 20) {
 		return math.NaN()
 	}
-	safe, unsafe := 0.0, 10*sigmaStar
-	for range 64 {
-		if middle := (safe + unsafe) / 2; LimitProgress(sigmaStar, middle, FollowMeans).Lower > 0 {
-			safe = middle
-		} else {
-			unsafe = middle
-		}
-	}
+	safe, _ := number.Bisect(0, 10*sigmaStar, 64, func(epsilonStar float64) bool {
+		return LimitProgress(sigmaStar, epsilonStar, FollowMeans).Lower <= 0
+	})
 	return safe
 }
 

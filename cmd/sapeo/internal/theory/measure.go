@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // measurement is a number with its uncertainty.
@@ -103,14 +104,8 @@ func (g largestGap) limits(risk float64) bounds.Interval {
 
 // bisect returns the first point on the way at which the condition is true.
 func bisect(from, to float64, condition func(float64) bool) float64 {
-	for range 60 {
-		if middle := (from + to) / 2; condition(middle) {
-			to = middle
-		} else {
-			from = middle
-		}
-	}
-	return to
+	_, first := number.Bisect(from, to, 60, condition)
+	return first
 }
 
 // What a theory says about a number is an interval too.
