@@ -31,29 +31,22 @@ func (s *sheet) add(text []string, numbers ...Number) {
 	})))
 }
 
-func (s *sheet) write(path string) error {
-	var text bytes.Buffer
-	if err := table.WriteCSV(&text, *s); err != nil {
-		return err
-	}
-	return os.WriteFile(path, text.Bytes(), 0o666)
-}
-
-func (r *Results) writeData(dir string) error {
+func (r *Results) writeData(dir string) (err error) {
 	const numbers = "theory_low,theory_high,measured,uncertainty"
 	claims, checks := newSheet("id,verdict,statement,check,case,"+numbers), newSheet("id,kind,check,case,verdict,"+numbers)
 	for _, claim := range r.Claims {
 		c := claim.Checks[max(0, slices.IndexFunc(claim.Checks, Check.failsClaim))]
 		claims.add([]string{claim.ID, claim.Verdict, claim.Statement, c.Subject, c.Case}, c.TheoryLow, c.TheoryHigh, c.Measured, c.Uncertainty)
-		for _, comparison := range claim.comparisons {
-			c := comparison.check(1)
+		for _, c := range claim.cases {
 			checks.add([]string{claim.ID, c.Kind, c.Subject, c.Case, c.Verdict}, c.TheoryLow, c.TheoryHigh, c.Measured, c.Uncertainty)
 		}
 	}
-	return errors.Join(
-		claims.write(filepath.Join(dir, "claims.csv")), checks.write(filepath.Join(dir, "checks.csv")),
-		r.krigingSheet().write(filepath.Join(dir, "kriging.csv")), r.figureSheet().write(filepath.Join(dir, "figures.csv")),
-	)
+	for name, s := range map[string]*sheet{"claims": claims, "checks": checks, "kriging": r.krigingSheet(), "figures": r.figureSheet()} {
+		var text bytes.Buffer
+		_ = table.WriteCSV(&text, *s) // A Buffer cannot fail.
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name+".csv"), text.Bytes(), 0o666))
+	}
+	return err
 }
 
 func (r *Results) krigingSheet() *sheet {

@@ -141,11 +141,21 @@ func (s *campaign) fight(d duel, random *rand.Rand) (t tally) {
 				decision = selection.Select(measured, 1, nil)
 			}
 			if decision.Order[0] == 1 {
-				t.step(policy, d.Distance, math.Sqrt(values[1]))
+				for _, gain := range gains {
+					t.progress[policy][gain].add(gain.Of(d.Distance, math.Sqrt(values[1])))
+				}
 			}
 		}
 	}
-	t.close(d)
+	// Generations that kept the parent count as gains of zero, though they might
+	// have taken a step of this size.
+	step := d.Sigma * math.Sqrt(float64(d.Dimension))
+	for _, policy := range policies {
+		for _, gain := range gains {
+			a := &t.progress[policy][gain]
+			a.n, a.rare = d.trials, math.Abs(gain.Of(d.Distance, d.Distance+step))
+		}
+	}
 	return t
 }
 
@@ -157,22 +167,4 @@ func viewOf(p *surrogate.Prediction, z float64) *dominance.Pool {
 		pool.Members = append(pool.Members, dominance.Prediction(p.Mean[0][i:i+1], p.SD[0][i:i+1]))
 	}
 	return pool
-}
-
-func (t *tally) step(policy int, from, to float64) {
-	for _, gain := range gains {
-		t.progress[policy][gain].add(gain.Of(from, to))
-	}
-}
-
-// close counts the generations that kept the parent, as gains of zero.
-func (t *tally) close(d duel) {
-	// The size of a step that might have been taken.
-	step := d.Sigma * math.Sqrt(float64(d.Dimension))
-	for policy := range t.progress {
-		for _, gain := range gains {
-			a := &t.progress[policy][gain]
-			a.n, a.rare = d.trials, math.Abs(gain.Of(d.Distance, d.Distance+step))
-		}
-	}
 }

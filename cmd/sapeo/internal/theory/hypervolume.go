@@ -28,6 +28,12 @@ func (r palRun) corners() (optimistic, pessimistic [][]float64) {
 	return of(r.last.Lo), of(r.last.Up)
 }
 
+// gap is the volume between those corners.
+func (r palRun) gap(reference float64) float64 {
+	optimistic, pessimistic := r.corners()
+	return volumeBetween(optimistic, pessimistic, reference)
+}
+
 func (r palRun) loss(reference float64) float64 {
 	return volumeBetween(r.truth, pick(r.truth, r.answer), reference)
 }
@@ -52,9 +58,8 @@ func hypervolumeBound(l *lab) {
 		if run.escaped {
 			continue
 		}
-		optimistic, pessimistic := run.corners()
 		where := fmt.Sprint("run ", i+1)
-		gap := computed{volumeBetween(optimistic, pessimistic, a), rounding}
+		gap := computed{run.gap(a), rounding}
 		l.test("volume between the answer's corners, h = width", where, atMost(bounds.HypervolumeError(e.Objectives, 2*a, run.last.Width)), gap)
 		l.control("printed eq. 17 for that volume", where, atMost(printedLoss(e.Objectives, a, run.last.Width)), gap)
 		l.test("true loss, h = distance from the front", where,
@@ -128,10 +133,7 @@ func hypervolumeFigure(e palExperiment, runs []palRun) page.Figure {
 		boundary("optimistic front", page.Orange, optimistic), boundary("pessimistic front", page.Green, pessimistic),
 	}}
 	a, widths := e.Amplitude(), list.Map(runs, func(r palRun) float64 { return r.last.Width })
-	gaps := list.Map(runs, func(r palRun) float64 {
-		optimistic, pessimistic := r.corners()
-		return volumeBetween(optimistic, pessimistic, a)
-	})
+	gaps := list.Map(runs, func(r palRun) float64 { return r.gap(a) })
 	printed := colored(page.Black, curve("printed bound", 0, slices.Max(widths), func(w float64) float64 { return printedLoss(e.Objectives, a, w) }))
 	printed.Dashed = true
 	all := page.Panel{Title: "all runs", X: page.Axis{Label: "greatest live width at the end"}, Y: page.Axis{Label: "volume between the fronts"}, Series: []page.Series{

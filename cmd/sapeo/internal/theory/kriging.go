@@ -83,14 +83,11 @@ func krigingCases(n int) (cases []krigingCase) {
 	for _, c := range []krigingCase{
 		{landscape: oneSphere, hostName: scaledName, host: scaledHost(n, oneSphere).New, generations: 40 * n, schedule: scaledThreshold{n}},
 		{landscape: oneSphere, hostName: scaledName + " ε=∞", host: scaledHost(n, oneSphere).New, generations: 40 * n, schedule: threshold.Off{}},
-		{landscape: oneSphere, hostName: "(3+12)-ES", host: es.Config{Plus: true}.New, generations: 8 * n},
-		{landscape: twoSphere, hostName: scaledName, host: newDominating, generations: 40 * n},
-		{landscape: twoSphere, hostName: "SMS-EMOA", host: smsemoa.Config{}.New, generations: 60 * n},
+		{landscape: oneSphere, hostName: "(3+12)-ES", host: es.Config{Plus: true}.New, generations: 8 * n, schedule: threshold.Proportional{}},
+		{landscape: twoSphere, hostName: scaledName, host: newDominating, generations: 40 * n, schedule: threshold.Proportional{}},
+		{landscape: twoSphere, hostName: "SMS-EMOA", host: smsemoa.Config{}.New, generations: 60 * n, schedule: threshold.Proportional{}},
 	} {
 		c.dimension = n
-		if c.schedule == nil {
-			c.schedule = threshold.Proportional{}
-		}
 		c.modelName, c.model = "published", func() surrogate.Model { return &kriging.Ordinary{Kernel: kriging.SquaredExponential} }
 		cases = append(cases, c)
 		c.modelName, c.model = "local", func() surrogate.Model { return &kriging.Local{} }

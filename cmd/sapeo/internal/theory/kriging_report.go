@@ -51,10 +51,7 @@ func newRate(measured, lower, upper float64) Rate {
 }
 
 func (s *campaign) krigingStudy() (rows []KrigingRow, figures []page.Figure) {
-	for _, n := range s.Dimensions {
-		if n > maxKrigingDimension {
-			continue
-		}
+	for _, n := range list.Filter(s.Dimensions, func(n int) bool { return n <= maxKrigingDimension }) {
 		cases := krigingCases(n)
 		tallies := repeat(s, fmt.Sprint("kriging ", n), len(cases), func(i int, random *rand.Rand) krigingTally {
 			return s.runKriging(cases[i], random)
@@ -90,7 +87,7 @@ func undecidedShare(first, second share) float64 {
 
 // trends returns medians in twelve groups of neighbouring distances.
 func (t krigingTally) trends() (epsilon, halfWidth, miss page.Series) {
-	sorted := slices.DeleteFunc(slices.Clone(t.forecasts), func(f forecast) bool { return f.distance == 0 })
+	sorted := list.Filter(t.forecasts, func(f forecast) bool { return f.distance != 0 })
 	slices.SortStableFunc(sorted, func(a, b forecast) int { return cmp.Compare(a.distance, b.distance) })
 	for group := range slices.Chunk(sorted, len(sorted)/12+1) {
 		distance := group[len(group)/2].distance

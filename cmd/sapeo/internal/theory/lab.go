@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
@@ -37,11 +38,11 @@ type Claim struct {
 	Verdict string  `json:"verdict"`
 	Checks  []Check `json:"checks"`
 
-	comparisons []comparison
-	figures     []page.Figure
+	cases   []Check
+	figures []page.Figure
 }
 
-// Check sums up the comparisons of one subject by the worst of them.
+// Check is a judged comparison. In a claim, the worst of a subject stands for all its Cases.
 type Check struct {
 	Kind        string `json:"kind"`
 	Subject     string `json:"subject"`
@@ -52,6 +53,9 @@ type Check struct {
 	Measured    Number `json:"measured"`
 	Uncertainty Number `json:"uncertainty"`
 	Verdict     string `json:"verdict"`
+
+	// strain orders checks by how close they come to failing.
+	strain float64
 }
 
 // failsClaim counts a NaN against the claim even in a control: it refutes
@@ -66,46 +70,29 @@ type comparison struct {
 	kind, subject, where string
 	theory               bounds.Interval
 	measured             measurement
-	limits               bounds.Interval
 }
 
-// holds is false if any number is NaN.
-func (c comparison) holds() bool {
+// check judges the comparison at the given risk. It fails if any number is NaN.
+func (c comparison) check(risk float64) Check {
+	x, limits := c.measured.value(), c.measured.limits(risk)
+	uncertainty := max(limits.Upper-x, x-limits.Lower)
+	agrees := limits.Upper >= c.theory.Lower && limits.Lower <= c.theory.Upper
 	if c.kind == effect {
-		return c.limits.Lower > c.theory.Lower && c.limits.Upper < c.theory.Upper
+		agrees = limits.Lower > c.theory.Lower && limits.Upper < c.theory.Upper
 	}
-	return c.limits.Upper >= c.theory.Lower && c.limits.Lower <= c.theory.Upper
-}
-
-func (c comparison) uncertainty() float64 {
-	return max(c.limits.Upper-c.measured.value(), c.measured.value()-c.limits.Lower)
-}
-
-// strain orders comparisons by how close they come to failing. Those in which
-// nothing happened say least, and come last.
-func (c comparison) strain() float64 {
-	x := c.measured.value()
-	strain := math.Atan2(max(c.theory.Lower-x, x-c.theory.Upper), c.uncertainty())
-	switch {
-	case math.IsNaN(strain):
-		return math.Inf(1)
-	case !c.holds():
-		return strain + math.Pi
-	case x == 0 || x == 1:
-		return strain - math.Pi
+	verdict, strain := holds, math.Atan2(max(c.theory.Lower-x, x-c.theory.Upper), uncertainty)
+	if !agrees {
+		verdict, strain = fails, strain+math.Pi
+	} else if x == 0 || x == 1 {
+		strain -= math.Pi // A comparison in which nothing happened says least.
 	}
-	return strain
-}
-
-func (c comparison) check(cases int) Check {
-	verdict := fails
-	if c.holds() {
-		verdict = holds
+	if math.IsNaN(strain) {
+		strain = math.Inf(1)
 	}
 	return Check{
-		Kind: c.kind, Subject: c.subject, Cases: cases, Case: c.where, Verdict: verdict,
+		Kind: c.kind, Subject: c.subject, Case: c.where, Verdict: verdict, strain: strain,
 		TheoryLow: Number(c.theory.Lower), TheoryHigh: Number(c.theory.Upper),
-		Measured: Number(c.measured.value()), Uncertainty: Number(c.uncertainty()),
+		Measured: Number(x), Uncertainty: Number(uncertainty),
 	}
 }
 
@@ -126,7 +113,7 @@ func (l *lab) control(subject, where string, theory bounds.Interval, measured me
 }
 
 func (l *lab) note(kind, subject, where string, theory bounds.Interval, measured measurement) {
-	l.comparisons = append(l.comparisons, comparison{kind: kind, subject: subject, where: where, theory: theory, measured: measured})
+	l.comparisons = append(l.comparisons, comparison{kind, subject, where, theory, measured})
 }
 
 func (l *lab) draw(figure page.Figure) { l.figures = append(l.figures, figure) }
@@ -138,22 +125,14 @@ func (l *lab) judge(e experiment) Claim {
 			sampled++
 		}
 	}
-	var groups [][]comparison
-	for i := range l.comparisons {
-		c := &l.comparisons[i]
-		c.limits = c.measured.limits(claimRisk / float64(sampled))
-		g := slices.IndexFunc(groups, func(g []comparison) bool { return g[0].subject == c.subject && g[0].kind == c.kind })
-		if g < 0 {
-			g, groups = len(groups), append(groups, nil)
-		}
-		groups[g] = append(groups[g], *c)
+	cases := list.Map(l.comparisons, func(c comparison) Check { return c.check(claimRisk / float64(sampled)) })
+	claim := Claim{ID: e.id, Statement: e.statement, Verdict: holds, cases: cases, figures: l.figures}
+	for _, group := range list.Groups(cases, func(c Check) [2]string { return [2]string{c.Kind, c.Subject} }) {
+		worst := slices.MaxFunc(group, func(a, b Check) int { return cmp.Compare(a.strain, b.strain) })
+		worst.Cases = len(group)
+		claim.Checks = append(claim.Checks, worst)
 	}
-	claim := Claim{ID: e.id, Statement: e.statement, Verdict: holds, comparisons: l.comparisons, figures: l.figures}
-	for _, group := range groups {
-		worst := slices.MaxFunc(group, func(a, b comparison) int { return cmp.Compare(a.strain(), b.strain()) })
-		claim.Checks = append(claim.Checks, worst.check(len(group)))
-	}
-	if len(groups) == 0 || slices.ContainsFunc(claim.Checks, Check.failsClaim) {
+	if len(cases) == 0 || slices.ContainsFunc(claim.Checks, Check.failsClaim) {
 		claim.Verdict = fails
 	}
 	return claim

@@ -111,10 +111,7 @@ func (l *lab) uniformPoints(n, dimension int) [][]float64 {
 }
 
 // lipschitzPairs counts random pairs under the Lipschitz model of a random archive.
-type lipschitzPairs struct {
-	comparable           share
-	disagreeing, escaped int
-}
+type lipschitzPairs struct{ comparable, disagreeing, escaped share }
 
 func (l *lab) compareLipschitz(dimension, size, pairs int, alpha float64) (result lipschitzPairs) {
 	// The distance from a corner has Lipschitz constant 1.
@@ -136,12 +133,8 @@ func (l *lab) compareLipschitz(dimension, size, pairs int, alpha float64) (resul
 				least = min(least, values[i]-values[j]+slope*(floats.Distance(x[0], a, 2)+floats.Distance(x[1], b, 2)))
 			}
 		}
-		if better != (least < 0) {
-			result.disagreeing++
-		}
-		if f(x[0]) < pool.Lower(0, 0) || f(x[0]) > pool.Upper(0, 0) {
-			result.escaped++
-		}
+		result.disagreeing.add(better != (least < 0))
+		result.escaped.add(f(x[0]) < pool.Lower(0, 0) || f(x[0]) > pool.Upper(0, 0))
 	}
 	return result
 }
@@ -158,8 +151,8 @@ func largerArchives(l *lab) {
 		for _, size := range []int{2, 5, 20} {
 			pairs := l.compareLipschitz(n, size, l.Trials/50, l.Alpha)
 			where := fmt.Sprint("N=", n, " archive=", size)
-			l.test("pairs on which u and eq. 46 disagree", where, exactly(0), count(pairs.disagreeing))
-			l.test("intervals that miss f when Lz bounds its slope", where, exactly(0), count(pairs.escaped))
+			l.test("pairs on which u and eq. 46 disagree", where, exactly(0), count(pairs.disagreeing.hits))
+			l.test("intervals that miss f when Lz bounds its slope", where, exactly(0), count(pairs.escaped.hits))
 		}
 	}
 	for _, size := range []int{2, 5, 20} {

@@ -131,14 +131,9 @@ func (l *lab) wronglySelected(p population, survivors, draws int) average {
 	selected := selection.Select(p.pool, survivors, nil).Order[:survivors]
 	wrong := average{rare: float64(survivors)}
 	for range draws {
-		x, n := p.draw(l.random), 0.0
+		x := p.draw(l.random)
 		cut := slices.Sorted(slices.Values(x))[survivors-1]
-		for _, i := range selected {
-			if x[i] > cut {
-				n++
-			}
-		}
-		wrong.add(n)
+		wrong.add(float64(shareOf(selected, func(i int) bool { return x[i] > cut }).hits))
 	}
 	return wrong
 }

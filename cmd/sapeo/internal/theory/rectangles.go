@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/sapeo-go/sapeo/algorithm/pal"
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/internal/list"
@@ -73,14 +75,11 @@ func pick(values [][]float64, rows []int) [][]float64 {
 // shortfall returns the least h such that the rows, improved by h in every
 // objective, weakly dominate all values.
 func shortfall(values [][]float64, rows []int) (h float64) {
+	gaps := make([]float64, len(values[0]))
 	for _, target := range values {
 		least := math.Inf(1)
-		for _, point := range pick(values, rows) {
-			gap := 0.0
-			for k := range point {
-				gap = max(gap, point[k]-target[k])
-			}
-			least = min(least, gap)
+		for _, row := range rows {
+			least = min(least, floats.Max(floats.SubTo(gaps, values[row], target)))
 		}
 		h = max(h, least)
 	}
@@ -110,19 +109,18 @@ const boards = 300
 func discardedPoints(l *lab) {
 	const epsilon = 0.1
 	for _, objectives := range []int{2, 3} {
-		wrong, worst := 0, 0.0
+		wrong, worst := share{}, 0.0
 		for range boards {
 			exact := l.playBoard(objectives, pal.PAL, 0, func(*board) {})
 			for row, f := range exact.truth {
-				if slices.ContainsFunc(exact.truth, func(g []float64) bool { return archive.Dominates(g, f) }) == (exact.classes[row] == pal.Accepted) {
-					wrong++
-				}
+				dominated := slices.ContainsFunc(exact.truth, func(g []float64) bool { return archive.Dominates(g, f) })
+				wrong.add(dominated == (exact.classes[row] == pal.Accepted))
 			}
 			safe := l.playBoard(objectives, pal.Safe, epsilon, func(*board) {})
 			worst = max(worst, shortfall(safe.truth, safe.rows(pal.Accepted)))
 		}
 		where := fmt.Sprint("n=", objectives, ", ", boards, " runs")
-		l.test("ε = 0: points wrongly in or out of the Pareto set", where, exactly(0), count(wrong))
+		l.test("ε = 0: points wrongly in or out of the Pareto set", where, exactly(0), count(wrong.hits))
 		l.test("safe rule: worst distance of the answer from the front", where, atMost(epsilon), computed{worst, rounding})
 	}
 	safe := chain(pal.Safe, chainTolerance)

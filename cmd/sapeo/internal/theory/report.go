@@ -1,13 +1,16 @@
 package theory
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
@@ -83,30 +86,29 @@ func (r *Results) method() string {
 
 // Print writes every claim with its checks, the Kriging study, and a summary.
 func (r *Results) Print(w io.Writer) error {
-	var out, rows strings.Builder
+	out := bufio.NewWriter(w)
 	table := func(t page.Table) {
-		rows.Reset()
+		var rows strings.Builder
 		_ = t.Print(&rows) // A Builder cannot fail.
 		for line := range strings.Lines(rows.String()) {
-			out.WriteString("    " + line)
+			fmt.Fprint(out, "    ", line)
 		}
-		out.WriteString("\n")
+		fmt.Fprintln(out)
 	}
 	for _, c := range r.Claims {
-		fmt.Fprintf(&out, "%-3s %s: %s\n", c.ID, c.Verdict, c.Statement)
+		fmt.Fprintf(out, "%-3s %s: %s\n", c.ID, c.Verdict, c.Statement)
 		table(c.table())
 	}
 	if len(r.Kriging) > 0 {
 		for _, t := range r.krigingTables() {
-			fmt.Fprintln(&out, "Real Kriging (no verdict).", t.Caption)
+			fmt.Fprintln(out, "Real Kriging (no verdict).", t.Caption)
 			table(t)
 		}
 	}
 	if len(r.Claims) > 0 {
-		fmt.Fprintf(&out, "%s\n%s\n", r.method(), r.summary())
+		fmt.Fprintf(out, "%s\n%s\n", r.method(), r.summary())
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return out.Flush()
 }
 
 // Write saves report.html, its figures and all data in dir. The command is the
@@ -120,11 +122,8 @@ func (r *Results) Write(dir, command string) error {
 		if c.Verdict == fails {
 			overview.Embolden(1)
 		}
-		blocks := []page.Block{page.Note(fmt.Sprintf("%s %s. %s", c.ID, c.Verdict, c.Statement)), c.table()}
-		for _, figure := range c.figures {
-			blocks = append(blocks, figure)
-		}
-		sections[c.ID[0]] = append(sections[c.ID[0]], blocks...)
+		note := page.Note(fmt.Sprintf("%s %s. %s", c.ID, c.Verdict, c.Statement))
+		sections[c.ID[0]] = slices.Concat(sections[c.ID[0]], []page.Block{note, c.table()}, blocks(c.figures))
 	}
 	if len(r.Claims) > 0 {
 		p.Subtitle = r.summary()
@@ -135,13 +134,12 @@ func (r *Results) Write(dir, command string) error {
 	p.Add("Beyond the report", sections['N']...)
 	p.Add("PAL", sections['P']...)
 	if len(r.Kriging) > 0 {
-		tables := r.krigingTables()
-		blocks := []page.Block{page.Text(krigingText), tables[0], tables[1]}
-		for _, figure := range r.krigingFigures {
-			blocks = append(blocks, figure)
-		}
-		p.Add("With a real Kriging model", blocks...)
+		p.Add("With a real Kriging model", slices.Concat([]page.Block{page.Text(krigingText)}, blocks(r.krigingTables()), blocks(r.krigingFigures))...)
 	}
 	p.Add("To repeat it", page.Code(command))
 	return cmp.Or(p.Write(filepath.Join(dir, "report.html")), r.writeData(dir))
+}
+
+func blocks[T page.Block](items []T) []page.Block {
+	return list.Map(items, func(item T) page.Block { return item })
 }

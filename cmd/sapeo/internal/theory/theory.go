@@ -12,10 +12,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
@@ -44,10 +46,9 @@ const krigingID = "KRIGING"
 
 // Plan is a checked request for a verification.
 type Plan struct {
-	settings Settings
-	parts    parts
-	claims   []experiment
-	kriging  bool
+	campaign
+	claims  []experiment
+	kriging bool
 }
 
 // parts are the pieces under test that this package's tests replace by faulty
@@ -63,42 +64,32 @@ func NewPlan(settings Settings, ids []string) (*Plan, error) {
 	if err := settings.validate(); err != nil {
 		return nil, err
 	}
-	wanted := map[string]bool{}
 	for _, id := range ids {
-		upper := strings.ToUpper(id)
-		if upper != krigingID && !slices.ContainsFunc(experiments, func(e experiment) bool { return e.id == upper }) {
+		if !strings.EqualFold(id, krigingID) && !slices.ContainsFunc(experiments, func(e experiment) bool { return strings.EqualFold(id, e.id) }) {
 			return nil, fmt.Errorf("there is no claim %q; use T1 to T20, N1 to N4, P1 to P13, or kriging", id)
 		}
-		wanted[upper] = true
 	}
-	plan := &Plan{settings: settings, kriging: len(ids) == 0 || wanted[krigingID]}
-	plan.parts.u = dominance.Separated{}
-	plan.parts.tau = func(level float64) dominance.Relation { return dominance.Risk{Level: level} }
-	for _, e := range experiments {
-		if len(ids) == 0 || wanted[e.id] {
-			plan.claims = append(plan.claims, e)
-		}
-	}
+	wanted := func(id string) bool { return len(ids) == 0 || slices.Contains(list.Map(ids, strings.ToUpper), id) }
+	plan := &Plan{kriging: wanted(krigingID), claims: list.Filter(experiments, func(e experiment) bool { return wanted(e.id) })}
+	plan.Settings, plan.u = settings, dominance.Separated{}
+	plan.tau = func(level float64) dominance.Relation { return dominance.Risk{Level: level} }
 	return plan, nil
 }
 
 // Run runs the experiments concurrently. What a claim measures depends on the
-// settings alone, not on the other claims or the number of cores.
+// settings alone, not on the other claims or the number of cores. Calls of
+// progress may overlap.
 func (p *Plan) Run(ctx context.Context, progress func(done, total int)) (*Results, error) {
 	group, groupCtx := errgroup.WithContext(ctx)
-	s := newCampaign(groupCtx, p.settings, p.parts)
-	results := &Results{Settings: p.settings, Risk: claimRisk, Claims: make([]Claim, len(p.claims))}
-	var mutex sync.Mutex
-	done := 0
+	s := p.start(groupCtx)
+	results := &Results{Settings: p.Settings, Risk: claimRisk, Claims: make([]Claim, len(p.claims))}
+	var done atomic.Int64
 	for i, e := range p.claims {
 		group.Go(guarded(e.id, func() {
 			l := &lab{campaign: s, random: s.stream(e.id)}
 			e.run(l)
 			results.Claims[i] = l.judge(e)
-			mutex.Lock()
-			defer mutex.Unlock()
-			done++
-			progress(done, len(p.claims))
+			progress(int(done.Add(1)), len(p.claims))
 		}))
 	}
 	if p.kriging {
@@ -125,11 +116,12 @@ type campaign struct {
 	palRuns func() []palRun
 }
 
-func newCampaign(ctx context.Context, settings Settings, parts parts) *campaign {
-	s := &campaign{Settings: settings, parts: parts, ctx: ctx}
+// start returns a copy of the campaign for one run.
+func (s campaign) start(ctx context.Context) *campaign {
+	s.ctx = ctx
 	s.sweep = sync.OnceValue(s.runSweep)
 	s.palRuns = sync.OnceValue(func() []palRun { return s.runPAL(s.reference()) })
-	return s
+	return &s
 }
 
 // stream returns the random numbers that belong to a name.

@@ -3,6 +3,7 @@ package theory
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -45,15 +46,13 @@ func containment(l *lab) {
 	e.name, e.widthScale, e.runs = "narrow", 1.0/3, 40
 	narrow := l.runPAL(e)
 	l.control("β_t/9, as in the experiments with ε-PAL", "δ=0.05", atMost(e.Delta), shareOf(narrow, escaped))
-	below := 0
+	var below share
 	for _, run := range narrow {
 		for row, f := range run.truth {
-			if f[0] < run.first.Lo[row*e.Objectives] {
-				below++
-			}
+			below.add(f[0] < run.first.Lo[row*e.Objectives])
 		}
 	}
-	l.control("printed eq. 12 without |·|: values that meet it lie inside", "misses at t=1, β_t/9", exactly(0), count(below))
+	l.control("printed eq. 12 without |·|: values that meet it lie inside", "misses at t=1, β_t/9", exactly(0), count(below.hits))
 }
 
 // endless is the reference experiment at ε = 0, which measures designs again and again.
@@ -81,10 +80,7 @@ func (l *lab) testWidths(name string, summary func(widths []float64) float64) {
 	for i, run := range l.palRuns() {
 		widths := list.Map(run.steps, func(s palStep) float64 { return s.width })
 		ratios := list.Map(run.steps, func(s palStep) float64 { return summary(widths[:s.t]) / e.Width(s.t, s.gain) })
-		worst := 0.0
-		for _, ratio := range ratios[1:] {
-			worst = max(worst, ratio)
-		}
+		worst := slices.Max(append(ratios[1:], 0))
 		l.test(name+" over its bound, at the worst T > 1", fmt.Sprint("run ", i+1), atMost(1), computed{worst, rounding})
 		l.test("attained at T = 1", fmt.Sprint("run ", i+1), exactly(1), computed{ratios[0], rounding})
 	}
@@ -106,19 +102,15 @@ func summedWidths(l *lab) {
 }
 
 func fallingWidths(l *lab) {
-	var rises, ties, steps int
+	var rises, ties share
 	for _, run := range l.palRuns() {
 		for t := 1; t < len(run.steps) && run.last.EmptyIntersections == 0; t++ {
-			steps++
-			if change := run.steps[t].width - run.steps[t-1].width; change > 0 {
-				rises++
-			} else if change == 0 {
-				ties++
-			}
+			rises.add(run.steps[t].width > run.steps[t-1].width)
+			ties.add(run.steps[t].width == run.steps[t-1].width)
 		}
 	}
-	l.test("iterations that widen it", fmt.Sprint("of ", steps), exactly(0), count(rises))
-	l.control("printed \"decreases\", if strictly: iterations that leave it", fmt.Sprint("of ", steps), exactly(0), count(ties))
+	l.test("iterations that widen it", fmt.Sprint("of ", rises.trials), exactly(0), count(rises.hits))
+	l.control("printed \"decreases\", if strictly: iterations that leave it", fmt.Sprint("of ", ties.trials), exactly(0), count(ties.hits))
 }
 
 func lastWidth(l *lab) {
