@@ -3,13 +3,15 @@
 package stats
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sort"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // Result is the outcome of a two-sided test.
@@ -47,15 +49,11 @@ func RankSum(a, b []float64) Result {
 // SignedRank is Wilcoxon's test that paired differences are symmetric about
 // zero. Differences of zero are left out.
 func SignedRank(differences []float64) Result {
-	differences = slices.DeleteFunc(slices.Clone(differences), func(d float64) bool { return d == 0 })
+	differences = list.Filter(differences, func(d float64) bool { return d != 0 })
 	if len(differences) == 0 {
 		return Result{P: 1}
 	}
-	sizes := make([]float64, len(differences))
-	for i, d := range differences {
-		sizes[i] = math.Abs(d)
-	}
-	ranks := midranks(sizes)
+	ranks := midranks(list.Map(differences, math.Abs))
 	mean := floats.Sum(ranks) / 2
 	var shift float64
 	for i, d := range differences {
@@ -73,26 +71,12 @@ func SignedRank(differences []float64) Result {
 
 // midranks ranks values from 1; ties share the mean of their ranks.
 func midranks(values []float64) []float64 {
-	order := ascending(values)
-	ranks := make([]float64, len(values))
-	for from, to := 0, 1; from < len(order); from, to = to, to+1 {
-		for to < len(order) && values[order[to]] == values[order[from]] {
-			to++
-		}
-		for _, i := range order[from:to] {
-			ranks[i] = float64(from+to+1) / 2
-		}
-	}
-	return ranks
-}
-
-func ascending(values []float64) []int {
-	order := make([]int, len(values))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(values[i], values[j]) })
-	return order
+	sorted := slices.Sorted(slices.Values(values))
+	return list.Map(values, func(v float64) float64 {
+		below := sort.SearchFloat64s(sorted, v)
+		upTo := sort.Search(len(sorted), func(i int) bool { return sorted[i] > v })
+		return float64(below+upTo+1) / 2
+	})
 }
 
 // subsetSums counts at [k][s] the subsets of k ranks whose sum is s/2, for k up to size.
@@ -133,9 +117,10 @@ func normalTails(shift, variance float64) float64 {
 // Holm adjusts p-values so that rejecting those below α wrongly rejects any
 // with probability at most α (Holm 1979).
 func Holm(p []float64) []float64 {
-	adjusted := make([]float64, len(p))
+	adjusted, order := make([]float64, len(p)), make([]int, len(p))
+	floats.ArgsortStable(slices.Clone(p), order)
 	var floor float64
-	for rank, i := range ascending(p) {
+	for rank, i := range order {
 		floor = max(floor, min(float64(len(p)-rank)*p[i], 1))
 		adjusted[i] = floor
 	}
