@@ -1,12 +1,15 @@
 package compare
 
 import (
+	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/proposer"
 	"github.com/sapeo-go/sapeo/algorithm/sapeo"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // Pairs counts how relations fared on the pairs of a pool, as first predicted,
@@ -80,22 +83,16 @@ type Audit struct {
 // NewAudit returns an audit for a run of config. truth gives the objectives at
 // a point; its calls are nobody's evaluations.
 func NewAudit(config sapeo.Config, truth func(x []float64) []float64) *Audit {
-	return &Audit{truth: truth, relations: relationsOf(config), judge: newJudge()}
+	return &Audit{truth: truth, relations: relationsOf(config), judge: judge{rand: rand.New(rand.NewPCG(1, 1))}}
 }
 
 // relationsOf returns the relations by which config orders predictions.
 func relationsOf(config sapeo.Config) []dominance.Relation {
-	or := func(r, fallback dominance.Relation) []dominance.Relation {
-		if r == nil {
-			r = fallback
-		}
-		return []dominance.Relation{r}
-	}
 	switch selection := config.Selection.(type) {
 	case *dominance.Certified:
-		return or(selection.Relation, dominance.Separated{})
+		return []dominance.Relation{cmp.Or[dominance.Relation](selection.Relation, dominance.Separated{})}
 	case *dominance.Tolerant:
-		return or(nil, dominance.Means{})
+		return []dominance.Relation{dominance.Means{}}
 	case *dominance.Fronts:
 		chain := selection.Chain
 		if i := slices.IndexFunc(chain, isExact); i >= 0 {
@@ -107,7 +104,7 @@ func relationsOf(config sapeo.Config) []dominance.Relation {
 	}
 	for _, part := range config.Proposers {
 		if p, ok := part.(proposer.Preselection); ok {
-			return or(p.Relation, dominance.Means{})
+			return []dominance.Relation{cmp.Or[dominance.Relation](p.Relation, dominance.Means{})}
 		}
 	}
 	return nil
@@ -133,7 +130,7 @@ func (a *Audit) Observe(t sapeo.Trace) Generation {
 		}
 	}
 	if t.Predicted != nil {
-		a.learnTruth(t)
+		a.values = list.Map(t.Points, a.truth)
 		g.Generations = 1
 		g.Pairs = countPairs(t.Predicted, a.relations, a.values)
 		g.Intervals, g.Covered = coverage(t, a.values)
@@ -142,13 +139,6 @@ func (a *Audit) Observe(t sapeo.Trace) Generation {
 	}
 	a.total.add(g.Tally)
 	return g
-}
-
-func (a *Audit) learnTruth(t sapeo.Trace) {
-	a.values = a.values[:0]
-	for _, x := range t.Points {
-		a.values = append(a.values, a.truth(x))
-	}
 }
 
 // countPairs lets the first of the relations that can order a pair do so.

@@ -9,6 +9,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,6 +22,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/sapeo"
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/bench"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -47,11 +49,8 @@ type Settings struct {
 
 // Comparison is a checked set of runs.
 type Comparison struct {
-	problems bench.Settings
-	parts    *catalog.Catalog
-	// specs lists every setting that is run, and contests those that suit each
-	// number of objectives.
-	specs     []string
+	problems  bench.Settings
+	parts     *catalog.Catalog
 	contests  []contest
 	benchmark *bench.Benchmark
 }
@@ -85,20 +84,17 @@ func New(settings Settings) (*Comparison, error) {
 	if len(specs) > MaxSettings {
 		return nil, fmt.Errorf("a comparison takes at most %d settings; vary one factor at a time", MaxSettings)
 	}
+	all := slices.Clone(specs) // and their plain hosts
 	for _, objectives := range counts {
 		contest, err := c.newContest(objectives, specs)
 		if err != nil {
 			return nil, err
 		}
 		c.contests = append(c.contests, contest)
+		all = append(all, list.Map(contest.entrants, func(e entrant) string { return e.spec })...)
 	}
-	for _, contest := range c.contests {
-		for _, e := range contest.entrants {
-			specs = append(specs, e.spec)
-		}
-	}
-	c.specs = distinct(specs)
-	if c.benchmark, err = c.newBenchmark(settings.Observe); err != nil {
+	c.problems.Algorithms = list.Map(distinct(all), func(spec string) bench.Algorithm { return c.algorithm(spec, settings.Observe) })
+	if c.benchmark, err = bench.New(c.problems); err != nil {
 		return nil, err
 	}
 	if !slices.ContainsFunc(c.contests, func(k contest) bool { return k.reference != "" }) {
@@ -109,20 +105,17 @@ func New(settings Settings) (*Comparison, error) {
 
 // objectiveCounts checks the problems, and lists their numbers of objectives.
 func (c *Comparison) objectiveCounts() ([]int, error) {
-	settings := c.problems
-	settings.Algorithms = []bench.Algorithm{{
+	c.problems.Algorithms = []bench.Algorithm{{
 		Name: "none", New: func(problems.Task, uint64) (algorithm.Optimizer, error) { return nil, nil },
 	}}
-	benchmark, err := bench.New(settings)
+	benchmark, err := bench.New(c.problems)
 	if err != nil {
 		return nil, err
 	}
 	c.problems = benchmark.Settings()
-	var counts []int
-	for _, function := range c.problems.Functions {
-		counts = append(counts, bbob.ID{Suite: c.problems.Suite, Function: function, Instance: 1, Dimension: 2}.Objectives())
-	}
-	return distinct(counts), nil
+	return distinct(list.Map(c.problems.Functions, func(function int) int {
+		return bbob.ID{Suite: c.problems.Suite, Function: function, Instance: 1, Dimension: 2}.Objectives()
+	})), nil
 }
 
 func (s Settings) specs(objectiveCounts []int) []string {
@@ -160,12 +153,11 @@ func (c *Comparison) newContest(objectives int, specs []string) (contest, error)
 		if config.Model != nil {
 			_, refused := c.parts.Config(e.spec, catalog.Run{Task: run.Task})
 			e.oracle = refused != nil // It cannot do without the truth.
-			if e.plain = c.parts.PlainHost(e.spec, run); !slices.Contains(specs, e.plain) {
+			e.plain = c.parts.PlainHost(e.spec, run)
+			if !slices.Contains(specs, e.plain) {
 				specs = append(specs, e.plain)
 			}
-			if result.reference == "" {
-				result.reference = e.spec
-			}
+			result.reference = cmp.Or(result.reference, e.spec)
 		}
 		result.entrants = append(result.entrants, e)
 	}
@@ -186,15 +178,6 @@ func (c *Comparison) Run(ctx context.Context, dir string, options bench.Options)
 	return c.Summarize(records)
 }
 
-func (c *Comparison) newBenchmark(observe func(bench.Job, Generation)) (*bench.Benchmark, error) {
-	settings := c.problems
-	settings.Algorithms = nil
-	for _, spec := range c.specs {
-		settings.Algorithms = append(settings.Algorithms, c.algorithm(spec, observe))
-	}
-	return bench.New(settings)
-}
-
 func (c *Comparison) algorithm(spec string, observe func(bench.Job, Generation)) bench.Algorithm {
 	start := func(problem *bbob.Problem, task problems.Task, seed uint64) (algorithm.Optimizer, func() (json.RawMessage, error), error) {
 		run := catalog.Run{
@@ -212,7 +195,8 @@ func (c *Comparison) algorithm(spec string, observe func(bench.Job, Generation))
 			}
 		}
 		config.Trace = func(t sapeo.Trace) {
-			if g := a.observe(t); observe != nil {
+			g := a.observe(t)
+			if observe != nil {
 				observe(bench.Job{Algorithm: spec, ID: problem.ID}, g)
 			}
 		}
@@ -224,11 +208,6 @@ func (c *Comparison) algorithm(spec string, observe func(bench.Job, Generation))
 
 // distinct returns the first occurrence of each value, in order.
 func distinct[T comparable](values []T) []T {
-	var result []T
-	for _, v := range values {
-		if !slices.Contains(result, v) {
-			result = append(result, v)
-		}
-	}
-	return result
+	groups := list.Groups(values, func(v T) T { return v })
+	return list.Map(groups, func(group []T) T { return group[0] })
 }

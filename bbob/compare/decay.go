@@ -2,9 +2,10 @@ package compare
 
 import (
 	"math"
-	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // Decay describes how ε fell during one setting's runs on one function group.
@@ -46,11 +47,8 @@ func (r run) centre() (time, logEpsilon float64) {
 
 func (r run) time(m moment) float64 { return float64(m.Evaluations) / float64(r.Dimension) }
 
-func fitDecay(runs []run) (Decay, bool) {
-	runs = slices.DeleteFunc(runs, func(r run) bool { return len(r.Course) < 2 })
-	if len(runs) == 0 {
-		return Decay{}, false
-	}
+// fitDecay takes the runs of one setting on one group.
+func fitDecay(runs []run) Decay {
 	var xx, xy, yy float64
 	for _, r := range runs {
 		time, logEpsilon := r.centre()
@@ -61,20 +59,17 @@ func fitDecay(runs []run) (Decay, bool) {
 	}
 	slope := xy / xx
 	decay := Decay{Setting: runs[0].Algorithm, Group: runs[0].Group(), Rate: Number(math.Exp(slope)), Explained: Number(slope * xy / yy)}
-	if runs = slices.DeleteFunc(runs, func(r run) bool { return r.Duels.Count == 0 }); len(runs) > 0 {
-		decay.Bounds = duelBounds(runs, slope)
+	if duelling := list.Filter(runs, func(r run) bool { return r.Duels.Count > 0 }); len(duelling) > 0 {
+		decay.Bounds = duelBounds(duelling, slope)
 	}
-	return decay, true
+	return decay
 }
 
 func duelBounds(runs []run, slope float64) *DuelBounds {
 	observed := func(count func(duels) int) Number {
 		return Number(meanOf(runs, func(r run) float64 { return share(count(r.Duels), r.Duels.Count) }))
 	}
-	spheres := make([][]bounds.Sphere, len(runs))
-	for i, r := range runs {
-		spheres[i] = r.spheres(slope)
-	}
+	spheres := list.Map(runs, func(r run) []bounds.Sphere { return r.spheres(slope) })
 	bound := func(of func(bounds.Sphere) float64) Number {
 		return Number(meanOf(spheres, func(run []bounds.Sphere) float64 { return meanOf(run, of) }))
 	}
@@ -104,15 +99,10 @@ func (r run) spheres(slope float64) (spheres []bounds.Sphere) {
 
 // sphereWithSuccess finds by bisection the step that gives the success rate,
 // or comes nearest to it: the sphere's lies below 1/2.
-func sphereWithSuccess(dimension int, rate float64) (sphere bounds.Sphere) {
-	low, high := 0.5, 20.0
-	for range 20 {
-		middle := (low + high) / 2
-		if sphere = bounds.ScaledSphere(dimension, middle, 0); sphere.Acceptance().Upper > rate {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	return sphere
+func sphereWithSuccess(dimension int, rate float64) bounds.Sphere {
+	const leastStep, greatestStep, halvings = 0.5, 20, 19
+	low, high := number.Bisect(leastStep, greatestStep, halvings, func(step float64) bool {
+		return bounds.ScaledSphere(dimension, step, 0).Acceptance().Upper <= rate
+	})
+	return bounds.ScaledSphere(dimension, (low+high)/2, 0)
 }

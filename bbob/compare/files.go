@@ -6,8 +6,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
@@ -26,11 +28,10 @@ func (r *Results) Write(dir string) error {
 			if slice.Dimension > 0 {
 				dimension = strconv.Itoa(slice.Dimension)
 			}
-			for i, place := range ranks(slice.Rows) {
-				row := slice.Rows[i]
+			for _, row := range slice.Rows {
 				relations.add([]field{
 					{"setting", row.Setting}, objectives, {"dimension", dimension}, {"group", cmp.Or(slice.Group, "all")},
-					{"rank", strconv.Itoa(place)},
+					{"rank", strconv.Itoa(row.rank(slice.Rows))},
 				}, row.fields())
 			}
 		}
@@ -51,16 +52,11 @@ type field struct{ name, value string }
 type sheet [][]string
 
 func (s *sheet) add(parts ...[]field) {
-	var names, values []string
-	for _, part := range parts {
-		for _, f := range part {
-			names, values = append(names, f.name), append(values, f.value)
-		}
-	}
+	fields := slices.Concat(parts...)
 	if len(*s) == 0 {
-		*s = sheet{names}
+		*s = sheet{list.Map(fields, func(f field) string { return f.name })}
 	}
-	*s = append(*s, values)
+	*s = append(*s, list.Map(fields, func(f field) string { return f.value }))
 }
 
 func (s sheet) write(dir, name string) error {
@@ -68,9 +64,7 @@ func (s sheet) write(dir, name string) error {
 		return nil
 	}
 	var text bytes.Buffer
-	if err := table.WriteCSV(&text, s); err != nil {
-		return err
-	}
+	_ = table.WriteCSV(&text, s) // A Buffer cannot fail.
 	return os.WriteFile(filepath.Join(dir, name), text.Bytes(), 0o666)
 }
 

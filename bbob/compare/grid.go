@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // Grid lists values for each factor of a setting. A value is written as in a
@@ -75,11 +76,7 @@ func (g Grid) specs(defaultHost string) []string {
 			}
 		}
 	}
-	specs := make([]string, len(combinations))
-	for i, c := range combinations {
-		specs[i] = c.spec()
-	}
-	return specs
+	return list.Map(combinations, combination.spec)
 }
 
 func (c combination) hasTau() bool {

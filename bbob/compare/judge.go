@@ -18,13 +18,10 @@ const draws = 16
 
 // judge counts selection errors, against the truth or a draw from the model.
 type judge struct {
-	rand      *rand.Rand
-	exact     dominance.Fronts
-	pool      dominance.Pool
-	own, best [][]float64
+	rand  *rand.Rand
+	exact dominance.Fronts
+	pool  dominance.Pool
 }
-
-func newJudge() judge { return judge{rand: rand.New(rand.NewPCG(1, 1))} }
 
 // errors counts the survivors that the host would not select if it knew the
 // values. A survivor may stand in for another of equal values.
@@ -33,16 +30,13 @@ func (j *judge) errors(t sapeo.Trace, survivors []int, values [][]float64) int {
 	for _, v := range values {
 		j.pool.Members = append(j.pool.Members, dominance.Member{Mean: v, Value: v, Measured: true})
 	}
-	j.own, j.best = j.own[:0], j.best[:0]
-	for rank, i := range j.exact.Select(&j.pool, len(survivors), t.TieBreak).Order[:len(survivors)] {
-		j.own, j.best = append(j.own, values[survivors[rank]]), append(j.best, values[i])
-	}
-	for _, v := range j.own {
-		if at := slices.IndexFunc(j.best, func(w []float64) bool { return slices.Equal(v, w) }); at >= 0 {
-			j.best = slices.Delete(j.best, at, at+1)
+	best := slices.Clone(j.exact.Select(&j.pool, len(survivors), t.TieBreak).Order[:len(survivors)])
+	for _, own := range survivors {
+		if at := slices.IndexFunc(best, func(i int) bool { return slices.Equal(values[own], values[i]) }); at >= 0 {
+			best = slices.Delete(best, at, at+1)
 		}
 	}
-	return len(j.best)
+	return len(best)
 }
 
 // bound applies appendix A.4 with two ranks, survivors and dropped. That is its
@@ -54,8 +48,9 @@ func (j *judge) bound(t sapeo.Trace) float64 {
 	var open []int
 	values := make([][]float64, len(members))
 	for i, m := range members {
-		if values[i] = m.Value; !m.Measured {
-			open, values[i] = append(open, i), slices.Clone(m.Value)
+		values[i] = slices.Clone(m.Value)
+		if !m.Measured {
+			open = append(open, i)
 		}
 	}
 	if len(open) == 0 {

@@ -3,8 +3,6 @@ package compare
 import (
 	"math"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/internal/stats"
 )
@@ -36,17 +34,6 @@ func estimate[Unit any](units []Unit, statistic func([]Unit) float64) Estimate {
 		e.Low, e.High = Number(low), Number(high)
 	}
 	return e
-}
-
-// estimateMean gives every run for which value is defined the same weight.
-func estimateMean(runs []run, value func(run) float64) Estimate {
-	var values []float64
-	for _, r := range runs {
-		if v := value(r); !math.IsNaN(v) {
-			values = append(values, v)
-		}
-	}
-	return estimate(values, func(sample []float64) float64 { return stat.Mean(sample, nil) })
 }
 
 // meanOf averages the values that are not NaN. It is NaN if there are none.

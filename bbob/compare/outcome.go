@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/stats"
 )
 
@@ -27,7 +28,7 @@ type Gain struct {
 }
 
 // gain compares the runs. Its P still lacks the correction.
-func gain(own, rival []run, over string) Gain {
+func gain(own, rival []run, over string) *Gain {
 	rivals := map[bbob.ID]run{}
 	for _, r := range rival {
 		rivals[r.ID] = r
@@ -38,7 +39,7 @@ func gain(own, rival []run, over string) Gain {
 			logRatios = append(logRatios, v)
 		}
 	}
-	g := Gain{Over: over, P: missing}
+	g := &Gain{Over: over, P: missing}
 	g.Speedup = estimate(logRatios, func(sample []float64) float64 { return math.Exp(stat.Mean(sample, nil)) })
 	if len(logRatios) > 0 {
 		g.P = Number(stats.SignedRank(logRatios).P)
@@ -83,11 +84,8 @@ func (r run) area() float64 {
 
 // correct applies Holm's correction to the gains that have a test.
 func correct(gains []*Gain) {
-	gains = slices.DeleteFunc(gains, func(g *Gain) bool { return g == nil || !g.P.finite() })
-	p := make([]float64, len(gains))
-	for i, g := range gains {
-		p[i] = float64(g.P)
-	}
+	gains = list.Filter(gains, func(g *Gain) bool { return g != nil && g.P.finite() })
+	p := list.Map(gains, func(g *Gain) float64 { return float64(g.P) })
 	for i, adjusted := range stats.Holm(p) {
 		gains[i].P = Number(adjusted)
 	}

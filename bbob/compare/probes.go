@@ -28,23 +28,20 @@ type probe struct {
 }
 
 // The ladders span the error rates between the most cautious level and p.
-var (
-	alphas = []float64{0.001, 0.05, 0.2, 0.5, 0.8}
-	taus   = []float64{0.0005, 0.025, 0.1, 0.25, 0.4}
-)
+// Relation f decides nothing on predictions.
+var ladders = map[string][]float64{
+	"u":   {0.001, 0.05, 0.2, 0.5, 0.8},
+	"tau": {0.0005, 0.025, 0.1, 0.25, 0.4},
+	"f":   {},
+}
 
 // newProbes returns a probe for each relation of the catalog but f.
 func newProbes(parts *catalog.Catalog, run catalog.Run) ([]*probe, error) {
 	var probes []*probe
 	for _, name := range parts.Relations.Names() {
-		levels := []float64{0}
-		switch name {
-		case "f":
-			continue
-		case "u":
-			levels = alphas
-		case "tau":
-			levels = taus
+		levels, known := ladders[name]
+		if !known {
+			levels = []float64{0}
 		}
 		for _, level := range levels {
 			p, spec := &probe{Relation: name, Level: level, z: bounds.Z(0.05)}, name

@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 	"strconv"
 
-	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/internal/stats"
 )
@@ -25,17 +26,13 @@ func (r *Results) page() page.Page {
 		add := func(title string, blocks ...page.Block) {
 			p.Add(title+heading, slices.DeleteFunc(blocks, isEmpty)...)
 		}
-		var notes []page.Block
-		for _, note := range c.notes() {
-			notes = append(notes, page.Note(note))
-		}
-		add("Notes", notes...)
+		add("Notes", list.Map(c.notes(), func(note string) page.Block { return page.Note(note) })...)
 		fits, duels := c.decayTables()
 		add("Risk against saving", c.riskFigure("risk"+stem), c.gainTable())
 		add("Promised against observed error", c.promiseFigure("promise"+stem), riskTable(c.Rows))
 		add("Identical pools", c.poolFigure("pools"+stem), c.poolTable())
-		add("ε over a run", c.epsilonFigure("epsilon"+stem, r.Problems.Budget), duels, folded("Fitted decay", fits))
-		add("Ranking per function group", c.rankTable(), folded("Intervals and tests per dimension", c.dimensionTable()))
+		add("ε over a run", c.epsilonFigure("epsilon"+stem, r.Problems.Budget), duels, page.Fold{Title: "Fitted decay", Blocks: []page.Block{fits}})
+		add("Ranking per function group", c.rankTable(), page.Fold{Title: "Intervals and tests per dimension", Blocks: []page.Block{c.dimensionTable()}})
 	}
 	s := r.Problems
 	p.Add("Settings", page.Text(fmt.Sprintf("Suite %s, functions %v, dimensions %v, instances %v, %d × D evaluations, seed %d. "+
@@ -46,17 +43,12 @@ func (r *Results) page() page.Page {
 	return p
 }
 
-func folded(title string, t page.Table) page.Block {
-	if len(t.Rows) == 0 {
-		return t
-	}
-	return page.Fold{Title: title, Blocks: []page.Block{t}}
-}
-
 func isEmpty(b page.Block) bool {
 	switch b := b.(type) {
 	case page.Table:
 		return len(b.Rows) == 0
+	case page.Fold:
+		return isEmpty(b.Blocks[0])
 	case page.Figure:
 		return !slices.ContainsFunc(b.Panels, func(p page.Panel) bool { return len(p.Series) > 0 })
 	}
@@ -99,16 +91,9 @@ func (c Contest) riskFigure(name string) page.Figure {
 func (c Contest) promiseFigure(name string) page.Figure {
 	panel := func(x, y string, point func(Row) (Number, Estimate)) page.Panel {
 		series := c.scatter(point)
-		low, high := math.Inf(1), 0.0
-		for _, s := range series {
-			for _, v := range []float64{s.X[0], s.Y[0]} {
-				if v > 0 {
-					low, high = min(low, v), max(high, v)
-				}
-			}
-		}
-		if high > 0 {
-			ends := []float64{low / 1.5, high * 1.5}
+		values := slices.Concat(list.Map(series, func(s page.Series) []float64 { return slices.Concat(s.X, s.Y) })...)
+		if shown := list.Filter(values, func(v float64) bool { return v > 0 }); len(shown) > 0 {
+			ends := []float64{slices.Min(shown) / 1.5, slices.Max(shown) * 1.5}
 			series = slices.Insert(series, 0, page.Series{X: ends, Y: ends, Color: page.Grey, Dashed: true})
 		}
 		return page.Panel{X: page.Axis{Label: x, Log: true}, Y: page.Axis{Label: y, Log: true}, Series: series}
@@ -129,16 +114,13 @@ func (c Contest) promiseFigure(name string) page.Figure {
 }
 
 func (c Contest) poolFigure(name string) page.Figure {
-	curves := func(point func(Trial) (x, y Number)) (series []page.Series) {
-		for i, t := range c.Pools {
-			if i == 0 || c.Pools[i-1].Relation != t.Relation {
-				series = append(series, page.Series{Kind: page.Scatter, Label: t.Relation, Markers: true})
+	curves := func(x, y func(Trial) float64) (series []page.Series) {
+		for _, ladder := range list.Groups(c.Pools, func(t Trial) string { return t.Relation }) {
+			s := page.Series{Label: ladder[0].Relation, Markers: true, X: list.Map(ladder, x), Y: list.Map(ladder, y)}
+			if len(ladder) == 1 {
+				s.Kind = page.Scatter
 			}
-			s := &series[len(series)-1]
-			x, y := point(t)
-			if s.X, s.Y = append(s.X, float64(x)), append(s.Y, float64(y)); len(s.X) > 1 {
-				s.Kind = page.Line
-			}
+			series = append(series, s)
 		}
 		return series
 	}
@@ -148,11 +130,11 @@ func (c Contest) poolFigure(name string) page.Figure {
 		Panels: []page.Panel{
 			{
 				X: page.Axis{Label: "ordered pairs that are wrong, %", Log: true}, Y: page.Axis{Label: "pairs ordered, %"},
-				Series: curves(func(t Trial) (x, y Number) { return 100 * t.Wrong.Value, 100 * t.Ordered }),
+				Series: curves(func(t Trial) float64 { return float64(100 * t.Wrong.Value) }, func(t Trial) float64 { return float64(100 * t.Ordered) }),
 			},
 			{
 				X: page.Axis{Label: "selection errors per pool"}, Y: page.Axis{Label: "evaluations per pool"},
-				Series: curves(func(t Trial) (x, y Number) { return t.Errors, t.Evaluations }),
+				Series: curves(func(t Trial) float64 { return float64(t.Errors) }, func(t Trial) float64 { return float64(t.Evaluations) }),
 			},
 		},
 	}
@@ -160,38 +142,26 @@ func (c Contest) poolFigure(name string) page.Figure {
 
 func (c Contest) epsilonFigure(name string, budget int) page.Figure {
 	figure := page.Figure{Name: name, Caption: "The threshold relative to its first value: the median over the runs of each function group."}
-	for i, d := range c.Decays {
-		if i == 0 || c.Decays[i-1].Setting != d.Setting {
-			figure.Panels = append(figure.Panels, page.Panel{
-				Title: d.Setting, X: page.Axis{Label: "evaluations / D"}, Y: page.Axis{Label: "ε / first ε", Log: true},
-			})
-		}
-		series := medianCourse(filter(c.runs[d.Setting], func(id bbob.ID) bool { return id.Group() == d.Group }), budget)
-		series.Label = shortGroup(d.Group)
-		panel := &figure.Panels[len(figure.Panels)-1]
-		panel.Series = append(panel.Series, series)
+	for _, decays := range list.Groups(c.Decays, func(d Decay) string { return d.Setting }) {
+		figure.Panels = append(figure.Panels, page.Panel{
+			Title: decays[0].Setting, X: page.Axis{Label: "evaluations / D"}, Y: page.Axis{Label: "ε / first ε", Log: true},
+			Series: list.Map(decays, func(d Decay) page.Series { return c.medianCourse(d, budget) }),
+		})
 	}
 	return figure
 }
 
 // medianCourse keeps a run that ended early at its last ε.
-func medianCourse(runs []run, budget int) (series page.Series) {
+func (c Contest) medianCourse(d Decay, budget int) page.Series {
 	const steps = 25
+	runs := list.Filter(c.runs[d.Setting], func(r run) bool { return r.Group() == d.Group && len(r.Course) > 0 })
+	series := page.Series{Label: shortGroup(d.Group)}
 	for step := range steps + 1 {
 		spent := float64(budget*step) / steps
-		var logs []float64
-		for _, r := range runs {
-			if len(r.Course) == 0 {
-				continue
-			}
-			latest := r.Course[0]
-			for _, m := range r.Course {
-				if float64(m.Evaluations) <= spent*float64(r.Dimension) {
-					latest = m
-				}
-			}
-			logs = append(logs, math.Log(latest.Epsilon/r.Course[0].Epsilon))
-		}
+		logs := list.Map(runs, func(r run) float64 {
+			after := sort.Search(len(r.Course), func(i int) bool { return float64(r.Course[i].Evaluations) > spent*float64(r.Dimension) })
+			return math.Log(r.Course[max(after-1, 0)].Epsilon / r.Course[0].Epsilon)
+		})
 		series.X, series.Y = append(series.X, spent), append(series.Y, math.Exp(stats.Quantile(logs, 0.5)))
 	}
 	return series

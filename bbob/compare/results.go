@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/bench"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // Results summarise a comparison. Every run has the same weight in each rate,
@@ -101,6 +103,8 @@ type run struct {
 	findings
 }
 
+func (r run) modelled() bool { return r.Generations > 0 }
+
 // Summarize computes the results from the records of all runs.
 func (c *Comparison) Summarize(records []bench.Record) (*Results, error) {
 	if len(records) != len(c.benchmark.Jobs()) {
@@ -129,98 +133,88 @@ func (c *Comparison) Summarize(records []bench.Record) (*Results, error) {
 // unimodal names the slice of bbob's functions 1, 2 and 5 to 14.
 const unimodal = "unimodal"
 
-func isUnimodal(id bbob.ID) bool {
-	parts := id.Parts()
+func isUnimodal(r run) bool {
+	parts := r.Parts()
 	return parts != nil && !slices.ContainsFunc(parts, func(p bbob.ID) bool { return p.Function == 3 || p.Function == 4 || p.Function > 14 })
 }
 
 func (c contest) summarize(runs map[string][]run) Contest {
 	result := Contest{
 		Objectives: c.objectives, Reference: c.reference, runs: runs,
-		Rows: c.rows(runs, func(bbob.ID) bool { return true }), Pools: trials(runs[c.reference]),
+		Rows: c.rows(runs, func(run) bool { return true }), Pools: trials(runs[c.reference]),
 	}
-	var dimensions []int
-	var groups []string
-	for _, r := range runs[c.entrants[0].spec] {
-		dimensions, groups = append(dimensions, r.Dimension), append(groups, r.Group())
+	problems := runs[c.entrants[0].spec]
+	for _, d := range distinct(list.Map(problems, func(r run) int { return r.Dimension })) {
+		result.Slices = append(result.Slices, Slice{Dimension: d, Rows: c.rows(runs, func(r run) bool { return r.Dimension == d })})
 	}
-	for _, d := range distinct(dimensions) {
-		result.Slices = append(result.Slices, Slice{Dimension: d, Rows: c.rows(runs, func(id bbob.ID) bool { return id.Dimension == d })})
-	}
-	groups = distinct(groups)
-	slices.SortFunc(groups, strings.Compare)
-	for _, group := range groups {
-		result.Slices = append(result.Slices, Slice{Group: group, Rows: c.rows(runs, func(id bbob.ID) bool { return id.Group() == group })})
+	for _, group := range byGroup(problems) {
+		name := group[0].Group()
+		result.Slices = append(result.Slices, Slice{Group: name, Rows: c.rows(runs, func(r run) bool { return r.Group() == name })})
 	}
 	if rows := c.rows(runs, isUnimodal); rows[0].Runs > 0 {
 		result.Slices = append(result.Slices, Slice{Group: unimodal, Rows: rows})
 	}
 	for _, e := range c.entrants {
-		for _, group := range groups {
-			if decay, ok := fitDecay(filter(runs[e.spec], func(id bbob.ID) bool { return id.Group() == group })); ok {
-				result.Decays = append(result.Decays, decay)
-			}
-		}
+		fitting := list.Filter(runs[e.spec], func(r run) bool { return len(r.Course) > 1 })
+		result.Decays = append(result.Decays, list.Map(byGroup(fitting), fitDecay)...)
 	}
 	return result
 }
 
-func filter(runs []run, keep func(bbob.ID) bool) []run {
-	return slices.DeleteFunc(slices.Clone(runs), func(r run) bool { return !keep(r.ID) })
+// byGroup divides runs into function groups, in the order of their names.
+func byGroup(runs []run) [][]run {
+	groups := list.Groups(runs, run.Group)
+	slices.SortFunc(groups, func(a, b []run) int { return cmp.Compare(a[0].Group(), b[0].Group()) })
+	return groups
 }
 
-func (c contest) rows(runs map[string][]run, keep func(bbob.ID) bool) []Row {
+func (c contest) rows(runs map[string][]run, keep func(run) bool) []Row {
 	rows := make([]Row, len(c.entrants))
-	var overHosts, overReference []*Gain
 	for i, e := range c.entrants {
-		own := filter(runs[e.spec], keep)
+		own := list.Filter(runs[e.spec], keep)
 		rows[i] = newRow(e, own)
-		if e.spec == e.plain {
-			continue
+		if e.spec != e.plain {
+			rows[i].Host = gain(own, runs[e.plain], e.plain)
 		}
-		rows[i].Host = new(gain(own, runs[e.plain], e.plain))
-		if e.spec != c.reference {
-			rows[i].Reference = new(gain(own, runs[c.reference], c.reference))
+		if e.spec != e.plain && e.spec != c.reference {
+			rows[i].Reference = gain(own, runs[c.reference], c.reference)
 		}
-		overHosts, overReference = append(overHosts, rows[i].Host), append(overReference, rows[i].Reference)
 	}
-	correct(overHosts)
-	correct(overReference)
+	correct(list.Map(rows, func(row Row) *Gain { return row.Host }))
+	correct(list.Map(rows, func(row Row) *Gain { return row.Reference }))
 	return rows
 }
 
 func newRow(e entrant, runs []run) Row {
 	mean := func(value func(run) float64) Number { return Number(meanOf(runs, value)) }
-	modelled := slices.DeleteFunc(slices.Clone(runs), func(r run) bool { return r.Generations == 0 })
+	scored := list.Filter(runs, func(r run) bool { return len(r.Hits) > 0 })
 	// The offspring of a run's unfinished last generation count only if evaluated.
 	ofOffspring := func(count func(run) int) Number {
 		return mean(func(r run) float64 { return share(count(r), max(r.Offspring, r.Evaluations)) })
 	}
 	return Row{
 		Setting: e.spec, Oracle: e.oracle, Runs: len(runs),
-		PairRates:   pairRates(runs, func(r run) (Pairs, float64) { return r.Pairs, r.Promise }),
+		PairRates:   pairRates(runs),
 		Errors:      mean(func(r run) float64 { return share(r.Errors, r.Generations) }),
 		ErrorBound:  mean(func(r run) float64 { return r.ErrorBound / float64(r.Generations) }),
 		Coverage:    mean(func(r run) float64 { return share(r.Covered, r.Intervals) }),
-		Nominal:     Number(meanOf(modelled, func(r run) float64 { return r.Nominal })),
+		Nominal:     Number(meanOf(list.Filter(runs, run.modelled), func(r run) float64 { return r.Nominal })),
 		ByThreshold: ofOffspring(func(r run) int { return r.ByThreshold }),
 		Undecided:   ofOffspring(func(r run) int { return r.Undecided }),
 		Other:       ofOffspring(func(r run) int { return r.Evaluations - r.ByThreshold - r.Undecided }),
 		Saved:       ofOffspring(func(r run) int { return max(r.Offspring-r.Evaluations, 0) }),
-		Reached:     estimateMean(runs, run.reached),
+		Reached:     estimate(list.Map(scored, run.reached), func(sample []float64) float64 { return stat.Mean(sample, nil) }),
 		Area:        mean(run.area),
 	}
 }
 
 // pairRates gives the pairs of every run the same total weight.
-func pairRates(runs []run, of func(run) (Pairs, float64)) PairRates {
-	var all []Pairs
-	promised := missing
+func pairRates(runs []run) PairRates {
+	runs = list.Filter(runs, func(r run) bool { return r.Pairs.Total > 0 })
+	all, promised := list.Map(runs, func(r run) Pairs { return r.Pairs }), missing
 	for _, r := range runs {
-		if pairs, promise := of(r); pairs.Total > 0 {
-			if all = append(all, pairs); promise < 1 {
-				promised = Number(promise)
-			}
+		if r.Promise < 1 {
+			promised = Number(r.Promise)
 		}
 	}
 	ordered := func(sample []Pairs) float64 {
@@ -238,41 +232,33 @@ func pairRates(runs []run, of func(run) (Pairs, float64)) PairRates {
 	return rates
 }
 
-func trials(runs []run) []Trial {
-	runs = slices.DeleteFunc(slices.Clone(runs), func(r run) bool { return r.Generations == 0 })
+// trials sums up each probe over the runs that have it: a folder may have been
+// continued with a catalog of more or fewer relations.
+func trials(runs []run) (trials []Trial) {
+	runs = list.Filter(runs, run.modelled)
 	if len(runs) == 0 {
 		return nil
 	}
-	// A folder may have been continued with a catalog of more or fewer relations.
-	var trials []Trial
 	for _, first := range runs[0].Probes {
-		probeOf := func(r run) *probe {
+		var probed []run // as if the probe had decided them
+		for _, r := range runs {
 			for _, p := range r.Probes {
 				if p.Relation == first.Relation && p.Level == first.Level {
-					return p
+					r.Pairs, r.Promise, r.Evaluations, r.Errors = p.Pairs, p.Promise, p.Evaluations, p.Errors
+					probed = append(probed, r)
 				}
 			}
-			return nil
 		}
-		probed := slices.DeleteFunc(slices.Clone(runs), func(r run) bool { return probeOf(r) == nil })
 		trials = append(trials, Trial{
-			Relation: first.Relation, Level: first.Level,
-			PairRates:   pairRates(probed, func(r run) (Pairs, float64) { return probeOf(r).Pairs, probeOf(r).Promise }),
-			Evaluations: Number(meanOf(probed, func(r run) float64 { return share(probeOf(r).Evaluations, r.Generations) })),
-			Errors:      Number(meanOf(probed, func(r run) float64 { return share(probeOf(r).Errors, r.Generations) })),
+			Relation: first.Relation, Level: first.Level, PairRates: pairRates(probed),
+			Evaluations: Number(meanOf(probed, func(r run) float64 { return share(r.Evaluations, r.Generations) })),
+			Errors:      Number(meanOf(probed, func(r run) float64 { return share(r.Errors, r.Generations) })),
 		})
 	}
 	return trials
 }
 
-// ranks gives each row its place by area, from 1. Equal areas share a place.
-func ranks(rows []Row) []int {
-	places := make([]int, len(rows))
-	for i, row := range rows {
-		places[i] = 1
-		for _, other := range rows {
-			places[i] += max(cmp.Compare(other.Area, row.Area), 0)
-		}
-	}
-	return places
+// rank gives a row its place among the rows by area, from 1. Equal areas share a place.
+func (row Row) rank(rows []Row) int {
+	return 1 + len(list.Filter(rows, func(other Row) bool { return cmp.Less(row.Area, other.Area) }))
 }

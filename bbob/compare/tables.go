@@ -1,12 +1,14 @@
 package compare
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
@@ -15,33 +17,27 @@ const significance = 0.05
 
 // Print writes the main tables as text, each with a few lines on how to read it.
 func (r *Results) Print(w io.Writer) error {
-	var text strings.Builder
-	for _, c := range r.Contests {
-		fmt.Fprintf(&text, "%s\n", r.title(c))
-		for _, section := range []struct {
-			title string
-			table page.Table
-		}{
-			{"What each setting saves and gains", c.gainTable()},
-			{"What each setting risks", riskTable(c.Rows)},
-			{"The relations on identical pools", c.poolTable()},
-		} {
-			if len(section.table.Rows) == 0 {
-				continue
-			}
-			fmt.Fprintf(&text, "\n%s\n\n", strings.ToUpper(section.title))
-			if err := section.table.Print(&text); err != nil {
-				return err
-			}
-			fmt.Fprintf(&text, "\n%s\n", section.table.Caption)
+	out := bufio.NewWriter(w)
+	section := func(title string, t page.Table) {
+		if len(t.Rows) > 0 {
+			fmt.Fprintf(out, "\n%s\n\n", title)
+			_ = t.Print(out) // Flush reports the error.
+			fmt.Fprintf(out, "\n%s\n", t.Caption)
 		}
-		for _, note := range c.notes() {
-			fmt.Fprintf(&text, "\n%s\n", note)
-		}
-		text.WriteString("\n")
 	}
-	_, err := io.WriteString(w, strings.TrimSuffix(text.String(), "\n"))
-	return err
+	for i, c := range r.Contests {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		fmt.Fprintln(out, r.title(c))
+		section("WHAT EACH SETTING SAVES AND GAINS", c.gainTable())
+		section("WHAT EACH SETTING RISKS", riskTable(c.Rows))
+		section("THE RELATIONS ON IDENTICAL POOLS", c.poolTable())
+		for _, note := range c.notes() {
+			fmt.Fprintf(out, "\n%s\n", note)
+		}
+	}
+	return out.Flush()
 }
 
 func (c Contest) notes() (notes []string) {
@@ -155,9 +151,6 @@ func (e Estimate) interval(decimals int) string {
 }
 
 func (g *Gain) starred() string {
-	if g == nil {
-		return page.Missing
-	}
 	if g.P < significance {
 		return fixed(g.Speedup.Value, 2) + "*"
 	}
@@ -178,34 +171,30 @@ func (c Contest) rankTable() page.Table {
 		}
 	}
 	for i, row := range c.Rows {
-		cells, winners := []string{row.label()}, []int{}
+		t.Add(row.label())
 		for column, rows := range columns {
-			place := ranks(rows)[i]
-			cell := strconv.Itoa(place)
-			switch {
-			case !rows[i].Area.finite():
-				cell, place = page.Missing, 0
-			case rows[i].Host != nil:
-				cell += " (" + rows[i].Host.starred() + ")"
+			t.Rows[i] = append(t.Rows[i], rows[i].placeAndGain(rows))
+			if rows[i].Area.finite() && rows[i].rank(rows) == 1 {
+				t.Embolden(column + 1)
 			}
-			if cells = append(cells, cell); place == 1 {
-				winners = append(winners, column+1)
-			}
-		}
-		t.Add(cells...)
-		for _, column := range winners {
-			t.Embolden(column)
 		}
 	}
 	return t
 }
 
+func (row Row) placeAndGain(rows []Row) string {
+	switch {
+	case !row.Area.finite():
+		return page.Missing
+	case row.Host == nil:
+		return strconv.Itoa(row.rank(rows))
+	}
+	return fmt.Sprintf("%d (%s)", row.rank(rows), row.Host.starred())
+}
+
 // shortGroup turns "1-separable_2-moderate" into "separable / moderate".
 func shortGroup(group string) string {
-	parts := strings.Split(group, "_")
-	for i, part := range parts {
-		parts[i] = strings.TrimLeft(part, "0123456789-")
-	}
+	parts := list.Map(strings.Split(group, "_"), func(part string) string { return strings.TrimLeft(part, "0123456789-") })
 	return strings.Join(parts, " / ")
 }
 

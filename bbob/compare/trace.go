@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -23,35 +22,33 @@ func (c *Comparison) WriteTraces(ctx context.Context, dir string, jobs int) erro
 	if err := c.benchmark.Check(dir); err != nil {
 		return err
 	}
-	var mutex sync.Mutex
-	generations := map[bench.Job][]Generation{}
-	benchmark, err := c.newBenchmark(func(job bench.Job, g Generation) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		generations[job] = append(generations[job], g)
-	})
+	runs, ctx := errgroup.WithContext(ctx)
+	runs.SetLimit(cmp.Or(jobs, runtime.GOMAXPROCS(0)))
+	algorithms := c.benchmark.Settings().Algorithms
+	for _, job := range c.benchmark.Jobs() {
+		folder := algorithms[slices.IndexFunc(algorithms, func(a bench.Algorithm) bool { return a.Name == job.Algorithm })].Folder
+		path := filepath.Join(dir, "traces", folder, fmt.Sprint(job.ID, ".csv"))
+		if _, missing := os.Stat(path); missing != nil {
+			runs.Go(func() error { return c.trace(ctx, job, path) })
+		}
+	}
+	return runs.Wait()
+}
+
+// trace makes one run again, as a benchmark of its own.
+func (c *Comparison) trace(ctx context.Context, job bench.Job, path string) error {
+	var generations []Generation
+	settings := c.problems
+	settings.Functions, settings.Dimensions, settings.Instances = []int{job.Function}, []int{job.Dimension}, []int{job.Instance}
+	settings.Algorithms = []bench.Algorithm{c.algorithm(job.Algorithm, func(_ bench.Job, g Generation) { generations = append(generations, g) })}
+	benchmark, err := bench.New(settings)
 	if err != nil {
 		return err
 	}
-	runs, ctx := errgroup.WithContext(ctx)
-	runs.SetLimit(cmp.Or(jobs, runtime.GOMAXPROCS(0)))
-	for _, job := range benchmark.Jobs() {
-		folder := benchmark.Settings().Algorithms[slices.Index(c.specs, job.Algorithm)].Folder
-		path := filepath.Join(dir, "traces", folder, fmt.Sprint(job.ID, ".csv"))
-		if _, err := os.Stat(path); err == nil {
-			continue
-		}
-		runs.Go(func() error {
-			if _, err := benchmark.Execute(ctx, job); err != nil {
-				return err
-			}
-			mutex.Lock()
-			defer mutex.Unlock()
-			defer delete(generations, job)
-			return writeTrace(path, job.Objectives(), generations[job])
-		})
+	if _, err := benchmark.Execute(ctx, job); err != nil {
+		return err
 	}
-	return runs.Wait()
+	return writeTrace(path, job.Objectives(), generations)
 }
 
 // writeTrace leaves the whole file or none.
@@ -67,7 +64,8 @@ func writeTrace(path string, objectives int, generations []Generation) error {
 			g.Offspring, g.ByThreshold, g.Undecided, g.Pairs.Total, g.Pairs.Ordered, g.Pairs.Wrong, g.Pairs.Expected,
 			g.Errors, g.ErrorBound, g.Intervals, g.Covered)
 		for k := range objectives {
-			if text.WriteByte(','); g.Epsilon != nil {
+			text.WriteByte(',')
+			if g.Epsilon != nil {
 				fmt.Fprint(&text, g.Epsilon[k])
 			}
 		}
