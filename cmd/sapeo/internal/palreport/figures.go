@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm/pal"
 	"github.com/sapeo-go/sapeo/internal/page"
@@ -127,16 +130,14 @@ func riskBlocks(s *pal.Snapshot, delta float64) []page.Block {
 	if len(risks) == 0 {
 		return nil
 	}
-	curve := page.Series{Kind: page.Step, Label: "expected rows beyond ε", X: make([]float64, len(risks)), Y: make([]float64, len(risks))}
-	sum, undecided := 0.0, 0
-	for i, risk := range risks {
-		if sum += risk; sum >= delta {
-			undecided++
-		}
-		curve.X[len(risks)-1-i], curve.Y[len(risks)-1-i] = float64(len(risks)-1-i), sum
+	// left[k] is the risk that remains without the k riskiest rows.
+	left := floats.CumSum(risks, risks)
+	undecided := len(left) - sort.SearchFloat64s(left, delta)
+	slices.Reverse(left)
+	curve := page.Series{Kind: page.Step, Label: "expected rows beyond ε", Y: left[:min(len(left), max(2*undecided, 20))]}
+	for k := range curve.Y {
+		curve.X = append(curve.X, float64(k))
 	}
-	shown := min(len(risks), max(2*undecided, 20))
-	curve.X, curve.Y = curve.X[:shown], curve.Y[:shown]
 	return []page.Block{page.Figure{
 		Name: "error",
 		Caption: "Expected error against cost: the number of rows that the model expects to beat the answer by more than ε, if the riskiest rows " +

@@ -3,6 +3,7 @@
 package palreport
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
@@ -34,24 +36,22 @@ type Outcome struct {
 
 // Print writes the outcome for a terminal.
 func (o *Outcome) Print(w io.Writer) error {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s\n\n", o.setting())
-	section := func(t page.Table) {
+	lines, tables := o.verdict(), []page.Table{o.answerTable(), o.nextTable()}
+	if o.isComparison() {
+		lines, tables = o.caveats(), nil
+	}
+	out := bufio.NewWriter(w)
+	fmt.Fprintln(out, o.setting())
+	if len(lines) > 0 {
+		fmt.Fprintf(out, "\n%s\n", strings.Join(lines, "\n"))
+	}
+	for _, t := range append(tables, o.scoreTable()) {
 		if len(t.Rows) > 0 {
-			fmt.Fprintf(&text, "\n%s\n", t.Caption)
-			_ = t.Print(&text) // a builder cannot fail
+			fmt.Fprintf(out, "\n%s\n", t.Caption)
+			_ = t.Print(out) // Flush reports the error.
 		}
 	}
-	if o.isComparison() {
-		fmt.Fprintln(&text, strings.Join(o.caveats(), "\n"))
-	} else {
-		fmt.Fprintln(&text, strings.Join(o.verdict(), "\n"))
-		section(o.answerTable())
-		section(o.nextTable())
-	}
-	section(o.scoreTable())
-	_, err := io.WriteString(w, strings.ReplaceAll(text.String(), "\n\n\n\n", "\n\n"))
-	return err
+	return out.Flush()
 }
 
 func (o *Outcome) isComparison() bool {
@@ -60,11 +60,7 @@ func (o *Outcome) isComparison() bool {
 
 func (o *Outcome) featureNames() []string {
 	features := slices.SortedFunc(slices.Values(o.Table.Features), func(a, b table.Feature) int { return a.Column - b.Column })
-	names := make([]string, len(features))
-	for i, feature := range features {
-		names[i] = feature.Name
-	}
-	return names
+	return list.Map(features, func(feature table.Feature) string { return feature.Name })
 }
 
 func goal(o table.Objective) string {
@@ -76,10 +72,9 @@ func goal(o table.Objective) string {
 
 // setting says how the table was understood.
 func (o *Outcome) setting() string {
-	var objectives []string
-	for _, objective := range o.Table.Objectives {
-		objectives = append(objectives, fmt.Sprintf("%q (%s)", objective.Name, goal(objective)))
-	}
+	objectives := list.Map(o.Table.Objectives, func(objective table.Objective) string {
+		return fmt.Sprintf("%q (%s)", objective.Name, goal(objective))
+	})
 	return fmt.Sprintf("%s: %d rows. Objectives %s. Features %s.", o.Name, o.Table.Len(),
 		strings.Join(objectives, ", "), strings.Trim(fmt.Sprintf("%q", o.featureNames()), "[]"))
 }
@@ -198,13 +193,7 @@ func answerOf(r pal.Result) Answer {
 	return Answer{r.Stop, r.Caveat, fromOne(r.Measured), fromOne(r.Failed), fromOne(r.Pareto)}
 }
 
-func fromOne(rows []int) []int {
-	numbers := make([]int, len(rows))
-	for i, row := range rows {
-		numbers[i] = row + 1
-	}
-	return numbers
-}
+func fromOne(rows []int) []int { return list.Map(rows, func(row int) int { return row + 1 }) }
 
 // Summary returns the outcome for JSON.
 func (o *Outcome) Summary() Summary {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/internal/stats"
 )
@@ -59,13 +60,7 @@ type RuleSummary struct {
 }
 
 func figuresOf(runs ...pal.Run) Figures {
-	median := func(of func(pal.Run) float64) float64 {
-		values := make([]float64, len(runs))
-		for i, run := range runs {
-			values[i] = of(run)
-		}
-		return stats.Quantile(values, 0.5)
-	}
+	median := func(of func(pal.Run) float64) float64 { return stats.Quantile(list.Map(runs, of), 0.5) }
 	const never = 1e18
 	f := Figures{
 		Measurements:          median(func(r pal.Run) float64 { return float64(r.Last.Measurements) }),
@@ -90,19 +85,12 @@ func (r Rule) runs() (runs []RunSummary) {
 }
 
 func (r Rule) summary() RuleSummary {
-	s := RuleSummary{Rule: r.Name, Runs: len(r.Runs), Figures: figuresOf(r.Runs...)}
-	for _, run := range r.Runs {
-		if run.Kept {
-			s.Kept++
-		}
-		if run.Stop == algorithm.Converged {
-			s.Converged++
-			if !run.Kept {
-				s.Broken++
-			}
-		}
+	converged := list.Filter(r.Runs, func(run pal.Run) bool { return run.Stop == algorithm.Converged })
+	kept := func(runs []pal.Run) int { return len(list.Filter(runs, func(run pal.Run) bool { return run.Kept })) }
+	return RuleSummary{
+		Rule: r.Name, Runs: len(r.Runs), Figures: figuresOf(r.Runs...),
+		Converged: len(converged), Broken: len(converged) - kept(converged), Kept: kept(r.Runs),
 	}
-	return s
 }
 
 func (o *Outcome) scoreTable() page.Table {
@@ -161,30 +149,22 @@ func (o *Outcome) stepRows() [][]string {
 }
 
 func appendNumbers(row []string, numbers ...float64) []string {
-	for _, v := range numbers {
-		row = append(row, strconv.FormatFloat(v, 'f', -1, 64))
-	}
-	return row
+	return append(row, list.Map(numbers, func(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) })...)
 }
 
 // errorFigure draws each rule's errors against its measurements.
 func (o *Outcome) errorFigure() page.Figure {
-	figure := page.Figure{Name: "error", Caption: "Error of the answer that each rule would give, against the number of measurements. " +
-		"Lines are medians over the seeds and bands quartiles; a run that has stopped keeps its last error. An error of zero lies below the axis."}
-	for title, of := range []func(pal.Step) float64{
-		func(s pal.Step) float64 { return s.HypervolumeError },
-		func(s pal.Step) float64 { return s.EpsilonError },
-	} {
-		panel := page.Panel{
-			X: page.Axis{Label: "measurements", Log: true},
-			Y: page.Axis{Label: []string{"hypervolume error (%)", "ε error (% of range)"}[title], Log: true, Min: 0.03, Max: 100},
+	panel := func(label string, of func(pal.Step) float64) page.Panel {
+		return page.Panel{
+			X: page.Axis{Label: "measurements", Log: true}, Y: page.Axis{Label: label, Log: true, Min: 0.03, Max: 100},
+			Series: list.Map(o.Rules, func(rule Rule) page.Series { return rule.curve(of) }),
 		}
-		for _, rule := range o.Rules {
-			panel.Series = append(panel.Series, rule.curve(of))
-		}
-		figure.Panels = append(figure.Panels, panel)
 	}
-	return figure
+	return page.Figure{Name: "error", Panels: []page.Panel{
+		panel("hypervolume error (%)", func(s pal.Step) float64 { return s.HypervolumeError }),
+		panel("ε error (% of range)", func(s pal.Step) float64 { return s.EpsilonError }),
+	}, Caption: "Error of the answer that each rule would give, against the number of measurements. " +
+		"Lines are medians over the seeds and bands quartiles; a run that has stopped keeps its last error. An error of zero lies below the axis."}
 }
 
 func (r Rule) curve(of func(pal.Step) float64) page.Series {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/algorithm/pal"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
@@ -37,11 +38,11 @@ func CheckFolder(dir, tablePath string) error {
 
 // Write saves the answer, the next rows or the replays, and the report in dir.
 func (o *Outcome) Write(dir string) error {
-	report, err := o.page()
-	if err == nil {
-		err = report.Write(filepath.Join(dir, reportFile))
-	}
+	snapshot, err := o.Search.Snapshot()
 	if err != nil {
+		return err
+	}
+	if err := o.page(&snapshot).Write(filepath.Join(dir, reportFile)); err != nil {
 		return err
 	}
 	save := func(name string, write func(io.Writer) error) error {
@@ -60,12 +61,8 @@ func (o *Outcome) Write(dir string) error {
 		save(stepsFile, func(w io.Writer) error { return table.WriteCSV(w, o.stepRows()) }))
 }
 
-func (o *Outcome) page() (page.Page, error) {
+func (o *Outcome) page(snapshot *pal.Snapshot) page.Page {
 	p := page.Page{Title: "Best trade-offs in " + o.Name, Subtitle: o.setting()}
-	snapshot, err := o.Search.Snapshot()
-	if err != nil {
-		return p, err
-	}
 	answerTitle := "Answer"
 	if o.isComparison() {
 		p.Add("Rules compared", o.scoreBlocks()...)
@@ -79,16 +76,16 @@ func (o *Outcome) page() (page.Page, error) {
 		blocks = append(blocks, o.nextTable())
 	}
 	if len(o.Result.Pareto) > 0 {
-		blocks = append(blocks, o.frontFigure(&snapshot), o.answerTable())
+		blocks = append(blocks, o.frontFigure(snapshot), o.answerTable())
 	}
 	p.Add(answerTitle, blocks...)
 	if o.Replay == nil {
-		p.Add("What is left to measure", riskBlocks(&snapshot, o.Delta)...)
+		p.Add("What is left to measure", riskBlocks(snapshot, o.Delta)...)
 	} else if !o.isComparison() {
 		p.Add("Error against cost", o.scoreBlocks()...)
 	}
-	p.Add("How well the model predicted", o.modelBlocks(&snapshot)...)
-	return p, nil
+	p.Add("How well the model predicted", o.modelBlocks(snapshot)...)
+	return p
 }
 
 func (o *Outcome) scoreBlocks() []page.Block {
