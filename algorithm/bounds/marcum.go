@@ -45,7 +45,8 @@ func marcum(order, a, b float64) (lower, upper float64) {
 	}
 	if m.x < m.rate+order {
 		// A small order skews the law so much that this can be the larger tail.
-		if lower = m.lowerTail(); lower < 0.9 {
+		lower = m.lowerTail()
+		if lower < 0.9 {
 			return lower, 1 - lower
 		}
 	}

@@ -93,7 +93,8 @@ func CriticalEpsilon(sigmaStar float64) float64 {
 	if !(sigmaStar > 0 && sigmaStar <= 20) {
 		return math.NaN()
 	}
-	safe, _ := number.Bisect(0, 10*sigmaStar, 64, func(epsilonStar float64) bool {
+	const halvings = 64
+	safe, _ := number.Bisect(0, 10*sigmaStar, halvings, func(epsilonStar float64) bool {
 		return LimitProgress(sigmaStar, epsilonStar, FollowMeans).Lower <= 0
 	})
 	return safe

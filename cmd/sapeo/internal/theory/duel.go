@@ -43,14 +43,12 @@ var (
 
 // selection returns the product's selection that follows a policy.
 func (p parts) selection(policy bounds.Policy) *dominance.Fronts {
-	chain := []dominance.Relation{p.u}
-	switch policy {
-	case bounds.Evaluate:
-		chain = append(chain, dominance.Exact{})
-	case bounds.FollowMeans:
-		chain = append(chain, dominance.Means{})
+	chains := [][]dominance.Relation{
+		bounds.Evaluate:    {p.u, dominance.Exact{}},
+		bounds.KeepParent:  {p.u},
+		bounds.FollowMeans: {p.u, dominance.Means{}},
 	}
-	return &dominance.Fronts{Chain: chain, Secondary: dominance.Oldest{}}
+	return &dominance.Fronts{Chain: chains[policy], Secondary: dominance.Oldest{}}
 }
 
 // fromCenter returns the squared distance from the centre of the unit cube.

@@ -104,7 +104,8 @@ func (g largestGap) limits(risk float64) bounds.Interval {
 
 // bisect returns the first point on the way at which the condition is true.
 func bisect(from, to float64, condition func(float64) bool) float64 {
-	_, first := number.Bisect(from, to, 60, condition)
+	const halvings = 60
+	_, first := number.Bisect(from, to, halvings, condition)
 	return first
 }
 

@@ -118,7 +118,7 @@ func TestInterrupt(t *testing.T) {
 
 func TestAnErrorEndsTheRunAndNamesItsClaim(t *testing.T) {
 	plan := quickPlan(t, "T2", "P1")
-	plan.parts.widthScale = -1
+	plan.widthScale = -1
 	_, err := plan.Run(t.Context(), func(int, int) {})
 	assert.ErrorContains(t, err, "P1: ")
 }
