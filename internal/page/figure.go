@@ -2,12 +2,11 @@ package page
 
 import (
 	"cmp"
-	"regexp"
-	"strings"
+	"slices"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 // Figure is a grid of panels above one legend.
@@ -42,10 +41,8 @@ const (
 	Line       Kind = iota // Low and High give a band; Y may then be nil
 	Step                   // each Y holds until the next X; a band as for Line
 	Scatter                // Low, High, Left and Right give error bars
-	Bars                   // from zero, side by side with the panel's other bars; Low and High give error bars
 	Boxes                  // rectangles from Left to Right and Low to High
 	Horizontal             // a rule across the panel at each Y
-	Vertical               // a rule across the panel at each X
 )
 
 // Series is a set of points. A NaN leaves a gap. Infinities, and values up to
@@ -69,40 +66,38 @@ type Series struct {
 const (
 	figureWidth      vg.Length = 690
 	singlePanelWidth vg.Length = 480
+	panelGap         vg.Length = 10
 )
 
-// SVG draws the figure as a document that can stand alone or inside HTML.
-func (f Figure) SVG() string {
+// draw puts the figure on the canvas that open returns for its size.
+func (f Figure) draw(open func(width, height vg.Length) vg.CanvasSizer) {
 	panels := colored(f.Panels)
-	columns, width, height := f.grid()
+	columns, size := f.grid()
 	rows := (len(panels) + columns - 1) / columns
-	key := newLegend(panels, vg.Length(columns)*width)
-	top := vg.Length(rows)*height + key.height()
-
-	svg := vgsvg.New(vg.Length(columns)*width, max(top, 1))
-	canvas := draw.New(svg)
-	canvas.SetColor(white)
-	canvas.Fill(canvas.Path())
-	frames := make([]frame, len(panels))
-	var shared margins
-	for i, panel := range panels {
-		frames[i] = newFrame(panel, width, height)
-		shared = shared.union(frames[i].margins(width))
+	plots := make([]*plot.Plot, rows*columns)
+	for k, panel := range panels {
+		plots[k] = panel.plot(size)
 	}
-	for i, frame := range frames {
-		corner := vg.Point{X: vg.Length(i%columns) * width, Y: top - vg.Length(i/columns+1)*height}
-		canvas.Rectangle = vg.Rectangle{Min: corner, Max: corner.Add(vg.Point{X: width, Y: height})}
-		frame.draw(canvas, shared)
+	tiltCrowded(plots[:len(panels)], size)
+	width := vg.Length(columns) * size.X
+	key := newLegend(panels, width)
+	canvas := draw.New(open(width, max(vg.Length(rows)*size.Y+key.height(), 1)))
+	canvas.FillPolygon(white, corners(canvas.Min, canvas.Max))
+	tiles := draw.Tiles{
+		Rows: rows, Cols: columns, PadX: panelGap, PadY: panelGap,
+		PadLeft: panelGap / 2, PadRight: panelGap / 2, PadTop: panelGap / 2, PadBottom: panelGap/2 + key.height(),
+	}
+	aligned := plot.Align(slices.Collect(slices.Chunk(plots, columns)), tiles, canvas)
+	for k, panel := range panels {
+		i, j := k/columns, k%columns
+		plots[k].Draw(aligned[i][j])
+		panel.drawHeadings(tiles.At(canvas, j, i), aligned[i][j], plots[k].DataCanvas(aligned[i][j]))
 	}
 	key.draw(canvas)
-
-	var out strings.Builder
-	_, _ = svg.WriteTo(&out) // A Builder cannot fail.
-	return tidy(out.String())
 }
 
 // grid returns the number of columns and the size of a panel.
-func (f Figure) grid() (columns int, width, height vg.Length) {
+func (f Figure) grid() (columns int, size vg.Point) {
 	switch n := len(f.Panels); {
 	case f.Columns > 0:
 		columns = f.Columns
@@ -120,22 +115,5 @@ func (f Figure) grid() (columns int, width, height vg.Length) {
 	case columns == 2:
 		aspect = 0.72
 	}
-	return columns, width, width * vg.Length(cmp.Or(max(f.Aspect, 0), aspect))
-}
-
-// The canvas names one font, in full, on every piece of text. Naming a list
-// once keeps files small and the text sans-serif on systems without that font.
-// The patterns hold characters that are escaped in text, so only markup matches.
-var fontOnce = strings.NewReplacer(
-	"\n\t"+`style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`, ` style="`,
-	"<svg ", `<svg font-family="Liberation Sans,Helvetica,Arial,sans-serif" stroke-linejoin="round" `,
-)
-
-var powerOfTen = regexp.MustCompile(`>10\^(−?\d+)</text>`)
-
-// tidy drops the XML prologue, which HTML forbids, and raises exponents.
-func tidy(svg string) string {
-	_, svg, _ = strings.Cut(svg, "-->\n")
-	svg = fontOnce.Replace(svg)
-	return powerOfTen.ReplaceAllString(svg, `>10<tspan dy="-3.5" font-size="75%">$1</tspan></text>`)
+	return columns, vg.Point{X: width, Y: width * vg.Length(cmp.Or(max(f.Aspect, 0), aspect))}
 }

@@ -8,6 +8,7 @@ package page
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -15,6 +16,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -24,23 +26,21 @@ import (
 type Page struct {
 	Title    string
 	Subtitle string
-	Sections []Section
+
+	sections, figures []*view
+	tables            int
 }
 
-// Section is a titled part of a page. Sections without blocks are left out.
-type Section struct {
-	Title  string
-	Blocks []Block
-}
-
-// Add appends a section.
+// Add appends a titled section, unless it has no blocks.
 func (p *Page) Add(title string, blocks ...Block) {
-	p.Sections = append(p.Sections, Section{title, blocks})
+	if len(blocks) > 0 {
+		p.sections = append(p.sections, Fold{title, blocks}.view(p))
+	}
 }
 
 // Block is a [Text], [Note], [Code], [Table], [Figure] or [Fold].
 type Block interface {
-	view(*layout) view
+	view(*Page) *view
 }
 
 // Text is a paragraph.
@@ -67,102 +67,79 @@ var source string
 // Write saves the page at path and its figures in the folder "figures" beside
 // it, creating folders as needed.
 func (p Page) Write(path string) error {
-	doc := layout{Title: p.Title, Subtitle: p.Subtitle, taken: map[string]bool{}}
-	for _, section := range p.Sections {
-		if len(section.Blocks) > 0 {
-			doc.Sections = append(doc.Sections, view{Text: section.Title, Children: doc.views(section.Blocks)})
-		}
-	}
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	if err := doc.drawFigures(filepath.Join(dir, figureFolder)); err != nil {
+	if err := p.drawFigures(filepath.Join(dir, figureFolder)); err != nil {
 		return err
 	}
 	var html bytes.Buffer
+	doc := view{Text: p.Title, Subtitle: p.Subtitle, Children: p.sections}
 	if err := template.Must(template.New("page").Parse(source)).Execute(&html, doc); err != nil {
 		return err
 	}
 	return os.WriteFile(path, html.Bytes(), 0o666)
 }
 
-// layout is a page as the template sees it, with figures and tables numbered.
-type layout struct {
-	Title, Subtitle string
-	Sections        []view
-
-	figures []*figureView
-	tables  int
-	taken   map[string]bool // file names
-}
-
-// view is one block as the template sees it.
+// view is the page, or one of its blocks, as the template sees it.
 type view struct {
-	Kind     string
-	Text     string
-	Number   int
-	Children []view
-	Figure   *figureView
-	Table    tableView
-}
+	Kind           string
+	Text, Subtitle string
+	Number         int
+	Children       []*view
 
-type figureView struct {
-	Figure
+	figure Figure
 	File   string
 	Inline template.HTML
+
+	Header []cellView
+	Rows   []rowView
 }
 
-func (l *layout) views(blocks []Block) []view {
-	views := make([]view, len(blocks))
-	for i, block := range blocks {
-		views[i] = block.view(l)
+func (t Text) view(*Page) *view { return &view{Kind: "text", Text: string(t)} }
+func (n Note) view(*Page) *view { return &view{Kind: "note", Text: string(n)} }
+func (c Code) view(*Page) *view { return &view{Kind: "code", Text: string(c)} }
+
+func (f Fold) view(p *Page) *view {
+	fold := &view{Kind: "fold", Text: f.Title}
+	for _, block := range f.Blocks {
+		fold.Children = append(fold.Children, block.view(p))
 	}
-	return views
+	return fold
 }
 
-func (t Text) view(*layout) view { return view{Kind: "text", Text: string(t)} }
-func (n Note) view(*layout) view { return view{Kind: "note", Text: string(n)} }
-func (c Code) view(*layout) view { return view{Kind: "code", Text: string(c)} }
-
-func (f Fold) view(l *layout) view {
-	return view{Kind: "fold", Text: f.Title, Children: l.views(f.Blocks)}
-}
-
-func (f Figure) view(l *layout) view {
-	figure := &figureView{Figure: f, File: l.fileName(f.Name)}
-	l.figures = append(l.figures, figure)
-	return view{Kind: "figure", Text: f.Caption, Number: len(l.figures), Figure: figure}
+func (f Figure) view(p *Page) *view {
+	v := &view{Kind: "figure", Text: f.Caption, Number: len(p.figures) + 1, figure: f, File: p.fileName(f.Name)}
+	p.figures = append(p.figures, v)
+	return v
 }
 
 var unsafeInFileName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // fileName returns an unused name that is valid on every system.
-func (l *layout) fileName(name string) string {
+func (p *Page) fileName(name string) string {
 	const longest = 80
 	stem := strings.Trim(unsafeInFileName.ReplaceAllString(strings.ToLower(name), "-"), "-")
-	if stem = stem[:min(len(stem), longest)]; stem == "" {
-		stem = "figure"
-	}
+	stem = cmp.Or(stem[:min(len(stem), longest)], "figure")
 	file := stem + ".svg"
-	for n := 2; l.taken[file]; n++ {
+	for n := 2; slices.ContainsFunc(p.figures, func(v *view) bool { return v.File == file }); n++ {
 		file = fmt.Sprintf("%s-%d.svg", stem, n)
 	}
-	l.taken[file] = true
 	return file
 }
 
-func (l *layout) drawFigures(dir string) error {
+func (p *Page) drawFigures(dir string) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, figure := range l.figures {
+	for _, v := range p.figures {
 		group.Go(func() error {
-			svg := figure.SVG()
-			figure.Inline = template.HTML(svg) // The SVG canvas escapes all text.
+			svg := v.figure.SVG()
+			v.Inline = template.HTML(svg) // The SVG canvas escapes all text.
 			if err := os.MkdirAll(dir, 0o777); err != nil {
 				return err
 			}
-			return os.WriteFile(filepath.Join(dir, figure.File), []byte(svg), 0o666)
+			return os.WriteFile(filepath.Join(dir, v.File), []byte(svg), 0o666)
 		})
 	}
 	return group.Wait()

@@ -49,7 +49,7 @@ func TestAnyDataGivesValidSVG(t *testing.T) {
 	})
 	series := rapid.Custom(func(t *rapid.T) page.Series {
 		return page.Series{
-			Kind: page.Kind(rapid.IntRange(0, int(page.Vertical)).Draw(t, "kind")), Markers: rapid.Bool().Draw(t, "markers"),
+			Kind: page.Kind(rapid.IntRange(0, int(page.Horizontal)).Draw(t, "kind")), Markers: rapid.Bool().Draw(t, "markers"),
 			X: numbers.Draw(t, "x"), Y: numbers.Draw(t, "y"), Low: numbers.Draw(t, "low"), High: numbers.Draw(t, "high"),
 			Left: numbers.Draw(t, "left"), Right: numbers.Draw(t, "right"),
 		}

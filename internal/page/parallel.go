@@ -15,16 +15,24 @@ type Group struct {
 // in a figure with Columns set to 1.
 func Parallel(axes []Axis, groups ...Group) Panel {
 	panel := Panel{Y: Axis{Names: []string{""}, Min: -0.04, Max: 1.04}}
+	columns := map[int][]float64{}
+	for _, group := range groups {
+		for _, row := range group.Rows {
+			for j, value := range row {
+				columns[j] = append(columns[j], value)
+			}
+		}
+	}
 	scales := make([]scale, len(axes))
-	rules := Series{Kind: Vertical, Color: Black}
+	rules := Series{Color: Black, Faint: true}
 	ticks := Series{Kind: Scatter, Color: Black, Faint: true}
 	for j, axis := range axes {
-		scales[j] = newScale(axis, [][]float64{column(groups, j)}, 5)
+		scales[j] = newScale(axis, [][]float64{columns[j]}, 5)
 		panel.X.Names = append(panel.X.Names, axis.Label)
-		rules.X = append(rules.X, float64(j))
+		rules.X, rules.Y = append(rules.X, float64(j), float64(j), math.NaN()), append(rules.Y, math.Inf(-1), math.Inf(1), math.NaN())
 		for _, t := range scales[j].ticks {
-			if t.label != "" {
-				ticks.X, ticks.Y, ticks.Notes = append(ticks.X, float64(j)), append(ticks.Y, t.position), append(ticks.Notes, t.label)
+			if !t.IsMinor() {
+				ticks.X, ticks.Y, ticks.Notes = append(ticks.X, float64(j)), append(ticks.Y, t.Value), append(ticks.Notes, t.Label)
 			}
 		}
 	}
@@ -33,18 +41,6 @@ func Parallel(axes []Axis, groups ...Group) Panel {
 	}
 	panel.Series = append(panel.Series, rules, ticks)
 	return panel
-}
-
-func column(groups []Group, j int) []float64 {
-	var values []float64
-	for _, group := range groups {
-		for _, row := range group.Rows {
-			if j < len(row) {
-				values = append(values, row[j])
-			}
-		}
-	}
-	return values
 }
 
 func (g Group) lines(scales []scale) Series {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"gonum.org/v1/plot"
 )
 
 // scale is an axis with its range settled. Its limits are in drawn units,
@@ -11,13 +13,7 @@ import (
 type scale struct {
 	Axis
 	low, high float64
-	ticks     []tick
-}
-
-// tick is a mark on an axis. Minor ticks have no label.
-type tick struct {
-	position float64 // from 0 to 1
-	label    string
+	ticks     []plot.Tick // at positions from 0 to 1
 }
 
 // newScale fits the axis to the values and gives it at most about maxTicks labels.
@@ -77,7 +73,8 @@ func (s *scale) fit(values [][]float64) {
 	low, high = s.drawn(low), s.drawn(high)
 	margin := 0.04 * (high - low)
 	if size := max(-low, high); margin <= 1e-14*size || margin < 1/largest {
-		if margin = 0.05 * size; s.Log || margin < 1/largest {
+		margin = 0.05 * size
+		if s.Log || margin < 1/largest {
 			margin = 1
 		}
 	}
@@ -87,7 +84,7 @@ func (s *scale) fit(values [][]float64) {
 func (s *scale) addTick(value float64, label string) {
 	const slack = 1e-9
 	if p := s.position(value); p >= -slack && p <= 1+slack {
-		s.ticks = append(s.ticks, tick{p, label})
+		s.ticks = append(s.ticks, plot.Tick{Value: min(max(p, 0), 1), Label: printable(label)})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -12,40 +13,48 @@ import (
 // area is the part of a panel inside its axes.
 type area struct {
 	draw.Canvas
-	frame *frame
+	x, y   scale
+	series []Series
 }
 
 const markerRadius vg.Length = 2.6
 
-func (a area) drawSeries() {
-	var bars, barsDrawn int
-	for _, s := range a.frame.Series {
-		switch s.Kind {
-		case Bars:
-			bars++
-		case Line, Step:
+// Plot implements [plot.Plotter].
+func (a area) Plot(c draw.Canvas, _ *plot.Plot) {
+	c.StrokeLines(borderLine, corners(c.Min, c.Max))
+	a.Canvas = c
+	a.draw()
+}
+
+func (a area) draw() {
+	for _, s := range a.series {
+		if s.Kind == Line || s.Kind == Step {
 			a.drawBand(s) // First, so that no band hides a line.
 		}
 	}
-	for _, s := range a.frame.Series {
+	for _, s := range a.series {
 		switch s.Kind {
 		case Line, Step:
 			a.drawLine(s)
 		case Scatter:
 			a.drawScatter(s)
-		case Bars:
-			a.drawBars(s, barsDrawn, bars)
-			barsDrawn++
 		case Boxes:
 			a.drawBoxes(s)
-		case Horizontal, Vertical:
-			a.drawRules(s)
+		case Horizontal:
+			for _, y := range s.Y {
+				a.stroke(s.stroke(), a.point(math.Inf(-1), y), a.point(math.Inf(1), y))
+			}
 		}
 	}
 }
 
 func (a area) point(x, y float64) vg.Point {
-	return vg.Point{X: a.X(a.frame.x.position(x)), Y: a.Y(a.frame.y.position(y))}
+	return rounded(vg.Point{X: a.X(a.x.position(x)), Y: a.Y(a.y.position(y))})
+}
+
+// rounded drops the digits that no eye can see, which keeps files small.
+func rounded(p vg.Point) vg.Point {
+	return vg.Point{X: vg.Length(math.Round(float64(p.X)*10) / 10), Y: vg.Length(math.Round(float64(p.Y)*10) / 10)}
 }
 
 func (a area) points(xs, ys []float64) []vg.Point {
@@ -60,14 +69,21 @@ func isGap(p vg.Point) bool { return math.IsNaN(float64(p.X + p.Y)) }
 
 // bleed is the area and a hair more, so that rounding loses no point on its edge.
 func (a area) bleed() *draw.Canvas {
-	const hair = 0.01
+	const hair = 0.1
 	c := draw.Crop(a.Canvas, -hair, hair, -hair, hair)
 	return &c
 }
 
-func (a area) stroke(style draw.LineStyle, lines [][]vg.Point) {
-	lines = slices.DeleteFunc(lines, func(line []vg.Point) bool { return slices.ContainsFunc(line, isGap) })
-	strokeAll(a.Canvas, style, a.bleed().ClipLinesXY(lines...))
+// stroke draws the visible part of a line, unless it has a gap.
+func (a area) stroke(style draw.LineStyle, line ...vg.Point) {
+	if !slices.ContainsFunc(line, isGap) {
+		a.StrokeLines(style, a.bleed().ClipLinesXY(line)...)
+	}
+}
+
+// corners returns the closed outline of the rectangle between two points.
+func corners(a, b vg.Point) []vg.Point {
+	return []vg.Point{a, {X: b.X, Y: a.Y}, b, {X: a.X, Y: b.Y}, a}
 }
 
 // stretches yields the ranges [from, to) of n indices that lie between gaps.
@@ -105,146 +121,83 @@ func (s Series) outline(points []vg.Point) []vg.Point {
 
 func (a area) drawBand(s Series) {
 	low, high := a.points(s.X, s.Low), a.points(s.X, s.High)
-	var polygons [][]vg.Point
 	for from, to := range stretches(min(len(low), len(high)), func(i int) bool { return isGap(low[i].Add(high[i])) }) {
 		back := s.outline(high[from:to])
 		slices.Reverse(back)
-		polygons = append(polygons, a.ClipPolygonXY(append(s.outline(low[from:to]), back...)))
+		a.FillPolygon(s.shade(), a.ClipPolygonXY(append(s.outline(low[from:to]), back...)))
 	}
-	fillAll(a.Canvas, s.shade(), polygons)
 }
 
 func (a area) drawLine(s Series) {
 	points := a.points(s.X, s.Y)
-	var lines [][]vg.Point
 	var marked []vg.Point
 	for from, to := range stretches(len(points), func(i int) bool { return isGap(points[i]) }) {
 		if to-from == 1 {
 			marked = append(marked, points[from]) // It would not show as a line.
-		} else {
-			lines = append(lines, s.outline(points[from:to]))
 		}
+		a.stroke(s.stroke(), s.outline(points[from:to])...)
 	}
 	if s.Markers {
 		marked = spreadOut(points, a.Size().X, s.Color)
 	}
-	a.stroke(s.stroke(), lines)
-	a.mark(s, marked)
+	a.mark(s, marked, a.visible(marked))
 }
 
-func (a area) mark(s Series, points []vg.Point) {
-	var shapes [][]vg.Point
-	visible := a.visible(points)
+func (a area) mark(s Series, points []vg.Point, visible []int) {
+	const crowd = 150
 	radius := markerRadius
-	if len(visible) > 150 || s.Faint {
+	if len(visible) > crowd || s.Faint && len(visible) > 1 {
 		radius *= 0.6
 	}
 	for _, i := range visible {
-		shapes = append(shapes, s.Color.marker(points[i], radius))
+		a.FillPolygon(s.fill(), s.Color.marker(points[i], radius))
 	}
-	fillAll(a.Canvas, s.fill(), shapes)
 }
 
 func (a area) drawScatter(s Series) {
 	points := a.points(s.X, s.Y)
 	visible := a.visible(points)
-	a.drawErrorBars(s, s.stroke(), visible)
-	a.mark(s, points)
 	for _, i := range visible {
-		if i >= len(s.Notes) {
-			break
-		}
-		note := fitted(tickText, s.Notes[i], a.Size().X/2)
-		align, offset := draw.XLeft, vg.Point{X: 2 * markerRadius, Y: markerRadius}
-		if points[i].X+offset.X+textWidth(tickText, note) > a.Max.X {
-			align, offset.X = draw.XRight, -offset.X
-		}
-		write(a.Canvas, tickText, align, points[i].Add(offset), note)
-	}
-}
-
-func (a area) drawErrorBars(s Series, style draw.LineStyle, indices []int) {
-	var lines [][]vg.Point
-	add := func(from, to, serif vg.Point) {
-		lines = append(lines, []vg.Point{from, to},
-			[]vg.Point{from.Sub(serif), from.Add(serif)}, []vg.Point{to.Sub(serif), to.Add(serif)})
-	}
-	for _, i := range indices {
 		if i < min(len(s.Low), len(s.High)) {
-			add(a.point(s.X[i], s.Low[i]), a.point(s.X[i], s.High[i]), vg.Point{X: 2})
+			a.drawErrorBar(s, a.point(s.X[i], s.Low[i]), a.point(s.X[i], s.High[i]), vg.Point{X: 2})
 		}
 		if i < min(len(s.Left), len(s.Right)) {
-			add(a.point(s.Left[i], s.Y[i]), a.point(s.Right[i], s.Y[i]), vg.Point{Y: 2})
+			a.drawErrorBar(s, a.point(s.Left[i], s.Y[i]), a.point(s.Right[i], s.Y[i]), vg.Point{Y: 2})
 		}
 	}
+	a.mark(s, points, visible)
+	for _, i := range visible {
+		if i < len(s.Notes) {
+			a.drawNote(points[i], fitted(tickText, s.Notes[i], a.Size().X/2))
+		}
+	}
+}
+
+func (a area) drawErrorBar(s Series, from, to, serif vg.Point) {
+	style := s.stroke()
 	style.Dashes = nil
-	a.stroke(style, lines)
+	a.stroke(style, from, to)
+	a.stroke(style, from.Sub(serif), from.Add(serif))
+	a.stroke(style, to.Sub(serif), to.Add(serif))
 }
 
-// spacing returns the smallest distance between neighbouring values, or 1 if there is none.
-func spacing(xs []float64) float64 {
-	smallest := math.Inf(1)
-	for i := 1; i < len(xs); i++ {
-		if d := math.Abs(xs[i] - xs[i-1]); d > 0 {
-			smallest = min(smallest, d)
-		}
+// drawNote writes to the right of a point, or to the left where there is no room.
+func (a area) drawNote(at vg.Point, note string) {
+	style, offset := tickText, vg.Point{X: 2 * markerRadius, Y: -markerRadius / 2}
+	if at.X+offset.X+style.Width(note) > a.Max.X {
+		style.XAlign, offset.X = draw.XRight, -offset.X
 	}
-	if math.IsInf(smallest, 1) {
-		return 1
-	}
-	return smallest
-}
-
-// drawBars draws the series as the k-th of n bars at each X.
-func (a area) drawBars(s Series, k, n int) {
-	width := 0.8 * spacing(s.X) / float64(n)
-	if len(a.frame.X.Names) > 0 {
-		width = 0.8 / float64(n)
-	}
-	s.X = slices.Clone(s.X[:min(len(s.X), len(s.Y))])
-	var bars [][]vg.Point
-	var indices []int
-	for i := range s.X {
-		s.X[i] += width * (float64(k) - float64(n-1)/2)
-		if bar := a.box(s.X[i]-width/2, s.X[i]+width/2, 0, s.Y[i]); bar != nil {
-			bars, indices = append(bars, bar), append(indices, i)
-		}
-	}
-	fillAll(a.Canvas, s.fill(), bars)
-	a.drawErrorBars(s, draw.LineStyle{Color: ink, Width: 0.7}, indices)
-}
-
-// box returns the outline of the visible part of a rectangle, or nil.
-func (a area) box(left, right, low, high float64) []vg.Point {
-	from, to := a.point(left, low), a.point(right, high)
-	if isGap(from.Add(to)) {
-		return nil
-	}
-	return a.bleed().ClipPolygonXY(corners(from, to))
+	a.FillText(style, at.Add(offset), note)
 }
 
 func (a area) drawBoxes(s Series) {
 	var boxes [][]vg.Point
 	n := min(len(s.Left), len(s.Right), len(s.Low), len(s.High))
 	for i := 0; i < n; i += 1 + n/maxShapes {
-		if box := a.box(s.Left[i], s.Right[i], s.Low[i], s.High[i]); len(box) > 0 {
-			boxes = append(boxes, append(box, box[0]))
+		if from, to := a.point(s.Left[i], s.Low[i]), a.point(s.Right[i], s.High[i]); !isGap(from.Add(to)) {
+			boxes = append(boxes, corners(from, to))
+			a.FillPolygon(s.shade(), a.ClipPolygonXY(corners(from, to)))
 		}
 	}
-	fillAll(a.Canvas, s.shade(), boxes)
-	strokeAll(a.Canvas, draw.LineStyle{Color: s.Color.withOpacity(0.45), Width: 0.4}, boxes)
-}
-
-func (a area) drawRules(s Series) {
-	var lines [][]vg.Point
-	if s.Kind == Horizontal {
-		for _, p := range a.points(s.Y, s.Y) {
-			lines = append(lines, []vg.Point{{X: a.Min.X, Y: p.Y}, {X: a.Max.X, Y: p.Y}})
-		}
-	} else {
-		for _, p := range a.points(s.X, s.X) {
-			lines = append(lines, []vg.Point{{X: p.X, Y: a.Min.Y}, {X: p.X, Y: a.Max.Y}})
-		}
-	}
-	a.stroke(s.stroke(), lines)
+	a.StrokeLines(draw.LineStyle{Color: s.Color.withOpacity(0.45), Width: 0.4}, a.bleed().ClipLinesXY(boxes...)...)
 }

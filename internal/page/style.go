@@ -1,14 +1,11 @@
 package page
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"slices"
-	"strings"
 
-	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/font/liberation"
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -70,7 +67,7 @@ func (c Color) marker(center vg.Point, radius vg.Length) []vg.Point {
 	outline := make([]vg.Point, int(shape.corners))
 	for i := range outline {
 		sin, cos := math.Sincos(2 * math.Pi * (float64(i) + shape.turn) / shape.corners)
-		outline[i] = center.Add(vg.Point{X: vg.Length(sin), Y: vg.Length(cos)}.Scale(radius * vg.Length(shape.size)))
+		outline[i] = rounded(center.Add(vg.Point{X: vg.Length(sin), Y: vg.Length(cos)}.Scale(radius * vg.Length(shape.size))))
 	}
 	return outline
 }
@@ -102,15 +99,21 @@ func (s Series) stroke() draw.LineStyle {
 	return style
 }
 
+func allSeries(panels []Panel) (all []Series) {
+	for _, panel := range panels {
+		all = append(all, panel.Series...)
+	}
+	return all
+}
+
 // colored returns a copy of the panels in which every series has a colour:
 // that of its label, or else the first one that the figure does not use yet.
 func colored(panels []Panel) []Panel {
 	byLabel, used := map[string]Color{}, map[Color]bool{}
-	for _, panel := range panels {
-		for _, s := range panel.Series {
-			if used[s.Color] = true; s.Color != 0 && s.Label != "" {
-				byLabel[s.Label] = s.Color
-			}
+	for _, s := range allSeries(panels) {
+		used[s.Color] = true
+		if s.Color != 0 && s.Label != "" {
+			byLabel[s.Label] = s.Color
 		}
 	}
 	panels = slices.Clone(panels)
@@ -118,69 +121,13 @@ func colored(panels []Panel) []Panel {
 	for i := range panels {
 		panels[i].Series = slices.Clone(panels[i].Series)
 		for j, s := range panels[i].Series {
-			if s.Color != 0 {
-				continue
-			}
-			for ; byLabel[s.Label] == 0; next++ {
+			for ; s.Color == 0 && byLabel[s.Label] == 0; next++ {
 				if !used[next] {
 					byLabel[s.Label] = next
 				}
 			}
-			panels[i].Series[j].Color = byLabel[s.Label]
+			panels[i].Series[j].Color = cmp.Or(s.Color, byLabel[s.Label])
 		}
 	}
 	return panels
-}
-
-var (
-	fonts     = text.Plain{Fonts: font.NewCache(liberation.Collection())}
-	tickText  = textStyle(8.5)
-	labelText = textStyle(9.5)
-	titleText = textStyle(10)
-)
-
-func textStyle(size vg.Length) text.Style {
-	return text.Style{Color: ink, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Handler: fonts}
-}
-
-// write draws one line of text, centred vertically on the point.
-func write(c draw.Canvas, style text.Style, align text.XAlignment, at vg.Point, line string) {
-	if line == "" {
-		return
-	}
-	const halfCapHeight = 0.35
-	offset := vg.Point{X: vg.Length(align) * textWidth(style, line), Y: -halfCapHeight * style.Font.Size}
-	if style.Rotation != 0 {
-		c.Push()
-		defer c.Pop()
-		c.Translate(at)
-		c.Rotate(style.Rotation)
-		at = vg.Point{}
-	}
-	c.SetColor(style.Color)
-	c.FillString(fonts.Fonts.Lookup(style.Font, style.Font.Size), rounded(at.Add(offset)), line)
-}
-
-func textWidth(style text.Style, line string) vg.Length {
-	face := fonts.Fonts.Lookup(style.Font, style.Font.Size)
-	if exponent, ok := strings.CutPrefix(line, "10^"); ok {
-		return face.Width("10") + 0.75*face.Width(exponent)
-	}
-	return face.Width(line)
-}
-
-// fitted returns the text as one line, cut short if it is wider than width.
-func fitted(style text.Style, line string, width vg.Length) string {
-	const longest = 200
-	runes := []rune(printable(line))
-	line = string(runes[:min(len(runes), longest)])
-	for n := min(len(runes), longest) - 1; n > 0 && textWidth(style, line) > width; n-- {
-		line = string(runes[:n]) + "…"
-	}
-	return line
-}
-
-// rounded drops the digits that no eye can see, which keeps files small.
-func rounded(p vg.Point) vg.Point {
-	return vg.Point{X: vg.Length(math.Round(float64(p.X)*10) / 10), Y: vg.Length(math.Round(float64(p.Y)*10) / 10)}
 }

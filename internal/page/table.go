@@ -45,7 +45,7 @@ func (t Table) Print(w io.Writer) error {
 		rows = slices.Concat([][]string{t.Header}, rows)
 	}
 	numeric := t.numericColumns()
-	widths := make([]int, len(numeric))
+	widths := map[int]int{}
 	for _, row := range rows {
 		for j, cell := range row {
 			widths[j] = max(widths[j], runewidth.StringWidth(printable(cell)))
@@ -56,7 +56,7 @@ func (t Table) Print(w io.Writer) error {
 		cells := make([]string, len(row))
 		for j, cell := range row {
 			pad := runewidth.FillRight
-			if numeric[j] {
+			if numeric(j) {
 				pad = runewidth.FillLeft
 			}
 			cells[j] = pad(printable(cell), widths[j])
@@ -69,33 +69,19 @@ func (t Table) Print(w io.Writer) error {
 
 var startsAsNumber = regexp.MustCompile(`^[<>≤≥≈±+−-]? ?(\.?\d|∞)`)
 
-// numericColumns reports for each column whether at least half of its filled
-// cells start with a number.
-func (t Table) numericColumns() []bool {
-	columns := len(t.Header)
-	for _, row := range t.Rows {
-		columns = max(columns, len(row))
-	}
-	numbers, words := make([]int, columns), make([]int, columns)
+// numericColumns returns whether at least half of a column's filled cells start with a number.
+func (t Table) numericColumns() func(column int) bool {
+	lead := map[int]int{} // of numbers over words
 	for _, row := range t.Rows {
 		for j, cell := range row {
 			if startsAsNumber.MatchString(cell) {
-				numbers[j]++
+				lead[j]++
 			} else if cell != "" && cell != Missing {
-				words[j]++
+				lead[j]--
 			}
 		}
 	}
-	numeric := make([]bool, columns)
-	for j := range numeric {
-		numeric[j] = numbers[j] >= words[j]
-	}
-	return numeric
-}
-
-type tableView struct {
-	Header []cellView
-	Rows   []rowView
+	return func(column int) bool { return lead[column] >= 0 }
 }
 
 type rowView struct {
@@ -109,13 +95,13 @@ type cellView struct {
 	Strong bool
 }
 
-func (t Table) view(l *layout) view {
+func (t Table) view(p *Page) *view {
 	numeric := t.numericColumns()
 	cells := func(i int, row []string) []cellView {
 		views := make([]cellView, len(row))
 		for j, text := range row {
 			views[j] = cellView{Text: text, Strong: t.Strong[Cell{i, j}]}
-			if numeric[j] {
+			if numeric(j) {
 				views[j].Class = "n"
 			} else if len(text) <= 30 && j > 0 {
 				views[j].Class = "w"
@@ -125,14 +111,15 @@ func (t Table) view(l *layout) view {
 	}
 	continues := func(row []string) bool { return len(row) == 0 || row[0] == "" }
 	grouped := slices.ContainsFunc(t.Rows, continues)
-	table := tableView{Header: cells(-1, t.Header)}
+	table := &view{Kind: "table", Text: t.Caption, Header: cells(-1, t.Header)}
 	for i, row := range t.Rows {
 		table.Rows = append(table.Rows, rowView{grouped && i > 0 && !continues(row), cells(i, row)})
 	}
 	if t.Caption != "" {
-		l.tables++
+		p.tables++
+		table.Number = p.tables
 	}
-	return view{Kind: "table", Text: t.Caption, Number: l.tables, Table: table}
+	return table
 }
 
 // Missing fills a cell that has no value.

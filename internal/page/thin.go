@@ -62,19 +62,15 @@ func (a area) visible(points []vg.Point) []int {
 // each other.
 func spreadOut(points []vg.Point, width vg.Length, color Color) []vg.Point {
 	const few, markers = 30, 5
+	points = slices.DeleteFunc(slices.Clone(points), isGap)
 	if len(points) <= few {
 		return points
 	}
 	var picked []vg.Point
 	distance := width / markers
 	_, stagger := math.Modf(math.Abs(float64(color)) * math.Phi)
-	next := vg.Length(math.NaN())
+	next := points[0].X + vg.Length(stagger)*distance
 	for _, p := range points {
-		if isGap(p) {
-			continue
-		} else if math.IsNaN(float64(next)) {
-			next = p.X + vg.Length(stagger)*distance
-		}
 		if p.X >= next {
 			picked, next = append(picked, p), p.X+distance
 		}

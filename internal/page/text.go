@@ -1,0 +1,71 @@
+package page
+
+import (
+	"math"
+	"strings"
+	"sync"
+
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+var (
+	sans      = font.Font{Typeface: "Liberation", Variant: "Sans"}
+	fonts     = lettering{text.Plain{Fonts: font.DefaultCache}}
+	tickText  = text.Style{Color: ink, Font: font.From(sans, 8.5), Handler: fonts}
+	labelText = text.Style{Color: ink, Font: font.From(sans, 9.5), Handler: fonts}
+	titleText = text.Style{Color: ink, Font: font.From(sans, 10), Handler: fonts, XAlign: draw.XCenter}
+)
+
+// lettering writes lines in sans, and leaves a power of ten the room that it
+// needs once its exponent is raised.
+type lettering struct{ text.Plain }
+
+// These are kept at size 1, for gonum measures a label dozens of times.
+var (
+	face    = font.DefaultCache.Lookup(sans, 1)
+	extents = face.Extents()
+	widths  sync.Map // by line
+)
+
+// Extents implements [text.Handler].
+func (lettering) Extents(f font.Font) font.Extents {
+	return font.Extents{Ascent: extents.Ascent * f.Size, Descent: extents.Descent * f.Size, Height: extents.Height * f.Size}
+}
+
+// Box implements [text.Handler].
+func (lettering) Box(line string, f font.Font) (width, height, depth vg.Length) {
+	known, ok := widths.Load(line)
+	if !ok {
+		known = face.Width(line)
+		if exponent, ok := strings.CutPrefix(line, "10^"); ok {
+			known = face.Width("10") + 0.75*face.Width(exponent)
+		}
+		widths.Store(line, known)
+	}
+	return known.(vg.Length) * f.Size, extents.Ascent * f.Size, extents.Descent * f.Size
+}
+
+// Draw implements [text.Handler].
+func (l lettering) Draw(c vg.Canvas, line string, style text.Style, at vg.Point) {
+	if strings.TrimSpace(line) == "" {
+		return
+	}
+	sin, cos := math.Sincos(style.Rotation)
+	at = at.Add(vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(vg.Length(style.XAlign) * style.Width(line)))
+	style.XAlign = draw.XLeft
+	l.Plain.Draw(c, line, style, at)
+}
+
+// fitted returns the text as one line, cut short if it is wider than width.
+func fitted(style text.Style, line string, width vg.Length) string {
+	const longest = 200
+	runes := []rune(printable(line))
+	line = string(runes[:min(len(runes), longest)])
+	for n := min(len(runes), longest) - 1; n > 0 && style.Width(line) > width; n-- {
+		line = string(runes[:n]) + "…"
+	}
+	return line
+}
