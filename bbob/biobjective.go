@@ -8,40 +8,46 @@ import (
 	"strings"
 )
 
-const basicPairs = 55
+const basicPairs, pairInstances = 55, 15
 
-// pairs holds the two bbob functions of each bi-objective one.
-var pairs = func() (pairs [][2]int) {
+// pairs holds the bi-objective functions: each two of ten basic ones and then,
+// in the extension, the other pairs within each group, leaving out f16.
+var pairs = func() (pairs []family) {
+	single := singles()
 	basic := []int{1, 2, 6, 8, 13, 14, 15, 17, 20, 21}
 	for i, a := range basic {
 		for _, b := range basic[i:] {
-			pairs = append(pairs, [2]int{a, b})
+			pairs = append(pairs, pair(single[a-1], single[b-1]))
 		}
 	}
-	// The extension adds the other pairs within each group, leaving out f16.
-	for _, group := range [][]int{{1, 2, 3, 4, 5}, {6, 7, 8, 9}, {10, 11, 12, 13, 14}, {15, 17, 18, 19}, {20, 21, 22, 23, 24}} {
-		for i, a := range group {
-			for _, b := range group[i+1:] {
-				if pair := [2]int{a, b}; !slices.Contains(pairs, pair) {
-					pairs = append(pairs, pair)
-				}
+	for i, a := range single {
+		for _, b := range single[i+1:] {
+			p := pair(a, b)
+			listed := slices.ContainsFunc(pairs, func(q family) bool { return q.name == p.name })
+			if a.group == b.group && !listed && !slices.Contains(p.parts, 16) {
+				pairs = append(pairs, p)
 			}
 		}
 	}
 	return pairs
 }()
 
+func pair(a, b family) family {
+	parts := slices.Concat(a.parts, b.parts)
+	return family{a.name + " / " + b.name, a.group + "_" + b.group, 2, parts, func(id ID) (*Problem, error) {
+		instances := pairedInstances(id.Instance)
+		f, g := newFunction(parts[0], instances[0], id.Dimension), newFunction(parts[1], instances[1], id.Dimension)
+		p := boxed(id, f, g)
+		p.Nadir = []float64{f.Value(g.optimum), g.Value(f.optimum)}
+		p.Reference, _ = referenceHypervolume(id)
+		return p, nil
+	}}
+}
+
 // pairedInstances returns the bbob instances behind a bi-objective one.
 func pairedInstances(instance int) [2]int {
-	switch instance {
-	case 1:
-		return [2]int{2, 4}
-	case 2:
-		return [2]int{3, 5}
-	case 9:
-		return [2]int{19, 21}
-	case 15:
-		return [2]int{31, 34}
+	if irregular, ok := map[int][2]int{1: {2, 4}, 2: {3, 5}, 9: {19, 21}, 15: {31, 34}}[instance]; ok {
+		return irregular
 	}
 	return [2]int{2*instance + 1, 2*instance + 2}
 }
@@ -49,13 +55,13 @@ func pairedInstances(instance int) [2]int {
 //go:embed hypervolumes.txt
 var hypervolumes string
 
-// referenceHypervolume returns COCO's best known value, if it has one.
+// referenceHypervolume returns COCO's best known value, or else its placeholder 1.
 func referenceHypervolume(id ID) (float64, bool) {
 	_, rest, _ := strings.Cut(hypervolumes, fmt.Sprintf("\nf%d d%d ", id.Function, id.Dimension))
 	line, _, _ := strings.Cut(rest, "\n")
 	values := strings.Fields(line)
 	if id.Instance > len(values) {
-		return 0, false
+		return 1, false
 	}
 	value, err := strconv.ParseFloat(values[id.Instance-1], 64)
 	return value, err == nil

@@ -56,6 +56,19 @@ var definitions = [...]struct {
 	{"Lunacek bi-Rastrigin", lunacek},
 }
 
+// singles returns the functions of the bbob suite.
+func singles() (list []family) {
+	groups := [...]string{"1-separable", "2-moderate", "3-ill-conditioned", "4-multi-modal", "5-weakly-structured"}
+	build := func(id ID) (*Problem, error) {
+		return boxed(id, newFunction(id.Function, id.Instance, id.Dimension)), nil
+	}
+	for i, definition := range definitions {
+		group, _ := slices.BinarySearch([]int{5, 9, 14, 19, 24}, i+1)
+		list = append(list, family{definition.name, groups[group], 1, []int{i + 1}, build})
+	}
+	return list
+}
+
 // NewFunction returns function 1 to 24, in any instance from 1 and any
 // dimension from 2 to [MaxDimension].
 func NewFunction(function, instance, dimension int) (*Function, error) {

@@ -19,7 +19,6 @@ type Problem struct {
 	// none is known.
 	Reference float64
 
-	scored bool
 	space  problems.Space
 	values func(dst, x []float64) []float64
 }
@@ -29,14 +28,14 @@ func New(id ID) (*Problem, error) {
 	if err := id.Validate(); err != nil {
 		return nil, err
 	}
-	if id.Suite == Classic {
-		return newClassic(id)
-	}
-	p := &Problem{ID: id, scored: id.Scored(), space: problems.Cube(id.Dimension, -Bound, Bound)}
-	var functions []*Function
-	for _, part := range id.Parts() {
-		f := newFunction(part.Function, part.Instance, part.Dimension)
-		functions, p.Ideal = append(functions, f), append(p.Ideal, f.optimalValue)
+	return id.family().build(id)
+}
+
+// boxed returns the problem of minimising the functions in [-Bound, Bound]^D.
+func boxed(id ID, functions ...*Function) *Problem {
+	p := &Problem{ID: id, space: problems.Cube(id.Dimension, -Bound, Bound)}
+	for _, f := range functions {
+		p.Ideal = append(p.Ideal, f.optimalValue)
 	}
 	p.values = func(dst, x []float64) []float64 {
 		for _, f := range functions {
@@ -44,25 +43,7 @@ func New(id ID) (*Problem, error) {
 		}
 		return dst
 	}
-	if len(functions) == 2 {
-		a, b := functions[0], functions[1]
-		p.Nadir = []float64{a.Value(b.optimum), b.Value(a.optimum)}
-		if p.Reference, _ = referenceHypervolume(id); !p.scored {
-			p.Reference = 1
-		}
-	}
-	return p, nil
-}
-
-// Scored reports whether targets mean anything on this problem. COCO has real
-// reference hypervolumes only for functions 1-55 and instances 1-10, in 2, 3,
-// 5, 10, 20 and 40 dimensions.
-func (id ID) Scored() bool {
-	if id.Suite == Single || id.Suite == Classic {
-		return true
-	}
-	_, known := referenceHypervolume(id)
-	return known
+	return p
 }
 
 // Task implements [problems.Problem]. It gives away only the search box and the

@@ -45,7 +45,7 @@ type Scorer struct {
 // NewScorer starts a run.
 func (p *Problem) NewScorer() *Scorer {
 	s := &Scorer{problem: p, delta: math.Inf(1), front: newIndicator(p.Ideal, p.Nadir)}
-	if p.scored {
+	if p.ID.Scored() {
 		s.targets = Targets(len(p.Ideal))
 		s.hits = make([]int, len(s.targets))
 	}
@@ -58,11 +58,11 @@ func (s *Scorer) Observe(values ...float64) (improved bool) {
 	s.evaluations++
 	if len(s.problem.Ideal) == 1 {
 		delta := max(values[0]-s.problem.Ideal[0], 0)
-		if improved = delta < s.delta; improved {
-			s.delta = delta
+		if delta < s.delta {
+			s.delta, improved = delta, true
 		}
-	} else if improved = s.front.add(values); improved {
-		s.delta = s.problem.Reference - s.front.value()
+	} else if s.front.add(values) {
+		s.delta, improved = s.problem.Reference-s.front.value(), true
 	}
 	for ; s.reached < len(s.targets) && s.delta <= s.targets[s.reached]; s.reached++ {
 		s.hits[s.reached] = s.evaluations

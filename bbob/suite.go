@@ -1,9 +1,9 @@
 package bbob
 
 import (
+	"cmp"
 	"fmt"
 	"math"
-	"slices"
 )
 
 // Suite names a numbered set of problems.
@@ -24,32 +24,55 @@ const (
 // memory quadratic and time cubic in the dimension.
 const MaxDimension = 4096
 
+// suite is a row of [suites].
+type suite struct {
+	name      Suite
+	functions []family
+	instances int
+	// Identifiers start with prefix, or else the name, and give the function at least so many digits.
+	prefix Suite
+	digits int
+}
+
+// family is one function of a suite, in all its instances and dimensions.
+type family struct {
+	name, group string
+	objectives  int
+	parts       []int // the bbob function behind each objective, if there is one
+	build       func(ID) (*Problem, error)
+}
+
+var suites = []suite{
+	{name: Single, functions: singles(), instances: math.MaxInt32, digits: 3},
+	{name: Biobjective, functions: pairs[:basicPairs], instances: pairInstances},
+	{name: BiobjectiveExtended, functions: pairs, instances: pairInstances, prefix: Biobjective},
+	{name: Classic, functions: classics(), instances: math.MaxInt32},
+}
+
+// row is zero for an unknown suite.
+func (s Suite) row() suite {
+	for _, row := range suites {
+		if row.name == s {
+			return row
+		}
+	}
+	return suite{}
+}
+
 // Suites lists the valid suites.
-func Suites() []Suite { return []Suite{Single, Biobjective, BiobjectiveExtended, Classic} }
+func Suites() (names []Suite) {
+	for _, row := range suites {
+		names = append(names, row.name)
+	}
+	return names
+}
 
 // Functions returns the number of functions, which count from 1, or 0 for an
 // unknown suite.
-func (s Suite) Functions() int {
-	switch s {
-	case Single:
-		return len(definitions)
-	case Biobjective:
-		return basicPairs
-	case BiobjectiveExtended:
-		return len(pairs)
-	case Classic:
-		return len(classics)
-	}
-	return 0
-}
+func (s Suite) Functions() int { return len(s.row().functions) }
 
 // Instances returns the highest instance; they count from 1.
-func (s Suite) Instances() int {
-	if s == Single || s == Classic {
-		return math.MaxInt32
-	}
-	return 15
-}
+func (s Suite) Instances() int { return s.row().instances }
 
 // ID identifies a problem. Its methods, other than Validate and String, need a valid one.
 type ID struct {
@@ -76,64 +99,41 @@ func (id ID) Validate() error {
 
 // String returns COCO's identifier, such as bbob_f001_i01_d02.
 func (id ID) String() string {
-	suite, digits := id.Suite, 2
-	switch suite {
-	case Single:
-		digits = 3
-	case BiobjectiveExtended:
-		suite = Biobjective
-	}
-	return fmt.Sprintf("%s_f%0*d_i%02d_d%02d", suite, digits, id.Function, id.Instance, id.Dimension)
+	row := id.Suite.row()
+	return fmt.Sprintf("%s_f%0*d_i%02d_d%02d", cmp.Or(row.prefix, id.Suite), max(row.digits, 2), id.Function, id.Instance, id.Dimension)
 }
+
+func (id ID) family() family { return id.Suite.row().functions[id.Function-1] }
 
 // Objectives returns the number of objectives.
-func (id ID) Objectives() int {
-	if id.Suite == Classic {
-		return classics[id.Function-1].objectives
-	}
-	return len(id.Parts())
-}
+func (id ID) Objectives() int { return id.family().objectives }
 
 // Name returns the function's name, such as "sphere" or "sphere / Rosenbrock".
-func (id ID) Name() string {
-	if id.Suite == Classic {
-		return classics[id.Function-1].name
-	}
-	return id.joinParts(" / ", func(function int) string { return definitions[function-1].name })
-}
+func (id ID) Name() string { return id.family().name }
 
 // Group returns COCO's name for the function's group, such as "2-moderate"
 // or, with two objectives, "1-separable_2-moderate".
-func (id ID) Group() string {
-	if id.Suite == Classic {
-		return classics[id.Function-1].group()
-	}
-	groups := [...]string{"1-separable", "2-moderate", "3-ill-conditioned", "4-multi-modal", "5-weakly-structured"}
-	return id.joinParts("_", func(function int) string {
-		group, _ := slices.BinarySearch([]int{5, 9, 14, 19, 24}, function)
-		return groups[group]
-	})
-}
-
-func (id ID) joinParts(separator string, label func(function int) string) string {
-	parts := id.Parts()
-	if len(parts) == 1 {
-		return label(parts[0].Function)
-	}
-	return label(parts[0].Function) + separator + label(parts[1].Function)
-}
+func (id ID) Group() string { return id.family().group }
 
 // Parts returns the bbob function behind each objective, or nil in the classic suite.
-func (id ID) Parts() []ID {
-	switch id.Suite {
-	case Single:
-		return []ID{id}
-	case Classic:
-		return nil
+func (id ID) Parts() (parts []ID) {
+	functions, instances := id.family().parts, [2]int{id.Instance}
+	if len(functions) == 2 {
+		instances = pairedInstances(id.Instance)
 	}
-	functions, instances := pairs[id.Function-1], pairedInstances(id.Instance)
-	return []ID{
-		{Single, functions[0], instances[0], id.Dimension},
-		{Single, functions[1], instances[1], id.Dimension},
+	for j, function := range functions {
+		parts = append(parts, ID{Single, function, instances[j], id.Dimension})
 	}
+	return parts
+}
+
+// Scored reports whether targets mean anything on this problem. COCO has real
+// reference hypervolumes only for functions 1-55 and instances 1-10, in 2, 3,
+// 5, 10, 20 and 40 dimensions.
+func (id ID) Scored() bool {
+	if len(id.family().parts) < 2 {
+		return true
+	}
+	_, known := referenceHypervolume(id)
+	return known
 }
