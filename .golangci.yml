@@ -42,7 +42,7 @@ linters:
       # Results that must repeat exactly are compared exactly.
       disable: [float-compare, require-error]
     # Imports point up this list: internal, problems, archive, surrogate,
-    # algorithm (its contracts, then its parts, then sapeo and pal, then catalog,
+    # algorithm (its contracts, then its parts, then proposer, then sapeo and pal, then catalog,
     # then study), bbob and studyreport, cmd. Tests may import further down.
     depguard:
       rules:
@@ -69,7 +69,7 @@ linters:
           deny:
             - {pkg: github.com/sapeo-go/sapeo/algorithm/, desc: *up}
         parts:
-          files: ["${base-path}/algorithm/{bounds,dominance,threshold}/**", "!$test"]
+          files: ["${base-path}/algorithm/{bounds,dominance,spec,threshold}/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/sapeo-go/sapeo/algorithm/bounds
@@ -81,10 +81,14 @@ linters:
           files: ["${base-path}/algorithm/{host,cmaes,es,frontier,internal,nsga2,oneplusone,random,smsemoa}/**", "!$test"]
           deny:
             - {pkg: github.com/sapeo-go/sapeo/surrogate, desc: hosts know nothing of models}
-            - {pkg: github.com/sapeo-go/sapeo/algorithm/sapeo, desc: *up}
+            - {pkg: github.com/sapeo-go/sapeo/algorithm/proposer, desc: *up}
+            - &sapeo {pkg: github.com/sapeo-go/sapeo/algorithm/sapeo, desc: *up}
             - &pal {pkg: github.com/sapeo-go/sapeo/algorithm/pal, desc: *up}
             - &catalog {pkg: github.com/sapeo-go/sapeo/algorithm/catalog, desc: *up}
             - &study {pkg: github.com/sapeo-go/sapeo/algorithm/study, desc: *up}
+        proposer:
+          files: ["${base-path}/algorithm/proposer/**", "!$test"]
+          deny: [*sapeo, *pal, *catalog, *study]
         sapeo:
           files: ["${base-path}/algorithm/sapeo/**", "!$test"]
           deny: [*pal, *catalog, *study]

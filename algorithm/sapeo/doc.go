@@ -21,39 +21,16 @@
 //
 // Hosts, models and proposers work in the unit cube. Only requests, trials and
 // a [Trace] hold points in the user's units.
-//
-// # The proposers
-//
-//	Preselection     the best of extra offspring, as in the published baselines
-//	Additive         a search along each axis, if the objective is a sum of terms
-//	Newton           the model's optimum within a trust region
-//	Curvature        no point, but the shape of the model's Hessian for the host
-//	Refinement       the optimum under modelled constraints, near the best point
-//	Exploration      the largest expected improvement away from the best point
-//	HypervolumeGain  the largest expected gain in hypervolume
+// Package proposer holds the built-in proposers.
 package sapeo
 
-// A guide to the files.
-//
-// Assemblies:
+// A guide to the files:
 //
 //	config.go      the parts of an optimiser, and their checks
-//	default*.go    our default for each kind of task
-//	variants.go    the published variants
-//
-// The loop:
-//
+//	default.go     our assemblies for one and for several objectives
 //	optimizer.go   Ask and Tell
 //	generation.go  the stages of a generation
-//	ledger*.go     what is measured, pending or failed, in both kinds of units
-//	predictor.go   the posterior, kept in step with the ledger
-//	proposer.go    the Proposer contract, and the loop's side of it
-//	view.go        what a proposer may see and do
+//	ledger.go      the members of a pool, and their trials in the log
+//	predictor.go   the posterior, kept in step with the log
+//	proposer.go    the loop's side of a proposer's turn
 //	trace.go       the record of a generation
-//
-// The proposers, of which the loop knows none:
-//
-//	proposer_*.go  one each
-//	landscape*.go  the search and the pacing that Refinement and Exploration share
-//	discrete.go    moves of integer and categorical variables
-//	internal/      the numerical methods that need nothing of the loop

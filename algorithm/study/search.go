@@ -7,9 +7,28 @@ import (
 	"github.com/sapeo-go/sapeo/archive/journal"
 )
 
-// maxReplay is the most requests that are replayed. The time for a replay grows
-// faster than its length, while a warm start is nearly free.
+// maxReplay is the most requests that are replayed. A warm start is nearly free,
+// and costs the search little.
 const maxReplay = 5000
+
+// longestReplay returns how many requests the default makes in about a second. It
+// is reckoned and not timed, so that a journal leads to the same asks on a busy machine.
+func (h *History) longestReplay() int {
+	const ( // milliseconds for one request and output
+		least, perSquaredVariable, mostVariables = 0.03, 0.0025, 20
+		forAFront                                = 0.15
+		discreteFactor                           = 2.5
+	)
+	d, n := h.Definition, float64(min(len(h.cube.Axes), mostVariables))
+	cost := least + perSquaredVariable*n*n
+	if len(d.Objectives) > 1 {
+		cost += forAFront
+	}
+	if len(h.cube.Discrete()) > 0 {
+		cost *= discreteFactor
+	}
+	return min(int(1000/cost)/(len(d.Objectives)+d.countLimits()), maxReplay)
+}
 
 // search is an optimiser, and how far it has followed a history since its restart.
 type search struct {
@@ -54,7 +73,7 @@ func (s *Study) resume() error {
 // reasonNotToReplay says why a new optimiser should get a warm start instead.
 func (h *History) reasonNotToReplay(needsReplay bool) string {
 	switch asks := len(h.steps) - (len(h.Evaluations) - h.warm); {
-	case asks > maxReplay:
+	case asks > h.longestReplay():
 		return "the replay would be long"
 	case asks > 0 && !needsReplay:
 		return "only the set of results matters"

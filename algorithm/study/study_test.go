@@ -3,6 +3,7 @@ package study
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -145,6 +146,16 @@ func TestDivergedReplayBecomesAWarmStart(t *testing.T) {
 		assert.Equal(t, before.Evaluations, h.Evaluations[:20])
 	}
 	assert.Equal(t, []string{"the replay diverged"}, restarts(t, d), "the warm start itself is replayed")
+}
+
+func TestCostlyStudyReplaysLess(t *testing.T) {
+	d := define(t, t.TempDir(), plane)
+	for i := range 50 {
+		d.Constraints = append(d.Constraints, Constraint{Name: fmt.Sprint("c", i), Max: new(1.0)})
+	}
+	h, err := Read(d)
+	require.NoError(t, err)
+	assert.InDelta(t, 400, h.longestReplay(), 200)
 }
 
 func TestLongStudyResumesByAWarmStart(t *testing.T) {

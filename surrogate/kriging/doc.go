@@ -14,13 +14,9 @@
 //	mean(x) = f(x)ᵀβ + r(x)ᵀK⁻¹(y − Fβ)
 //	cov(x,x′) = σ²·[ρ(x,x′) − r(x)ᵀK⁻¹r(x′) + h(x)ᵀG⁻¹h(x′)],  h = f − FᵀK⁻¹r
 //
-// Four models put a Process to work on the measurements near a search. They
-// differ in how they measure distance:
-//
-//	Local        in the search's own metric, with one length
-//	Adaptive     in a full metric, learned for each output
-//	Anisotropic  with a length per input, learned for each output
-//	Ordinary     with one length, fitted anew around each point, as published
+// [Local] puts a Process to work on the measurements near a search. [Adaptive]
+// and [Anisotropic] are presets of it. [Ordinary] is the published model, fitted
+// anew around each point.
 //
 // Points are slices of coordinates, and each output is a slice with one value
 // per point. The caller owns every destination. A destination of the wrong
