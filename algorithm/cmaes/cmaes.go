@@ -41,7 +41,10 @@ type Config struct {
 }
 
 // The usual step and growth.
-const DefaultStep, DefaultGrowth = 0.2, 2
+const (
+	DefaultStep   = 0.2
+	DefaultGrowth = 2
+)
 
 // maxPopulation keeps a generation affordable after many restarts.
 const maxPopulation = 2048

@@ -52,7 +52,10 @@ type Config struct {
 }
 
 // The defaults of a [Config].
-const DefaultAlpha, DefaultMaxIdle = 0.05, 50
+const (
+	DefaultAlpha   = 0.05
+	DefaultMaxIdle = 50
+)
 
 func (c Config) validate() error {
 	switch {

@@ -53,7 +53,7 @@ and explains each setting on standard error.`,
 		if *asJSON {
 			return printJSON(cmd.OutOrStdout(), struct {
 				Sections []catalog.Section `json:"sections"`
-				Common   []spec.Option  `json:"common_options,omitempty"`
+				Common   []spec.Option     `json:"common_options,omitempty"`
 			}{sections, common})
 		}
 		return printSections(cmd.OutOrStdout(), sections, common)

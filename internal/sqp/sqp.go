@@ -57,7 +57,7 @@ type Solver struct {
 // Minimize moves x, which must lie within the bounds, by at most the given number of steps.
 func (s *Solver) Minimize(problem Problem, x []float64, steps int) {
 	s.Problem, s.x = problem, x
-	n := s.frame.reset(problem.Region, x)
+	n := s.reset(problem.Region, x)
 	if n == 0 {
 		return
 	}

@@ -13,7 +13,10 @@ import (
 )
 
 // The usual distribution indices.
-const DefaultCrossoverIndex, DefaultMutationIndex = 15, 20
+const (
+	DefaultCrossoverIndex = 15
+	DefaultMutationIndex  = 20
+)
 
 // Config holds the options, which the packages smsemoa and nsga2 describe.
 type Config struct {
