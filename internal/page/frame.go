@@ -93,7 +93,9 @@ func tiltCrowded(plots []*plot.Plot, size vg.Point) {
 			fitLabels(ticks, tiltedRoom)
 			p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign = tilt, draw.XRight
 			reach := tickText.Width(ticks[0].Label)*vg.Length(math.Cos(tilt)) - vg.Length(ticks[0].Value)*length
-			p.Y.Padding = max(0, reach-margin(p)) // gonum leaves the first label no room on the left.
+			if lacking := reach - margin(p); lacking > 0 { // gonum leaves the first label no room on the left.
+				p.Y.Label.Text, p.Y.Label.Padding = " ", tickLength+lacking
+			}
 		}
 	}
 }

@@ -3,11 +3,13 @@ package page_test
 import (
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -44,7 +46,7 @@ func TestAnyDataGivesValidSVG(t *testing.T) {
 	axis := rapid.Custom(func(t *rapid.T) page.Axis {
 		return page.Axis{
 			Label: rapid.String().Draw(t, "label"), Log: rapid.Bool().Draw(t, "log"),
-			Min: number.Draw(t, "min"), Max: number.Draw(t, "max"),
+			Min: number.Draw(t, "min"), Max: number.Draw(t, "max"), Names: rapid.SliceOfN(rapid.String(), 0, 2).Draw(t, "names"),
 		}
 	})
 	series := rapid.Custom(func(t *rapid.T) page.Series {
@@ -80,6 +82,24 @@ func TestTickLabels(t *testing.T) {
 	} {
 		svg := figure(page.Axis{Names: []string{""}}, test.axis, page.Series{Kind: page.Horizontal, Y: test.values}).SVG()
 		assert.Equal(t, test.want, strings.Join(texts(t, svg), " "))
+	}
+}
+
+func TestLongLabelsLeaveEveryPanelItsRoom(t *testing.T) {
+	long := strings.Repeat("long ", 60)
+	axis := page.Axis{Label: long, Names: []string{long, "short", long}}
+	f := page.Figure{Panels: []page.Panel{{Title: long, X: axis, Y: axis}, {}, {Y: axis}, {X: axis}, {Title: long}}}
+	const width, height = 690, 391
+	svg := f.SVG()
+	require.Contains(t, svg, fmt.Sprintf(`viewBox="0 0 %d %d"`, width, height))
+	// The grid lines and borders of all panels lie within the figure.
+	points := regexp.MustCompile(`[ML](-?[\d.]+),(-?[\d.]+)`).FindAllString(svg, -1)
+	require.NotEmpty(t, points)
+	for _, point := range points {
+		var x, y float64
+		_, err := fmt.Sscanf(point[1:], "%g,%g", &x, &y)
+		require.NoError(t, err)
+		require.True(t, x >= 0 && x <= width && y >= 0 && y <= height, point)
 	}
 }
 
