@@ -47,7 +47,8 @@ func gaussians(seed int64, n int) []float64 {
 func shift(seed int64, d int) []float64 {
 	x := uniforms(seed, d)
 	for k, u := range x {
-		if x[k] = 8*math.Floor(1e4*u)/1e4 - 4; x[k] == 0 {
+		x[k] = 8*math.Floor(1e4*u)/1e4 - 4
+		if x[k] == 0 {
 			x[k] = -1e-5
 		}
 	}

@@ -51,7 +51,8 @@ func parseRow(line string, columns int) (row []float64, err error) {
 		if err != nil || row == nil && !isCount(value) {
 			return nil, fmt.Errorf("%.40q is not a valid number", field)
 		}
-		if row = append(row, value); len(row) == columns {
+		row = append(row, value)
+		if len(row) == columns {
 			return row, nil
 		}
 	}

@@ -93,7 +93,7 @@ func (r *Recorder) observeValue(n int, x []float64, value float64, improved bool
 
 // Log returns the run so far, with its closing lines.
 func (r *Recorder) Log() Log {
-	log := Log{ID: r.problem.ID, Evaluations: r.scorer.Evaluations(), Delta: r.delta(), Archive: string(r.archive)}
+	log := Log{ID: r.problem.ID, Evaluations: r.scorer.Evaluations(), Reference: r.problem.Reference, Delta: r.delta(), Archive: string(r.archive)}
 	single := len(r.problem.Ideal) == 1
 	closed := func(file lines, target ...float64) string {
 		switch {
@@ -106,7 +106,7 @@ func (r *Recorder) Log() Log {
 		return string(file.text)
 	}
 	log.ByTarget, log.ByEvaluation = closed(r.byTarget, r.targets.last()), closed(r.byEvaluation)
-	if log.Reference = r.problem.Reference; single {
+	if single {
 		log.Reference = r.problem.Ideal[0]
 	}
 	return log

@@ -45,7 +45,7 @@ func (s *suite) smallestTarget() float64 {
 func (s *suite) convergencePanel(d *dimension, id bbob.ID) page.Panel {
 	panel := page.Panel{Title: functionTitle(id), X: page.Axis{Label: "evaluations", Log: true}, Y: page.Axis{Label: "hypervolume"}}
 	measure := hypervolumeAt
-	scored := slices.ContainsFunc(d.samples, func(own *sample) bool { return len(own.scored[id.Function]) > 0 })
+	scored := len(d.scoredOn(id.Function)) > 0
 	if scored {
 		panel.Y = page.Axis{Label: "Δ", Log: true}
 		measure = func(run cocolog.Run, evaluations int) float64 {
@@ -53,7 +53,7 @@ func (s *suite) convergencePanel(d *dimension, id bbob.ID) page.Panel {
 		}
 	}
 	for _, own := range d.samples {
-		runs := slices.DeleteFunc(slices.Clone(own.all[id.Function]), func(run cocolog.Run) bool { return run.Scored() != scored })
+		runs := where(own.all[id.Function], func(run cocolog.Run) bool { return run.Scored() == scored })
 		if len(runs) == 0 {
 			continue
 		}

@@ -84,7 +84,8 @@ func (d *dimension) distributionPanel(title string, functions []int) page.Panel 
 		highest = max(highest, curve.fraction(own.budget))
 	}
 	// With several objectives, short runs reach few of the targets.
-	if panel.Y.Max = 1; highest < 0.45 && d.functions[0].Objectives() > 1 {
+	panel.Y.Max = 1
+	if highest < 0.45 && d.functions[0].Objectives() > 1 {
 		panel.Y.Max = 0.5
 	}
 	return panel

@@ -33,12 +33,6 @@ func (s *suite) expectedRuntimes() []page.Block {
 	)}, tables...)
 }
 
-// win is a cell with the lowest ERT, and the p-value of its lead.
-type win struct {
-	page.Cell
-	p float64
-}
-
 func (s *suite) runtimeTable(d *dimension) page.Table {
 	table := page.Table{
 		Caption: fmt.Sprintf("ERT in evaluations for D = %d, by target Δ. In brackets, the runs that reached the target, "+
@@ -46,23 +40,31 @@ func (s *suite) runtimeTable(d *dimension) page.Table {
 		Header: []string{"function", "algorithm"},
 		Strong: map[page.Cell]bool{},
 	}
-	targets := slices.DeleteFunc(slices.Clone(tableTargets), func(t float64) bool { return s.objectives > 1 && (t > 1 || t < 1e-5) })
+	targets := where(tableTargets, func(t float64) bool { return t <= s.targets[0] && t >= s.smallestTarget() })
 	for _, target := range targets {
 		table.Header = append(table.Header, page.Number(target))
 	}
-	var wins []win
+	var wins []page.Cell // those with the lowest ERT
+	var p []float64      // of each one's lead
 	for _, id := range d.functions {
-		wins = append(wins, addRuntimes(&table, id, d.samples, targets)...)
-		if slices.ContainsFunc(d.samples, func(own *sample) bool { return len(own.scored[id.Function]) > 0 }) {
-			s.addPublishedRuntimes(&table, id, targets)
+		first, title := len(table.Rows), functionTitle(id)
+		var rivals [][]scoredRun
+		for _, own := range d.scoredOn(id.Function) {
+			table.Add(runtimeRow(title, own.name, own.scored[id.Function], targets)...)
+			rivals, title = append(rivals, own.scored[id.Function]), ""
+		}
+		if len(rivals) == 0 {
+			continue
+		}
+		s.addPublishedRuntimes(&table, id, targets)
+		for j, target := range targets {
+			if best, alone := leader(rivals, target); alone {
+				wins, p = append(wins, page.Cell{Row: first + best, Column: 2 + j}), append(p, leadPValue(rivals, best, target))
+			}
 		}
 	}
-	p := make([]float64, len(wins))
-	for i, w := range wins {
-		p[i] = w.p
-	}
 	for i, adjusted := range stats.Holm(p) {
-		cell := wins[i].Cell
+		cell := wins[i]
 		table.Strong[cell] = true
 		if adjusted < significance {
 			table.Rows[cell.Row][cell.Column] += "**"
@@ -73,34 +75,27 @@ func (s *suite) runtimeTable(d *dimension) page.Table {
 	return table
 }
 
-// addRuntimes adds a row for each algorithm that ran the function.
-func addRuntimes(table *page.Table, id bbob.ID, samples []*sample, targets []float64) []win {
-	first, title := len(table.Rows), functionTitle(id)
-	var rivals [][]scoredRun
-	for _, own := range samples {
-		if runs := own.scored[id.Function]; len(runs) > 0 {
-			table.Add(title, own.name)
-			rivals, title = append(rivals, runs), ""
+func runtimeRow(function, algorithm string, runs []scoredRun, targets []float64) []string {
+	row := []string{function, algorithm}
+	for _, target := range targets {
+		ert, successes := expectedRuntime(runs, target)
+		text := runtimeText(ert)
+		if successes > 0 && successes < len(runs) {
+			text += fmt.Sprintf(" (%d/%d)", successes, len(runs))
 		}
+		row = append(row, text)
 	}
-	var wins []win
-	for j, target := range targets {
-		erts := make([]float64, len(rivals))
-		for i, runs := range rivals {
-			var successes int
-			erts[i], successes = expectedRuntime(runs, target)
-			text := runtimeText(erts[i])
-			if successes > 0 && successes < len(runs) {
-				text += fmt.Sprintf(" (%d/%d)", successes, len(runs))
-			}
-			table.Rows[first+i] = append(table.Rows[first+i], text)
-		}
-		if sorted := slices.Sorted(slices.Values(erts)); len(sorted) > 1 && sorted[0] < sorted[1] {
-			best := slices.Index(erts, sorted[0])
-			wins = append(wins, win{page.Cell{Row: first + best, Column: 2 + j}, leadPValue(rivals, best, target)})
-		}
+	return row
+}
+
+// leader returns the rival with the lowest ERT, and whether there are others and all lag behind.
+func leader(rivals [][]scoredRun, target float64) (best int, alone bool) {
+	erts := make([]float64, len(rivals))
+	for i, runs := range rivals {
+		erts[i], _ = expectedRuntime(runs, target)
 	}
-	return wins
+	sorted := slices.Sorted(slices.Values(erts))
+	return slices.Index(erts, sorted[0]), len(sorted) > 1 && sorted[0] < sorted[1]
 }
 
 func (s *suite) addPublishedRuntimes(table *page.Table, id bbob.ID, targets []float64) {
@@ -123,19 +118,19 @@ func runtimeText(ert float64) string {
 }
 
 // leadPValue tests that one set of runs is better than each of the others.
-func leadPValue(rivals [][]scoredRun, leader int, target float64) float64 {
+func leadPValue(rivals [][]scoredRun, best int, target float64) float64 {
 	var p float64
 	for i, other := range rivals {
-		if i == leader {
+		if i == best {
 			continue
 		}
 		cutoff := math.MaxInt
-		for _, run := range slices.Concat(rivals[leader], other) {
+		for _, run := range slices.Concat(rivals[best], other) {
 			if deltaAt(run.Run, run.Evaluations) > target {
 				cutoff = min(cutoff, run.Evaluations)
 			}
 		}
-		result := stats.RankSum(standings(rivals[leader], target, cutoff), standings(other, target, cutoff))
+		result := stats.RankSum(standings(rivals[best], target, cutoff), standings(other, target, cutoff))
 		if result.Effect >= 0 {
 			return 1
 		}
@@ -149,7 +144,8 @@ func leadPValue(rivals [][]scoredRun, leader int, target float64) float64 {
 func standings(runs []scoredRun, target float64, cutoff int) []float64 {
 	values := make([]float64, len(runs))
 	for i, run := range runs {
-		if values[i] = deltaAt(run.Run, cutoff) - target; values[i] <= 0 {
+		values[i] = deltaAt(run.Run, cutoff) - target
+		if values[i] <= 0 {
 			values[i] = -1 / float64(run.Hits([]float64{target})[0])
 		}
 	}

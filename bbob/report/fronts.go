@@ -26,11 +26,13 @@ func (s *suite) fronts() ([]page.Block, error) {
 				"counts towards the hypervolume.", d.size),
 		}
 		for _, id := range d.functions {
-			if id.Instance = d.busiestInstance(id.Function); id.Instance == 0 {
+			id.Instance = d.busiestInstance(id.Function)
+			if id.Instance == 0 {
 				continue
 			}
 			fronts, err := d.readFronts(id)
-			if failure = cmp.Or(failure, err); len(fronts) > 0 {
+			failure = cmp.Or(failure, err)
+			if len(fronts) > 0 {
 				figure.Panels = append(figure.Panels, frontPanel(id, fronts))
 			}
 		}
@@ -45,18 +47,13 @@ func (s *suite) fronts() ([]page.Block, error) {
 // busiestInstance returns the lowest of the instances that the most algorithms ran,
 // or 0 if none of them is a problem that we can build.
 func (d *dimension) busiestInstance(function int) int {
-	algorithms := map[int]int{}
+	algorithms, best := map[int]int{}, 0
 	for _, own := range d.samples {
-		for _, run := range own.all[function] {
-			if run.Validate() == nil {
-				algorithms[run.Instance]++
+		for _, run := range where(own.all[function], func(run cocolog.Run) bool { return run.Validate() == nil }) {
+			algorithms[run.Instance]++
+			if cmp.Or(algorithms[run.Instance]-algorithms[best], best-run.Instance) > 0 {
+				best = run.Instance
 			}
-		}
-	}
-	best := 0
-	for instance, n := range algorithms {
-		if cmp.Or(n-algorithms[best], best-instance) > 0 {
-			best = instance
 		}
 	}
 	return best

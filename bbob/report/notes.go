@@ -10,103 +10,61 @@ import (
 )
 
 // notes says what the figures leave out, and what makes a comparison uneven.
-func (s *suite) notes() []string {
-	notes := slices.Concat(s.artificialNote(), s.unscoredNote(), s.referenceNote(), s.boxNote())
+func (s *suite) notes() (notes []string) {
+	note := func(subject, format string) {
+		if text := fmt.Sprintf(format, subject); subject != "" && !slices.Contains(notes, text) {
+			notes = append(notes, text)
+		}
+	}
+	note(listed(names(where(s.entrants, (*entrant).isArtificial))),
+		"The logs of %s have instance 0, by which COCO marks a run that it composed from the best "+
+			"expected runtime of several algorithms for each target. Those are means, so its fractions rise later than "+
+			"those of real runs.")
+	unscored := 0
+	for _, h := range s.hypervolumes() {
+		unscored += h.Runs
+	}
+	if unscored > 0 {
+		note(count(unscored, "run"), "COCO has real reference hypervolumes only for functions 1-55 and instances 1-10, in 2, 3, 5, 10, "+
+			"20 and 40 dimensions. Other problems have no targets, so only the hypervolume is given for %s.")
+	}
+	if s.name == bbob.Biobjective {
+		note(listed(names(where(s.entrants, s.hasOtherReference))),
+			"The logs of %s measure against other reference hypervolumes than COCO's present ones. "+
+				"They are scored as logged, so their hardest targets differ from the others'.")
+		for _, e := range s.entrants {
+			if e.settings != nil && e.settings.Bound < 100 {
+				note(e.settings.box(), "Our runs searched %s. COCO's own bounds are [−100, 100]^D, which is much harder for "+
+					"short runs; published runs differ in the box that they used.")
+			}
+		}
+	}
 	var uneven []int
 	for _, d := range s.dimensions {
-		notes = append(notes, d.leftOutNote()...)
+		note(ranges(d.leftOut), fmt.Sprint("For D = ", d.size, ", fractions and speed-ups leave out the functions that not every algorithm ran: %s."))
 		if d.hasUnevenInstances() {
 			uneven = append(uneven, d.size)
 		}
 	}
-	if len(uneven) > 0 {
-		notes = append(notes, fmt.Sprintf("The instances differ between algorithms or functions for D = %s. "+
-			"Each function still has the same weight.", ranges(uneven)))
-	}
+	note(ranges(uneven), "The instances differ between algorithms or functions for D = %s. Each function still has the same weight.")
 	return notes
 }
 
-func (s *suite) artificialNote() []string {
-	var names []string
-	for _, e := range s.entrants {
-		if slices.ContainsFunc(e.runs, func(run cocolog.Run) bool { return run.Instance == cocolog.Artificial }) {
-			names = append(names, e.name)
-		}
-	}
-	if len(names) == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("The logs of %s have instance 0, by which COCO marks a run that it composed from the best "+
-		"expected runtime of several algorithms for each target. Those are means, so its fractions rise later than "+
-		"those of real runs.", listed(names))}
+func (e *entrant) isArtificial() bool {
+	return slices.ContainsFunc(e.runs, func(run cocolog.Run) bool { return run.Instance == cocolog.Artificial })
 }
 
-func (s *suite) unscoredNote() []string {
-	runs := 0
-	for _, h := range s.hypervolumes() {
-		runs += h.Runs
-	}
-	if runs == 0 {
-		return nil
-	}
-	return []string{"COCO has real reference hypervolumes only for functions 1-55 and instances 1-10, in 2, 3, 5, 10, " +
-		"20 and 40 dimensions. Other problems have no targets, so only the hypervolume is given for " + count(runs, "run") + "."}
-}
-
-// referenceNote names the algorithms logged by a release of COCO with other
-// reference hypervolumes. One run per function shows it.
-func (s *suite) referenceNote() []string {
-	var names []string
-	for _, d := range s.comparable() {
-		for _, own := range d.scoredSamples() {
-			if s.name == bbob.Biobjective && own.settings == nil && !slices.Contains(names, own.name) && own.hasOtherReference(d.common) {
-				names = append(names, own.name)
-			}
-		}
-	}
-	if len(names) == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("The logs of %s measure against other reference hypervolumes than COCO's present ones. "+
-		"They are scored as logged, so their hardest targets differ from the others'.", listed(names))}
-}
-
-func (s *sample) hasOtherReference(functions []int) bool {
-	return slices.ContainsFunc(functions, func(function int) bool {
-		run := s.scored[function][0]
-		problem, err := bbob.New(run.ID)
-		return err == nil && math.Abs(problem.Reference-run.Reference) > 1e-9
+// hasOtherReference reports whether the algorithm was logged by a release of COCO
+// with other reference hypervolumes. One run per function shows it.
+func (s *suite) hasOtherReference(e *entrant) bool {
+	return e.settings == nil && slices.ContainsFunc(s.dimensions, func(d *dimension) bool {
+		own := d.sample(e.name)
+		return own != nil && slices.ContainsFunc(d.common, func(function int) bool {
+			run := own.scored[function][0]
+			problem, err := bbob.New(run.ID)
+			return err == nil && math.Abs(problem.Reference-run.Reference) > 1e-9
+		})
 	})
-}
-
-func (s *suite) boxNote() []string {
-	var notes []string
-	for _, e := range s.entrants {
-		if s.name != bbob.Biobjective || e.settings == nil {
-			continue
-		}
-		note := fmt.Sprintf("Our runs searched %s. COCO's own bounds are [−100, 100]^D, which is much harder for "+
-			"short runs; published runs differ in the box that they used.", e.settings.box())
-		if !slices.Contains(notes, note) && e.settings.Bound < 100 {
-			notes = append(notes, note)
-		}
-	}
-	return notes
-}
-
-func (d *dimension) leftOutNote() []string {
-	var leftOut []int
-	for _, own := range d.samples {
-		for function := range own.scored {
-			if !slices.Contains(d.common, function) {
-				leftOut = append(leftOut, function)
-			}
-		}
-	}
-	if len(leftOut) == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("For D = %d, fractions and speed-ups leave out the functions that not every algorithm ran: %s.", d.size, ranges(leftOut))}
 }
 
 func (d *dimension) hasUnevenInstances() bool {

@@ -1,9 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"embed"
 	"encoding/csv"
-	"math"
 	"slices"
 	"strconv"
 	"sync"
@@ -50,10 +50,7 @@ func readPublished(name string, figures int) map[publication][]float64 {
 	for _, record := range records[1:] {
 		numbers := make([]float64, len(record)-2)
 		for i, cell := range record[2:] {
-			var blank error
-			if numbers[i], blank = strconv.ParseFloat(cell, 64); blank != nil {
-				numbers[i] = math.NaN()
-			}
+			numbers[i], _ = strconv.ParseFloat(cmp.Or(cell, "NaN"), 64)
 		}
 		key := publication{suite: bbob.Suite(record[0]), algorithm: record[1], dimension: int(numbers[0])}
 		if len(numbers) > figures+1 {
@@ -71,8 +68,7 @@ func publishedNames(suite bbob.Suite) []string {
 			names = append(names, key.algorithm)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return distinct(names)
 }
 
 // publishedCurve returns a published algorithm's fraction at each of the
@@ -92,9 +88,7 @@ func (s *suite) curvesShown(versus []string) []string {
 	return usualCurves[s.name]
 }
 
-func (s *suite) hasEntrant(name string) bool {
-	return slices.ContainsFunc(s.entrants, func(e *entrant) bool { return e.name == name })
-}
+func (s *suite) hasEntrant(name string) bool { return slices.Contains(names(s.entrants), name) }
 
 func (s *suite) hasCurve(name string) bool {
 	return s.hasEntrant(name) || slices.ContainsFunc(s.dimensions, func(d *dimension) bool { return s.publishedCurve(name, d) != nil })

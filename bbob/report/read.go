@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,6 +23,13 @@ type entrant struct {
 	settings *settings // nil for logs that package bench did not write
 	runs     []cocolog.Run
 	color    page.Color
+}
+
+func names(entrants []*entrant) (names []string) {
+	for _, e := range entrants {
+		names = append(names, e.name)
+	}
+	return names
 }
 
 // settings is what a report needs of a benchmark's settings.json.
@@ -114,9 +120,7 @@ func readEntrants(dirs []string) ([]*entrant, error) {
 			return nil, err
 		}
 		for _, e := range more {
-			if !slices.ContainsFunc(found, func(seen *entrant) bool { return seen.dir == e.dir }) {
-				found = append(found, e)
-			}
+			findOrAdd(&found, func(seen *entrant) bool { return seen.dir == e.dir }, func() *entrant { return e })
 		}
 	}
 	var group errgroup.Group
@@ -161,11 +165,9 @@ func (e *entrant) splitByAlgorithm() []*entrant {
 	}
 	var parts []*entrant
 	for _, run := range e.runs {
-		i := slices.IndexFunc(parts, func(part *entrant) bool { return part.name == run.Algorithm })
-		if i < 0 {
-			i, parts = len(parts), append(parts, &entrant{name: run.Algorithm, dir: e.dir})
-		}
-		parts[i].runs = append(parts[i].runs, run)
+		part := findOrAdd(&parts, func(part *entrant) bool { return part.name == run.Algorithm },
+			func() *entrant { return &entrant{name: run.Algorithm, dir: e.dir} })
+		part.runs = append(part.runs, run)
 	}
 	return parts
 }

@@ -45,16 +45,13 @@ func Read(dirs ...string) (*Report, error) {
 //
 // By default the baseline is the last algorithm, and the first is also set
 // against the best published results where it ran the whole suite.
-func (r *Report) Versus(names ...string) error {
-	var valid []string
-	for _, e := range r.entrants {
-		valid = append(valid, e.name)
-	}
+func (r *Report) Versus(baselines ...string) error {
+	valid := names(r.entrants)
 	for _, s := range r.suites {
 		valid = append(valid, publishedNames(s.name)...)
 	}
 	var versus []string
-	for _, name := range names {
+	for _, name := range baselines {
 		i := slices.Index(valid, name)
 		if i < 0 {
 			i = slices.IndexFunc(valid, func(full string) bool {
@@ -100,10 +97,8 @@ func (r *Report) Write(dir string) error {
 }
 
 func (r *Report) title() string {
-	var algorithms, suites []string
-	for _, e := range r.entrants {
-		algorithms = append(algorithms, e.name)
-	}
+	algorithms := names(r.entrants)
+	var suites []string
 	for _, s := range r.suites {
 		suites = append(suites, string(s.name))
 	}
@@ -139,7 +134,7 @@ func count(n int, noun string) string {
 
 // ranges writes numbers as the command's flags take them, such as 1-5,8.
 func ranges(numbers []int) string {
-	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
+	numbers = distinct(numbers)
 	var parts []string
 	for i := 0; i < len(numbers); i++ {
 		first := numbers[i]

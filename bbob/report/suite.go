@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/sapeo-go/sapeo/bbob"
@@ -24,16 +23,18 @@ type dimension struct {
 	size      int
 	functions []bbob.ID // one problem of each function that any algorithm ran, ascending
 	common    []int     // the functions that all algorithms were scored on
+	leftOut   []int     // the functions that only some were scored on
 	samples   []*sample
 }
 
 // sample holds one algorithm's runs in one dimension.
 type sample struct {
 	*entrant
-	all    map[int][]cocolog.Run // by function
-	scored map[int][]scoredRun   // by function, where targets mean anything
-	budget int                   // in evaluations; the longest run if it is not known
-	curve  distribution          // over the common functions
+	all      map[int][]cocolog.Run // by function
+	scored   map[int][]scoredRun   // by function, where targets mean anything
+	unscored []cocolog.Run         // where they do not
+	budget   int                   // in evaluations; the longest run if it is not known
+	curve    distribution          // over the common functions
 }
 
 type scoredRun struct {
@@ -87,6 +88,8 @@ func (s *suite) add(e *entrant, run cocolog.Run) {
 	own.all[run.Function] = append(own.all[run.Function], run)
 	if run.Scored() {
 		own.scored[run.Function] = append(own.scored[run.Function], scoredRun{run, run.Hits(s.targets)})
+	} else {
+		own.unscored = append(own.unscored, run)
 	}
 	own.budget = max(own.budget, run.Evaluations)
 	if e.settings != nil {
@@ -99,9 +102,12 @@ func (d *dimension) settle() {
 	slices.SortFunc(d.functions, func(a, b bbob.ID) int { return a.Function - b.Function })
 	scored := d.scoredSamples()
 	for _, id := range d.functions {
-		lacks := func(s *sample) bool { return len(s.scored[id.Function]) == 0 }
-		if len(scored) > 0 && !slices.ContainsFunc(scored, lacks) {
+		switch n := len(d.scoredOn(id.Function)); {
+		case n == 0:
+		case n == len(scored):
 			d.common = append(d.common, id.Function)
+		default:
+			d.leftOut = append(d.leftOut, id.Function)
 		}
 	}
 	for _, s := range scored {
@@ -109,24 +115,34 @@ func (d *dimension) settle() {
 	}
 }
 
+// where returns the items to keep, in a new slice.
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
 func (d *dimension) scoredSamples() []*sample {
-	return slices.DeleteFunc(slices.Clone(d.samples), func(s *sample) bool { return len(s.scored) == 0 })
+	return where(d.samples, func(s *sample) bool { return len(s.scored) > 0 })
+}
+
+func (d *dimension) scoredOn(function int) []*sample {
+	return where(d.samples, func(s *sample) bool { return len(s.scored[function]) > 0 })
 }
 
 // comparable returns the dimensions that have functions common to all algorithms.
 func (s *suite) comparable() []*dimension {
-	return slices.DeleteFunc(slices.Clone(s.dimensions), func(d *dimension) bool { return len(d.common) == 0 })
+	return where(s.dimensions, func(d *dimension) bool { return len(d.common) > 0 })
 }
 
-// instances returns the instances of the scored runs on the functions.
-func (s *sample) instances(functions ...int) []int {
-	seen := map[int]bool{}
-	for _, function := range functions {
-		for _, run := range s.scored[function] {
-			seen[run.Instance] = true
-		}
+// instances returns the instances of the scored runs on the function.
+func (s *sample) instances(function int) (instances []int) {
+	for _, run := range s.scored[function] {
+		instances = append(instances, run.Instance)
 	}
-	return slices.Sorted(maps.Keys(seen))
+	return distinct(instances)
+}
+
+func distinct[T cmp.Ordered](items []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
 }
 
 func (s *suite) title() string {

@@ -119,8 +119,7 @@ func (d *dimension) budgetsShown() []int {
 			shown = append(shown, full)
 		}
 	}
-	slices.Sort(shown)
-	return slices.Compact(shown)
+	return distinct(shown)
 }
 
 func (s *suite) speedups(versus []string) []Speedup {
@@ -214,14 +213,9 @@ func (s *suite) hypervolumes() []Hypervolume {
 	var all []Hypervolume
 	for _, d := range s.dimensions {
 		for _, own := range d.samples {
-			h := Hypervolume{Algorithm: own.name, Dimension: d.size}
-			for _, id := range d.functions {
-				for _, run := range own.all[id.Function] {
-					if !run.Scored() {
-						h.Runs++
-						h.Mean += (hypervolumeAt(run, run.Evaluations) - h.Mean) / float64(h.Runs)
-					}
-				}
+			h := Hypervolume{Algorithm: own.name, Dimension: d.size, Runs: len(own.unscored)}
+			for i, run := range own.unscored {
+				h.Mean += (hypervolumeAt(run, run.Evaluations) - h.Mean) / float64(i+1)
 			}
 			if h.Runs > 0 {
 				all = append(all, h)

@@ -57,7 +57,7 @@ func (s SuiteSummary) tables() []summaryTable {
 
 // budgetColumns returns the distinct budgets in order, and their headers.
 func budgetColumns(budgets []int) (columns []int, headers []string) {
-	columns = slices.Compact(slices.Sorted(slices.Values(budgets)))
+	columns = distinct(budgets)
 	for _, budget := range columns {
 		headers = append(headers, fmt.Sprint(budget, "×D"))
 	}
