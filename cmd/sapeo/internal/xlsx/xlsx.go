@@ -4,30 +4,31 @@ package xlsx
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
+	"io/fs"
+	"path"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
 // maxUnzipped bounds what a small file can expand to.
 const maxUnzipped = 2 * table.MaxBytes
 
-// workbook is an open file. Excelize gives the cells' text, and parts the rest.
+// workbook is an open file. Excelize gives its settings and styles, and parts the cells.
 type workbook struct {
 	*excelize.File
 	parts      *zip.Reader
-	from1904   bool // dates count from that year
-	stale      bool // its writer asks for all formulas to be computed
+	texts      []string // that cells share
+	from1904   bool     // dates count from that year
+	stale      bool     // its writer asks for all formulas to be computed
 	styleKinds map[int]table.Kind
 }
 
@@ -59,7 +60,7 @@ func Read(r io.Reader, name string, format table.Format) (*table.Sheet, string, 
 		return nil, "", table.ErrEmpty
 	}
 	name = candidates[0]
-	sheet, err := table.NewSheet(book.records(name), format)
+	sheet, err := book.readSheet(name, format)
 	if err != nil {
 		return nil, "", &table.OptionError{Err: fmt.Errorf("sheet %q: %w", name, err), Options: []table.Option{table.SheetOption}}
 	}
@@ -84,7 +85,7 @@ func open(r io.Reader) (*workbook, error) {
 	}
 	properties, err := book.GetWorkbookProps()
 	calculation, calculationErr := book.GetCalcProps()
-	if err := errors.Join(err, calculationErr); err != nil {
+	if err := errors.Join(err, calculationErr, book.readTexts()); err != nil {
 		return nil, errors.Join(err, book.Close())
 	}
 	book.from1904 = properties.Date1904 != nil && *properties.Date1904
@@ -92,107 +93,59 @@ func open(r io.Reader) (*workbook, error) {
 	return book, nil
 }
 
+// link leads from the workbook to one of its parts.
+type link struct {
+	ID           string `xml:"Id,attr"`
+	Type, Target string `xml:",attr"`
+}
+
+// openPart opens the first part whose link is wanted.
+func (b *workbook) openPart(wanted func(link) bool) (fs.File, error) {
+	text, err := fs.ReadFile(b.parts, "xl/_rels/workbook.xml.rels")
+	var links struct{ Relationship []link }
+	if err := cmp.Or(err, xml.Unmarshal(text, &links)); err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(links.Relationship, wanted)
+	if i < 0 {
+		return nil, fs.ErrNotExist
+	}
+	target, fromRoot := strings.CutPrefix(links.Relationship[i].Target, "/")
+	if !fromRoot {
+		target = path.Join("xl", target)
+	}
+	return b.parts.Open(target)
+}
+
+// readTexts reads the texts that cells share. Each is plain, or has runs in different fonts.
+func (b *workbook) readTexts() error {
+	part, err := b.openPart(func(to link) bool { return path.Base(to.Type) == "sharedStrings" })
+	if err != nil {
+		return nil // a cell that needs them will say so
+	}
+	defer part.Close()
+	var shared struct {
+		Texts []struct {
+			Plain string   `xml:"t"`
+			Runs  []string `xml:"r>t"`
+		} `xml:"si"`
+	}
+	err = xml.NewDecoder(part).Decode(&shared)
+	for _, text := range shared.Texts {
+		b.texts = append(b.texts, text.Plain+strings.Join(text.Runs, ""))
+	}
+	return err
+}
+
 func (b *workbook) isEmpty(sheet string) bool {
-	for record, err := range b.texts(sheet) {
-		if err != nil || isFilled(record.Cells) {
-			return false
-		}
-	}
-	return true
+	g, err := b.readGrid(sheet, 1)
+	return err == nil && len(g.rows) == 0
 }
 
-func isFilled(cells []string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
-}
-
-// texts gives each row's cells as they are stored.
-func (b *workbook) texts(sheet string) iter.Seq2[table.Record, error] {
-	return func(yield func(table.Record, error) bool) {
-		rows, err := b.Rows(sheet)
-		if err != nil {
-			yield(table.Record{}, err)
-			return
-		}
-		defer rows.Close()
-		for line := 1; rows.Next(); line++ {
-			cells, err := rows.Columns(excelize.Options{RawCellValue: true})
-			if !yield(table.Record{Line: line, Cells: cells}, err) {
-				return
-			}
-		}
-		if err := rows.Error(); err != nil {
-			yield(table.Record{}, err)
-		}
+func (b *workbook) readSheet(name string, format table.Format) (*table.Sheet, error) {
+	g, err := b.readGrid(name, 2*table.MaxRows) // enough for the table to be refused
+	if err != nil {
+		return nil, err
 	}
-}
-
-// mergedCell is a cell that holds down to a line.
-type mergedCell struct {
-	text     string
-	value    table.Value
-	lastLine int
-}
-
-func (b *workbook) records(sheet string) iter.Seq2[table.Record, error] {
-	return func(yield func(table.Record, error) bool) {
-		layout, err := b.readLayout(sheet)
-		if err != nil {
-			yield(table.Record{}, err)
-			return
-		}
-		merged := map[int]mergedCell{} // by column
-		for record, err := range b.texts(sheet) {
-			record.Values = make([]table.Value, len(record.Cells))
-			for column, text := range record.Cells {
-				at := position{record.Line, column}
-				text, value := b.typed(text, layout.kind(at), at)
-				record.Cells[column], record.Values[column] = text, value
-				if lastLine, ok := layout.merges[at]; ok {
-					merged[column] = mergedCell{text, value, lastLine}
-				}
-			}
-			if isFilled(record.Cells) {
-				fillMerged(&record, merged)
-			}
-			if !yield(record, err) {
-				return
-			}
-		}
-	}
-}
-
-func fillMerged(record *table.Record, merged map[int]mergedCell) {
-	for column, cell := range merged {
-		if record.Line > cell.lastLine {
-			delete(merged, column)
-			continue
-		}
-		for len(record.Cells) <= column {
-			record.Cells, record.Values = append(record.Cells, ""), append(record.Values, table.Value{})
-		}
-		record.Cells[column], record.Values[column] = cell.text, cell.value
-	}
-}
-
-// typed returns what a cell means, given its stored text.
-func (b *workbook) typed(text string, kind table.Kind, at position) (string, table.Value) {
-	if kind == table.Uncomputed {
-		name, _ := excelize.CoordinatesToCellName(at.column+1, at.line) // it was read from one
-		return "the formula in " + name, table.Value{Kind: kind}
-	}
-	stored, err := strconv.ParseFloat(text, 64)
-	if kind == table.Text || err != nil || !number.Finite(stored) {
-		return text, table.Value{}
-	}
-	switch kind {
-	case table.Boolean:
-		text = strconv.FormatBool(stored != 0)
-	case table.Date:
-		date, err := excelize.ExcelDateToTime(stored, b.from1904)
-		if err != nil {
-			return text, table.Value{Kind: table.Number, Stored: stored}
-		}
-		text = strings.TrimSuffix(date.Round(time.Second).Format(time.DateTime), " 00:00:00")
-	}
-	return text, table.Value{Kind: kind, Stored: stored}
+	return table.NewSheet(g.drain, format)
 }

@@ -96,3 +96,24 @@ func TestOtherSheetsAreNoted(t *testing.T) {
 		assert.Equal(t, want, fmt.Sprint(sheet.Notes))
 	}
 }
+
+func TestTextsAreWholeWhetherSharedOrInline(t *testing.T) {
+	runs := []excelize.RichTextRun{{Text: "CO"}, {Text: "2", Font: &excelize.Font{VertAlign: "subscript"}}}
+	shared, inline := excelize.NewFile(), excelize.NewFile()
+	stream, err := inline.NewStreamWriter("Sheet1")
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(stream.SetRow("A1", []any{runs, "a & b_x0021_"}), stream.Flush(),
+		shared.SetCellRichText("Sheet1", "A1", runs), shared.SetCellStr("Sheet1", "B1", "a & b_x0021_")))
+	for _, book := range []*excelize.File{shared, inline} {
+		saved, err := book.WriteToBuffer()
+		require.NoError(t, err)
+		reopened, err := excelize.OpenReader(bytes.NewReader(saved.Bytes()))
+		require.NoError(t, err)
+		want, err := reopened.GetRows("Sheet1")
+		require.NoError(t, err)
+		sheet, _, err := xlsx.Read(saved, "", table.Format{NoHeader: true})
+		require.NoError(t, err)
+		assert.Equal(t, want[0], sheet.Row(0))
+		assert.Equal(t, "CO2", sheet.Cell(0, 0))
+	}
+}
