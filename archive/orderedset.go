@@ -29,7 +29,8 @@ func (s orderedSet) insert(i int) {
 
 func (s orderedSet) remove(i int) {
 	for _, layer := range s.layers {
-		if layer[i/64] &^= 1 << (i % 64); layer[i/64] != 0 {
+		layer[i/64] &^= 1 << (i % 64)
+		if layer[i/64] != 0 {
 			return
 		}
 		i /= 64

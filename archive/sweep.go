@@ -72,7 +72,8 @@ func sweepContributions(points [][]float64, reference []float64) []float64 {
 			overlap(left)
 		}
 		for step := column; left < 0 || once.level[left] > y; {
-			if step = once.steps.next(step); step == len(points) {
+			step = once.steps.next(step)
+			if step == len(points) {
 				break
 			}
 			overlap(step)

@@ -1,10 +1,12 @@
 package dominance
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/internal/option"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // Certified evaluates until the relation itself proves the selection. Of n
@@ -22,22 +24,14 @@ type Certified struct {
 	// Relation orders the pairs. Nil means Separated.
 	Relation Relation
 
-	fronts                  Fronts
-	wins, losses, undecided []int
-	measured                []int
-	spread                  []float64
-	evaluate                [1]int
+	fronts Fronts
 }
 
 // Select implements Selection. It asks for one evaluation at a time.
 func (c *Certified) Select(pool *Pool, survivors int, tieBreak Criterion) Decision {
-	relation := c.Relation
-	if relation == nil {
-		relation = Separated{}
-	}
+	relation := cmp.Or[Relation](c.Relation, Separated{})
 	if next := c.next(pool, relation, survivors); next >= 0 {
-		c.evaluate[0] = next
-		return Decision{Evaluate: c.evaluate[:]}
+		return Decision{Evaluate: []int{next}}
 	}
 	c.fronts.Chain = append(c.fronts.Chain[:0], relation)
 	return c.fronts.Select(pool, survivors, tieBreak)
@@ -51,21 +45,21 @@ func (c *Certified) next(pool *Pool, relation Relation, survivors int) int {
 	if !slices.ContainsFunc(pool.Members, func(m Member) bool { return !m.Measured }) {
 		return -1
 	}
-	if c.findUndecided(pool, relation, survivors); len(c.undecided) == 0 {
+	open := undecided(pool, relation, survivors)
+	if len(open) == 0 {
 		return -1
 	}
-	c.measureSpread(pool)
 	if pool.Objectives() > 1 {
 		tail := c.measuredTail(pool, survivors)
-		return c.widest(pool, func(i int) bool {
+		return widest(pool, func(i int) bool {
 			return !slices.ContainsFunc(tail, func(j int) bool { return pool.Precedes(relation, j, i) })
 		})
 	}
-	if i := c.widest(pool, func(i int) bool { return slices.Contains(c.undecided, i) }); i >= 0 {
+	if i := widest(pool, func(i int) bool { return slices.Contains(open, i) }); i >= 0 {
 		return i
 	}
-	return c.widest(pool, func(i int) bool {
-		return slices.ContainsFunc(c.undecided, func(j int) bool {
+	return widest(pool, func(i int) bool {
+		return slices.ContainsFunc(open, func(j int) bool {
 			return !pool.Precedes(relation, i, j) && !pool.Precedes(relation, j, i)
 		})
 	})
@@ -74,65 +68,49 @@ func (c *Certified) next(pool *Pool, relation Relation, survivors int) int {
 // measuredTail ranks the measured members alone, and returns them from the
 // front that fills the last place on. Whatever they beat cannot survive.
 func (c *Certified) measuredTail(pool *Pool, survivors int) []int {
-	c.measured = slices.DeleteFunc(identity(c.measured, len(pool.Members)), func(i int) bool { return !pool.measured(i) })
-	start := 0
-	for _, end := range c.fronts.sorter.split(pool, Exact{}, c.measured) {
-		if end >= survivors {
-			return c.measured[start:]
+	tail := list.Filter(identity(nil, len(pool.Members)), pool.measured)
+	for _, front := range c.fronts.sorter.split(pool, Exact{}, tail) {
+		if len(front) >= survivors {
+			break
 		}
-		start = end
+		tail, survivors = tail[len(front):], survivors-len(front)
 	}
-	return nil
+	return tail
 }
 
-func (c *Certified) findUndecided(pool *Pool, relation Relation, survivors int) {
+// undecided returns the members that are neither proved in nor out.
+func undecided(pool *Pool, relation Relation, survivors int) []int {
 	n := len(pool.Members)
-	c.wins, c.losses = resize(c.wins, n), resize(c.losses, n)
-	clear(c.wins)
-	clear(c.losses)
+	wins, losses := make([]int, n), make([]int, n)
 	for i := range n {
 		for j := range n {
 			if i != j && pool.Precedes(relation, i, j) {
-				c.wins[i]++
-				c.losses[j]++
+				wins[i]++
+				losses[j]++
 			}
 		}
 	}
-	c.undecided = c.undecided[:0]
-	for i := range n {
-		if c.wins[i] < n-survivors && c.losses[i] < survivors {
-			c.undecided = append(c.undecided, i)
-		}
-	}
-}
-
-// measureSpread finds the largest deviation per objective, the unit in which
-// the widths of different objectives are added.
-func (c *Certified) measureSpread(pool *Pool) {
-	c.spread = resize(c.spread, pool.Objectives())
-	for k := range c.spread {
-		c.spread[k] = math.SmallestNonzeroFloat64
-		for _, m := range pool.Members {
-			if !m.Measured {
-				c.spread[k] = max(c.spread[k], m.SD[k])
-			}
-		}
-	}
+	return list.Filter(identity(nil, n), func(i int) bool { return wins[i] < n-survivors && losses[i] < survivors })
 }
 
 // widest returns the most uncertain unmeasured member that is eligible, or −1.
-func (c *Certified) widest(pool *Pool, eligible func(int) bool) int {
-	best, bestWidth := -1, 0.0
-	for i, m := range pool.Members {
-		if m.Measured || !eligible(i) {
-			continue
+// The deviations of each objective are added in units of their largest.
+func widest(pool *Pool, eligible func(int) bool) int {
+	predicted := slices.DeleteFunc(identity(nil, len(pool.Members)), pool.measured)
+	widths := make([]float64, len(pool.Members))
+	for k := range pool.Objectives() {
+		largest := math.SmallestNonzeroFloat64
+		for _, i := range predicted {
+			largest = max(largest, pool.Members[i].SD[k])
 		}
-		width := 0.0
-		for k, sd := range m.SD {
-			width += sd / c.spread[k]
+		for _, i := range predicted {
+			widths[i] += pool.Members[i].SD[k] / largest
 		}
-		if best < 0 || width > bestWidth {
-			best, bestWidth = i, width
+	}
+	best := -1
+	for _, i := range predicted {
+		if (best < 0 || widths[i] > widths[best]) && eligible(i) {
+			best = i
 		}
 	}
 	return best

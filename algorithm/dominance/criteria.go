@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // Hypervolume is the criterion ho, and that of SMS-EMOA: drop the member that
@@ -124,11 +125,8 @@ func CrowdingDistances(pool *Pool, front []int) []float64 {
 	if n == 0 || !pool.allFinite(front) {
 		return distances
 	}
-	column := make([]float64, n)
 	for k := range pool.Objectives() {
-		for at, i := range front {
-			column[at] = pool.Members[i].Value[k]
-		}
+		column := list.Map(front, func(i int) float64 { return pool.Members[i].Value[k] })
 		slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(column[a], column[b]), a-b) })
 		distances[order[0]], distances[order[n-1]] = math.Inf(1), math.Inf(1)
 		span := column[order[n-1]] - column[order[0]]
@@ -164,13 +162,10 @@ func referencePoint(points [][]float64) []float64 {
 	for k := range reference {
 		low, high := points[0][k], points[0][k]
 		for _, p := range points {
-			if p[k] < low {
-				low = p[k]
-			} else if p[k] > high {
-				high = p[k]
-			}
+			low, high = min(low, p[k]), max(high, p[k])
 		}
-		if reference[k] = high + (high-low)/10; reference[k] == high {
+		reference[k] = high + (high-low)/10
+		if reference[k] == high {
 			reference[k] += max(1, math.Abs(high))
 		}
 	}

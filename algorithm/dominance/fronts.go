@@ -61,13 +61,12 @@ func (f *Fronts) Select(pool *Pool, survivors int, tieBreak Criterion) Decision 
 
 // overflow returns the front that the cut after places runs through and the
 // places left for it, or nil if the cut falls between fronts.
-func overflow(members, ends []int, places int) (front []int, left int) {
-	start := 0
-	for _, end := range ends {
-		if start < places && places < end {
-			return members[start:end], places - start
+func overflow(members []int, fronts [][]int, places int) (critical []int, left int) {
+	for _, front := range fronts {
+		if 0 < places && places < len(front) {
+			return members[:len(front)], places
 		}
-		start = end
+		members, places = members[len(front):], places-len(front)
 	}
 	return nil, 0
 }

@@ -21,6 +21,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
 )
 
@@ -149,12 +150,7 @@ func (p *Pool) measured(i int) bool { return p.Members[i].Measured }
 func (p *Pool) bothMeasured(i, j int) bool { return p.measured(i) && p.measured(j) }
 
 func (p *Pool) allMeasured(members []int) bool {
-	for _, i := range members {
-		if !p.measured(i) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(members, func(i int) bool { return !p.measured(i) })
 }
 
 // allFinite is false for failed trials, which no criterion can tell apart.
@@ -163,18 +159,10 @@ func (p *Pool) allFinite(members []int) bool {
 }
 
 func (p *Pool) values(members []int) [][]float64 {
-	values := make([][]float64, len(members))
-	for at, i := range members {
-		values[at] = p.Members[i].Value
-	}
-	return values
+	return list.Map(members, func(i int) []float64 { return p.Members[i].Value })
 }
 
 // intervals returns the points (lo, up) of objective k.
 func (p *Pool) intervals(members []int, k int) [][]float64 {
-	points := make([][]float64, len(members))
-	for at, i := range members {
-		points[at] = []float64{p.Lower(i, k), p.Upper(i, k)}
-	}
-	return points
+	return list.Map(members, func(i int) []float64 { return []float64{p.Lower(i, k), p.Upper(i, k)} })
 }

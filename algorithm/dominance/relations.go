@@ -1,7 +1,9 @@
 package dominance
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/archive"
@@ -47,17 +49,22 @@ func (Separated) Promise(pool *Pool) float64 {
 type Bounds struct{}
 
 // Better reports whether the vector (lo, up) of i dominates that of j.
-func (Bounds) Better(pool *Pool, i, j int) bool {
-	if pool.bothMeasured(i, j) {
-		return Exact{}.Better(pool, i, j)
+func (Bounds) Better(pool *Pool, i, j int) bool { return pool.dominatesAt(i, j, -pool.Z, pool.Z) }
+
+// dominatesAt compares the points that lie so many deviations above the means.
+func (p *Pool) dominatesAt(i, j int, deviations ...float64) bool {
+	if p.bothMeasured(i, j) {
+		return Exact{}.Better(p, i, j)
 	}
-	strict := false
-	for k := range pool.Members[i].Mean {
-		low, high := pool.Lower(j, k)-pool.Lower(i, k), pool.Upper(j, k)-pool.Upper(i, k)
-		if !(low >= 0 && high >= 0) {
-			return false
+	x, y, strict := &p.Members[i], &p.Members[j], false
+	for k := range x.Mean {
+		for _, z := range deviations {
+			gap := (y.Mean[k] + z*y.SD[k]) - (x.Mean[k] + z*x.SD[k])
+			if !(gap >= 0) {
+				return false
+			}
+			strict = strict || gap > 0
 		}
-		strict = strict || low > 0 || high > 0
 	}
 	return strict
 }
@@ -78,33 +85,14 @@ func (Means) Better(pool *Pool, i, j int) bool {
 
 // Promise returns 1 − 2⁻ᵐ: each of the m independent objectives is in the
 // right order with probability 1/2 at least.
-func (Means) Promise(pool *Pool) float64 {
-	right := 1.0
-	for range pool.Objectives() {
-		right /= 2
-	}
-	return 1 - right
-}
+func (Means) Promise(pool *Pool) float64 { return 1 - math.Ldexp(1, -pool.Objectives()) }
 
 // Optimistic is the relation o: Pareto dominance between the lower ends of the
 // intervals. It rewards uncertainty, and promises nothing.
 type Optimistic struct{}
 
 // Better reports whether lo(i) dominates lo(j).
-func (Optimistic) Better(pool *Pool, i, j int) bool {
-	if pool.bothMeasured(i, j) {
-		return Exact{}.Better(pool, i, j)
-	}
-	strict := false
-	for k := range pool.Members[i].Mean {
-		gap := pool.Lower(j, k) - pool.Lower(i, k)
-		if !(gap >= 0) {
-			return false
-		}
-		strict = strict || gap > 0
-	}
-	return strict
-}
+func (Optimistic) Better(pool *Pool, i, j int) bool { return pool.dominatesAt(i, j, -pool.Z) }
 
 // DefaultRisk is the level of a zero Risk: what Separated promises for one
 // objective with 95 % intervals.
@@ -149,12 +137,7 @@ func (r Risk) Better(pool *Pool, i, j int) bool {
 }
 
 // Promise returns the level.
-func (r Risk) Promise(*Pool) float64 {
-	if r.Level == 0 {
-		return DefaultRisk
-	}
-	return r.Level
-}
+func (r Risk) Promise(*Pool) float64 { return cmp.Or(r.Level, DefaultRisk) }
 
 // Validate reports a level that is out of range.
 func (r Risk) Validate() error {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // Tolerant selects by predicted means, and evaluates only while that is too
@@ -43,16 +45,11 @@ func (t *Tolerant) Select(pool *Pool, survivors int, tieBreak Criterion) Decisio
 		t.byMeans = Fronts{Chain: []Relation{Means{}}, Secondary: t.Secondary}
 	}
 	decision := t.byMeans.Select(pool, survivors, tieBreak)
-	measured := 0
-	for _, m := range pool.Members {
-		if m.Measured {
-			measured++
-		}
-	}
+	open := list.Filter(decision.Order, func(i int) bool { return !pool.measured(i) })
+	measured := len(pool.Members) - len(open)
 	if measured > 0 && (2*measured >= len(pool.Members) || meanRisk(pool, decision.Order, survivors) <= cmp.Or(t.Risk, DefaultMeanRisk)) {
 		return decision
 	}
-	open := slices.DeleteFunc(decision.Order, func(i int) bool { return pool.Members[i].Measured })
 	hope := func(m *Member) float64 { return m.Mean[0] - 2*m.SD[0] }
 	slices.SortStableFunc(open, func(i, j int) int {
 		a, b := &pool.Members[i], &pool.Members[j]

@@ -54,7 +54,8 @@ func (m *Method) Run(operation chan<- optimize.Task, result <-chan optimize.Task
 	best := optimize.Location{X: slices.Clone(tasks[0].X), F: math.Inf(1)}
 	err := m.search(ctx, c, tasks, &best)
 	if ctx.Err() == nil {
-		if m.status, m.err = optimize.MethodConverge, err; err != nil {
+		m.status, m.err = optimize.MethodConverge, err
+		if err != nil {
 			m.status = optimize.Failure
 		}
 		operation <- optimize.Task{Op: optimize.MethodDone, Location: &best}
@@ -87,7 +88,9 @@ func (m *Method) search(ctx context.Context, c *caller, tasks []optimize.Task, b
 	})
 	stalled := 0
 	observe := func(trial algorithm.Trial) algorithm.Reason {
-		if stalled++; (improve(best, trial) || stalled == len(best.X)) && ctx.Err() == nil {
+		stalled++
+		improved := improve(best, trial)
+		if (improved || stalled == len(best.X)) && ctx.Err() == nil {
 			stalled = 0
 			c.call(optimize.MajorIteration, &optimize.Location{X: best.X, F: best.F})
 		}

@@ -12,20 +12,12 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/algorithm/internal/genetic"
+	"github.com/sapeo-go/sapeo/algorithm/nsga2"
 	"github.com/sapeo-go/sapeo/archive"
 )
 
-// Config holds the options. Its method New is a [host.Factory].
-type Config struct {
-	// Population is μ. Zero means five for each objective and at least ten,
-	// which suits budgets of some hundred evaluations per variable.
-	Population int
-	// Offspring is the number of children in a generation. Zero means one.
-	Offspring int
-	// CrossoverIndex and MutationIndex are the distribution indices: the larger,
-	// the closer a child is to its parents. Zero means 15 and 20.
-	CrossoverIndex, MutationIndex float64
-}
+// Config holds the options, which are those of NSGA-II. Its method New is a [host.Factory].
+type Config nsga2.Config
 
 // New starts the algorithm from uniform points.
 func (c Config) New(setup host.Setup) (host.Host, error) {

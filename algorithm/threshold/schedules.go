@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
 )
 
@@ -155,13 +156,7 @@ func (p Proportional) Validate() error {
 
 // column returns the finite values of objective k, leaving out failed trials.
 func column(pool *dominance.Pool, k int) []float64 {
-	values := make([]float64, 0, len(pool.Members))
-	for _, m := range pool.Members {
-		if number.Finite(m.Value[k]) {
-			values = append(values, m.Value[k])
-		}
-	}
-	return values
+	return list.Filter(list.Map(pool.Members, func(m dominance.Member) float64 { return m.Value[k] }), number.Finite)
 }
 
 // deviation is 0, which means "evaluate", where the pool shows no spread.
