@@ -1,7 +1,6 @@
 package pal
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"slices"
 
@@ -18,7 +17,7 @@ type randomOrder struct{ *ledger }
 func (randomOrder) update() error            { return nil }
 func (randomOrder) describe(*Snapshot) error { return nil }
 func (r randomOrder) choose() (int, error)   { return r.randomRow(), nil }
-func (r randomOrder) answer() []int          { return r.front() }
+func (r randomOrder) answer() []int          { return slices.Clone(r.front) }
 
 func (r randomOrder) stop() algorithm.Reason {
 	if len(r.spent) >= r.rows && len(r.unmeasured()) == 0 {
@@ -54,11 +53,7 @@ func (p *parEGO) choose() (int, error) {
 		return p.randomRow(), nil
 	}
 	costs := p.scalarize(measured)
-	t := tuning(p.inputs.dim)
-	if err := startFit(&p.model, t, p.inputs.points(nil, measured), costs); err != nil {
-		return -1, err
-	}
-	if err := p.model.Tune(t); err != nil {
+	if err := fitTuned(&p.model, tuning(p.inputs.dim), p.inputs.points(nil, measured), costs); err != nil {
 		return -1, err
 	}
 	mean, deviation := make([]float64, len(candidates)), make([]float64, len(candidates))
@@ -77,20 +72,14 @@ func (p *parEGO) choose() (int, error) {
 
 // scalarize returns max λᵢgᵢ + 0.05·Σ λᵢgᵢ for the objectives g scaled to [0, 1].
 func (p *parEGO) scalarize(rows []int) []float64 {
-	weights, spans := p.weights(), p.spans()
-	least := make([]float64, p.objectives)
-	for j := range least {
-		_, values := p.column(j)
-		least[j] = slices.Min(values)
-	}
-	costs, terms := make([]float64, len(rows)), make([]float64, p.objectives)
-	for i, row := range rows {
-		for j, v := range p.value(row) {
-			terms[j] = weights[j] * quantize((v-least[j])/cmp.Or(spans[j], 1))
+	largest, sum := make([]float64, len(rows)), make([]float64, len(rows))
+	for j, weight := range p.weights() {
+		scaled, _, _ := shares(p.valuesOf(rows, j))
+		for i, g := range scaled {
+			largest[i], sum[i] = max(largest[i], weight*g), sum[i]+weight*g
 		}
-		costs[i] = slices.Max(terms) + 0.05*floats.Sum(terms)
 	}
-	return costs
+	return floats.AddScaledTo(largest, largest, 0.05, sum)
 }
 
 // weights draws λ uniformly from the simplex lattice, by stars and bars.

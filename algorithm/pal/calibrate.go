@@ -4,8 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
 
@@ -67,42 +69,30 @@ func tailOf(errors []float64, variance float64) student {
 }
 
 func (c *calibration) fitLocal(l *ledger, rows []int, x [][]float64, errors []float64) error {
-	roots := make([]float64, len(errors))
-	for i, e := range errors {
-		roots[i] = math.Sqrt(math.Abs(e))
-	}
+	roots := list.Map(errors, func(e float64) float64 { return math.Sqrt(math.Abs(e)) })
 	sample := l.sample(rows, tuningRows, tuningOrder)
-	sampled := make([]float64, len(sample))
-	for k, row := range sample {
-		i, _ := slices.BinarySearch(rows, row)
-		sampled[k] = roots[i]
-	}
+	sampled := list.Map(sample, func(row int) float64 { return roots[slices.Index(rows, row)] })
 	t := tuning(l.inputs.dim)
 	t.Nugget, t.Steps = kriging.Prior{Median: 2, Spread: 1, Min: 0.3, Max: 100}, 8 // one error says little
-	if err := startFit(&c.local, t, l.inputs.points(nil, sample), sampled); err != nil {
-		return err
-	}
-	if err := c.local.Tune(t); err != nil {
+	if err := fitTuned(&c.local, t, l.inputs.points(nil, sample), sampled); err != nil {
 		return err
 	}
 	if err := c.local.Fit(x, roots); err != nil {
 		return err
 	}
 	c.localUnit = 1
-	factors := roots
-	c.factors(x, factors)
-	for i, e := range errors {
-		factors[i] = e / factors[i]
-	}
-	c.localUnit = math.Sqrt(stat.MomentAbout(2, factors, 0, nil))
+	relative := floats.DivTo(roots, errors, c.factors(x))
+	c.localUnit = math.Sqrt(stat.MomentAbout(2, relative, 0, nil))
 	return nil
 }
 
-// factors sets how much larger than on average the errors are at each point.
-func (c *calibration) factors(x [][]float64, factors []float64) {
+// factors returns how much larger than on average the errors are at each point.
+func (c *calibration) factors(x [][]float64) []float64 {
+	factors := make([]float64, len(x))
 	c.local.Predict(0, x, factors, nil)
 	for i, root := range factors {
 		root = max(root, 0.3)
 		factors[i] = c.localUnit * root * root
 	}
+	return factors
 }

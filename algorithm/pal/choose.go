@@ -17,7 +17,8 @@ func (c *coverage) choose() (int, error) {
 	if len(c.models) == 0 || c.isSpotCheck() {
 		return c.randomRow(), nil
 	}
-	if c.shortlist = slices.DeleteFunc(c.shortlist, func(row int) bool { return c.isPending[row] }); len(c.shortlist) < shortlistRows/2 {
+	c.shortlist = slices.DeleteFunc(c.shortlist, func(row int) bool { return c.isPending[row] })
+	if len(c.shortlist) < shortlistRows/2 {
 		c.shortlist = c.riskiest()
 	}
 	if len(c.shortlist) == 0 {

@@ -28,7 +28,7 @@ func (c *coverage) whole() (*assessment, error) {
 // converged, and otherwise ε widened by the least sufficient share of each range.
 func (c *coverage) promise(result *Result) error {
 	switch {
-	case len(c.pareto) == 0:
+	case len(c.front) == 0:
 		return nil
 	case len(c.left) == 0:
 		result.Claim = make([]float64, c.objectives)
@@ -111,7 +111,7 @@ func (c *coverage) describe(s *Snapshot) error {
 		}
 	}
 	for k, m := range c.models {
-		j, reach := c.modelled[k], m.tail.reach()
+		j, reach := m.objective, m.tail.reach()
 		for i, row := range c.left {
 			f, at := whole.at(i), row*c.objectives+j
 			s.Mean[at], s.Lo[at], s.Up[at] = m.interval(f.center[k], reach*f.scale[k])
@@ -134,7 +134,8 @@ func (c *coverage) discard(s *Snapshot, whole *assessment) {
 	for _, i := range order {
 		row := c.left[i]
 		s.Risk[row] = whole.chances[i]
-		if risk += whole.chances[i]; risk < c.Delta && mayClaim {
+		risk += whole.chances[i]
+		if risk < c.Delta && mayClaim {
 			s.Classes[row] = Discarded
 		}
 	}

@@ -75,7 +75,7 @@ type classifier struct {
 }
 
 // rowsOf returns the rows that are in one of the wanted classes.
-func rowsOf(classes []Class, wanted ...Class) (rows []int) {
+func rowsOf[C comparable](classes []C, wanted ...C) (rows []int) {
 	for row, class := range classes {
 		if slices.Contains(wanted, class) {
 			rows = append(rows, row)

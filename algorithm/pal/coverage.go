@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 const (
@@ -23,11 +24,9 @@ const (
 // the risk, bounds the chance that the answer is wrong.
 type coverage struct {
 	*ledger
-	all      []model
-	models   []*model // of the objectives that vary; empty before the start is over
-	modelled []int    // their objectives
-	pareto   []int
-	left     []int // the unmeasured rows
+	all    []model
+	models []*model // of the objectives that vary; empty before the start is over
+	left   []int    // the unmeasured rows
 
 	// The front and ε, in shares of the modelled ranges.
 	points  [][]float64
@@ -55,18 +54,14 @@ func (a *assessment) at(i int) forecast {
 func newCoverage(l *ledger) *coverage { return &coverage{ledger: l, all: make([]model, l.objectives)} }
 
 func (c *coverage) update() error {
-	c.pareto, c.left, c.shortlist, c.survey.risk = c.front(), c.unmeasured(), nil, math.Inf(1)
+	c.left, c.shortlist, c.survey.risk = c.unmeasured(), nil, math.Inf(1)
 	if err := c.fit(); err != nil || len(c.models) == 0 {
 		return err
 	}
-	c.points, c.epsilon = make([][]float64, len(c.pareto)), nil
-	for k, m := range c.models {
-		j := c.modelled[k]
-		c.epsilon = append(c.epsilon, quantize(min(c.Epsilon[j].over(m.span)/m.span, 1e6)))
-		for i, row := range c.pareto {
-			c.points[i] = append(c.points[i], m.share(c.value(row)[j]))
-		}
-	}
+	c.epsilon = list.Map(c.models, func(m *model) float64 { return quantize(min(c.Epsilon[m.objective].over(m.span)/m.span, 1e6)) })
+	c.points = list.Map(c.front, func(row int) []float64 {
+		return list.Map(c.models, func(m *model) float64 { return m.share(c.value(row)[m.objective]) })
+	})
 	// A prediction costs n² for n measured rows. While the risk is high, many rows
 	// are worth measuring, and the best of a sample will do.
 	n := len(c.known)
@@ -82,7 +77,7 @@ func (c *coverage) update() error {
 
 // fit models what is measured, and forgets what was only believed.
 func (c *coverage) fit() error {
-	c.models, c.modelled, c.expected = nil, nil, nil
+	c.models, c.expected = nil, nil
 	if len(c.left) == 0 || len(c.measured()) < startRows {
 		return nil
 	}
@@ -91,7 +86,7 @@ func (c *coverage) fit() error {
 			return err
 		}
 		if c.all[j].span > 0 {
-			c.models, c.modelled = append(c.models, &c.all[j]), append(c.modelled, j)
+			c.models = append(c.models, &c.all[j])
 		}
 	}
 	return nil
@@ -120,7 +115,7 @@ func (c *coverage) predict(a *assessment, rows []int, bold bool) {
 		for k, m := range c.models {
 			m.predict(x, center[:len(x)], scale[:len(x)], bold)
 			for i, row := range rows[from : from+len(x)] {
-				if value := c.value(row)[c.modelled[k]]; !math.IsNaN(value) {
+				if value := c.value(row)[m.objective]; !math.IsNaN(value) {
 					center[i], scale[i] = m.warp.apply(m.share(value)), exact
 				}
 				a.center[(from+i)*a.m+k], a.scale[(from+i)*a.m+k] = center[i], max(scale[i], exact)
@@ -131,7 +126,7 @@ func (c *coverage) predict(a *assessment, rows []int, bold bool) {
 
 func (c *coverage) stop() algorithm.Reason {
 	switch {
-	case len(c.left) == 0 && len(c.pareto) == 0:
+	case len(c.left) == 0 && len(c.front) == 0:
 		return algorithm.Exhausted
 	case len(c.left) == 0, c.survey.risk < c.Delta && c.mayClaim():
 		return algorithm.Converged
@@ -145,4 +140,4 @@ func (c *coverage) mayClaim() bool {
 	return len(c.models) == c.objectives && len(c.measured()) >= claimRows
 }
 
-func (c *coverage) answer() []int { return slices.Clone(c.pareto) }
+func (c *coverage) answer() []int { return slices.Clone(c.front) }

@@ -5,6 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
@@ -43,7 +47,8 @@ func newInputs(features []table.Feature, rows int, raw bool) (*inputs, error) {
 		case len(feature.Levels) > 2:
 			column.levels = len(feature.Levels)
 		case !raw:
-			if column.values = evenlySpread(feature.Values); column.values == nil {
+			column.values = evenlySpread(feature.Values)
+			if column.values == nil {
 				continue
 			}
 		}
@@ -64,7 +69,7 @@ func checkFeature(feature table.Feature, rows int) error {
 		return fmt.Errorf("feature %q has %d values for %d rows", feature.Name, len(feature.Values), rows)
 	}
 	for row, v := range feature.Values {
-		if !nonNegative(math.Abs(v)) || feature.Levels != nil && (v < 0 || v >= float64(len(feature.Levels)) || v != math.Trunc(v)) {
+		if !number.Finite(v) || feature.Levels != nil && (v < 0 || v >= float64(len(feature.Levels)) || v != math.Trunc(v)) {
 			return fmt.Errorf("feature %q cannot be %v, as in row %d", feature.Name, v, row+1)
 		}
 	}
@@ -78,27 +83,18 @@ func evenlySpread(values []float64) []float64 {
 	if len(knots) < 2 {
 		return nil
 	}
-	spread := make([]float64, len(values))
-	for row, v := range values {
-		i := 0
-		for _, knot := range knots[1 : len(knots)-1] {
-			if knot <= v {
-				i++
-			}
-		}
-		spread[row] = quantize((float64(i) + (v-knots[i])/(knots[i+1]-knots[i])) / float64(len(knots)-1))
-	}
-	return spread
+	return list.Map(values, func(v float64) float64 {
+		i := floats.Count(func(knot float64) bool { return knot <= v }, knots[1:len(knots)-1])
+		return quantize((float64(i) + (v-knots[i])/(knots[i+1]-knots[i])) / float64(len(knots)-1))
+	})
 }
 
 // knotsOf returns the distinct values of a column of settings, or the quartiles
 // of a continuous one, whose exact ranks would make a smooth objective rough.
 func knotsOf(values []float64) (knots []float64) {
-	for _, v := range values {
-		if i, found := slices.BinarySearch(knots, v); !found {
-			if knots = slices.Insert(knots, i, v); len(knots) > maxSteps {
-				break
-			}
+	for row := 0; row < len(values) && len(knots) <= maxSteps; row++ {
+		if i, found := slices.BinarySearch(knots, values[row]); !found {
+			knots = slices.Insert(knots, i, values[row])
 		}
 	}
 	if len(knots) <= maxSteps {

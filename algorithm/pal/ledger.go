@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/penalty"
 )
 
@@ -26,8 +27,10 @@ type ledger struct {
 	pending   []int
 	isPending []bool
 
-	contenders []int // measured rows that include the Pareto set
-	queue      []int // the unmeasured rows that come first in the start order
+	// front is the Pareto set of the measured rows, in table order. Until the ledger
+	// settles, it also holds the rows that have come since, and is nil if one has gone.
+	front []int
+	queue []int // the unmeasured rows that come first in the start order
 }
 
 type reading struct {
@@ -37,53 +40,57 @@ type reading struct {
 
 func (l *ledger) value(row int) []float64 { return l.values[row*l.objectives : (row+1)*l.objectives] }
 
-func (l *ledger) record(row int, values []float64) {
-	isKnown := func() bool { return slices.ContainsFunc(l.value(row), func(v float64) bool { return !math.IsNaN(v) }) }
-	wasKnown := isKnown()
-	l.retract(row)
+func (l *ledger) record(row int, values []float64, failed bool) {
+	if l.isPending[row] {
+		l.pending, l.isPending[row] = slices.DeleteFunc(l.pending, func(other int) bool { return other == row }), false
+	}
+	if l.complete[row] { // its defeat of other rows is withdrawn with it
+		l.complete[row], l.front = false, nil
+	}
+	if failed {
+		l.failed[row], l.spent = true, append(l.spent, row)
+		return
+	}
+	wasKnown := anyKnown(l.value(row))
 	for j, v := range values {
 		if !math.IsNaN(v) {
 			l.value(row)[j] = v
 		}
 	}
-	if !wasKnown && isKnown() {
+	if !wasKnown && anyKnown(values) {
 		l.known = append(l.known, row)
 	}
-	if !floats.HasNaN(l.value(row)) {
-		l.complete[row], l.failed[row] = true, false
-		l.history = append(l.history, reading{row, slices.Clone(l.value(row))})
-		l.spent, l.contenders = append(l.spent, row), append(l.contenders, row)
+	if floats.HasNaN(l.value(row)) {
+		return
+	}
+	l.complete[row], l.failed[row] = true, false
+	l.history, l.spent = append(l.history, reading{row, slices.Clone(l.value(row))}), append(l.spent, row)
+	if l.front != nil {
+		l.front = append(l.front, row)
 	}
 }
 
-func (l *ledger) fail(row int) {
-	l.retract(row)
-	l.failed[row], l.spent = true, append(l.spent, row)
+func anyKnown(values []float64) bool {
+	return slices.ContainsFunc(values, func(v float64) bool { return !math.IsNaN(v) })
 }
 
-// dropPenalties fails the rows whose values are a program's way to say "failed".
-func (l *ledger) dropPenalties() {
+// settle fails the rows whose values are a program's way to say "failed", and
+// finds the front.
+func (l *ledger) settle() {
 	for j := range l.objectives {
 		rows, values := l.column(j)
 		isPenalty := penalty.Among(values)
 		for i, row := range rows {
 			if isPenalty(values[i]) {
-				l.failed[row], l.complete[row] = true, false
-				l.contenders = nil
+				l.failed[row], l.complete[row], l.front = true, false, nil
 			}
 		}
 	}
-	if l.contenders == nil {
-		l.contenders = l.measured()
+	if l.front == nil {
+		l.front = l.measured()
 	}
-}
-
-// retract withdraws a row's measurement, and with it its defeat of other rows.
-func (l *ledger) retract(row int) {
-	if l.complete[row] {
-		l.complete[row] = false
-		l.contenders = l.measured()
-	}
+	l.front = nonDominated(l.front, l.value)
+	slices.Sort(l.front)
 }
 
 // measured returns the rows that have all their values, in table order.
@@ -91,12 +98,8 @@ func (l *ledger) measured() []int {
 	return l.knownRows(func(row int) bool { return l.complete[row] })
 }
 
-func (l *ledger) knownRows(keep func(row int) bool) (rows []int) {
-	for _, row := range l.known {
-		if !l.failed[row] && keep(row) {
-			rows = append(rows, row)
-		}
-	}
+func (l *ledger) knownRows(keep func(row int) bool) []int {
+	rows := list.Filter(l.known, func(row int) bool { return !l.failed[row] && keep(row) })
 	slices.Sort(rows)
 	return rows
 }
@@ -118,19 +121,9 @@ func (l *ledger) unmeasured() []int {
 	return rows
 }
 
-// front returns the Pareto set of the measured rows.
-func (l *ledger) front() []int {
-	l.contenders = nonDominated(l.contenders, l.value)
-	return slices.Sorted(slices.Values(l.contenders))
-}
-
 // valuesOf returns objective j of the rows.
 func (l *ledger) valuesOf(rows []int, j int) []float64 {
-	values := make([]float64, len(rows))
-	for i, row := range rows {
-		values[i] = l.value(row)[j]
-	}
-	return values
+	return list.Map(rows, func(row int) float64 { return l.value(row)[j] })
 }
 
 // spans returns the range of each objective over what is known.
@@ -178,16 +171,10 @@ func (l *ledger) sample(rows []int, size, order int) []int {
 
 // lowestRows returns, in table order, the size rows of least key.
 func lowestRows(rows []int, size int, key func(i int) float64) []int {
-	chosen, keys := count(len(rows)), make([]float64, len(rows))
-	for i := range keys {
-		keys[i] = key(i)
-	}
-	size = min(size, len(rows))
-	partition(chosen, size, func(i int) float64 { return keys[i] })
-	chosen = slices.Clone(chosen[:size])
-	for k, i := range chosen {
-		chosen[k] = rows[i]
-	}
+	order := count(len(rows))
+	keys, size := list.Map(order, key), min(size, len(rows))
+	partition(order, size, func(i int) float64 { return keys[i] })
+	chosen := list.Map(order[:size], func(i int) int { return rows[i] })
 	slices.Sort(chosen)
 	return chosen
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
 
@@ -18,6 +19,7 @@ const (
 // A model predicts one objective in shares of its measured range, 0 being the
 // best value so far. After a warp, the value is Student-t around a Kriging mean.
 type model struct {
+	objective    int
 	origin, span float64 // a span of 0 means that there is no model
 	// step is the least gap between values that repeat, as counts and rounded figures do.
 	step    float64
@@ -50,24 +52,28 @@ func startFit(p *kriging.Process, t kriging.Tuning, x [][]float64, y []float64) 
 	return p.Fit(x, y)
 }
 
+// fitTuned fits p with the likeliest hyperparameters.
+func fitTuned(p *kriging.Process, t kriging.Tuning, x [][]float64, y []float64) error {
+	if err := startFit(p, t, x, y); err != nil {
+		return err
+	}
+	return p.Tune(t)
+}
+
 // shares maps values onto [0, 1].
 func shares(values []float64) (u []float64, origin, span float64) {
 	origin = slices.Min(values)
 	span = slices.Max(values) - origin
-	for _, v := range values {
-		u = append(u, quantize((v-origin)/cmp.Or(span, 1)))
-	}
-	return u, origin, span
+	return list.Map(values, func(v float64) float64 { return quantize((v - origin) / cmp.Or(span, 1)) }), origin, span
 }
 
 func (m *model) share(value float64) float64 { return quantize((value - m.origin) / m.span) }
 
-// fit models objective j from all rows that have a value of it.
+// fit models objective j from all rows that have a value of it, of which there are some.
 func (m *model) fit(l *ledger, j int) error {
 	rows, values := l.column(j)
-	if m.span = 0; len(rows) > 0 {
-		_, m.origin, m.span = shares(values)
-	}
+	m.objective = j
+	_, m.origin, m.span = shares(values)
 	if m.span == 0 {
 		return nil
 	}
@@ -75,10 +81,7 @@ func (m *model) fit(l *ledger, j int) error {
 		return err
 	}
 	m.rows = l.sample(rows, modelRows, tuningOrder)
-	u := l.valuesOf(m.rows, j)
-	for i, v := range u {
-		u[i] = m.share(v)
-	}
+	u := list.Map(l.valuesOf(m.rows, j), m.share)
 	p, x := &m.process, l.inputs.points(nil, m.rows)
 	p.Lengths, p.Nugget, p.Variance = m.tuner.Lengths, m.tuner.Nugget, 0
 	err := p.Fit(x, u)
@@ -137,9 +140,8 @@ func chooseWarp(p *kriging.Process, u []float64) (warp, []float64, error) {
 	warps := warpsFor(len(u), leastStep(u))
 	outputs, scores := make([][]float64, len(warps)), make([]float64, len(warps))
 	for k, w := range warps {
-		outputs[k] = make([]float64, len(u))
-		for i, v := range u {
-			outputs[k][i] = w.apply(v)
+		outputs[k] = list.Map(u, w.apply)
+		for _, v := range u {
 			scores[k] += math.Log(w.slope(v))
 		}
 		// The extremes lie at the ends by construction, so they are no evidence of crowding there.
@@ -150,7 +152,8 @@ func chooseWarp(p *kriging.Process, u []float64) (warp, []float64, error) {
 	}
 	best := 0
 	for k := range warps {
-		if scores[k] += p.LogLikelihood(k); scores[k] > scores[best] {
+		scores[k] += p.LogLikelihood(k)
+		if scores[k] > scores[best] {
 			best = k
 		}
 	}
@@ -174,9 +177,7 @@ func (m *model) predict(x [][]float64, center, scale []float64, bold bool) {
 	if m.localUnit == 0 {
 		return
 	}
-	factors := make([]float64, len(x))
-	m.factors(x, factors)
-	for i, factor := range factors {
+	for i, factor := range m.factors(x) {
 		if bold || factor > 1 {
 			scale[i] *= factor
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
 
@@ -77,17 +78,10 @@ func (p *published) learn() error {
 	if p.models == nil {
 		p.models = make([]kriging.Process, p.objectives)
 	}
-	fresh := slices.DeleteFunc(slices.Clone(p.history[p.taken:]), func(r reading) bool { return p.failed[r.row] })
-	rows := make([]int, len(fresh))
-	for i, r := range fresh {
-		rows[i] = r.row
-	}
-	x := p.inputs.points(nil, rows)
+	fresh := list.Filter(p.history[p.taken:], func(r reading) bool { return !p.failed[r.row] })
+	x := p.inputs.points(nil, list.Map(fresh, func(r reading) int { return r.row }))
 	for j := range p.models {
-		y := make([]float64, len(fresh))
-		for i, r := range fresh {
-			y[i] = r.values[j]
-		}
+		y := list.Map(fresh, func(r reading) float64 { return r.values[j] })
 		if p.taken == 0 && len(y) > 0 {
 			if err := p.firstFit(j, x, y); err != nil {
 				return err
@@ -209,7 +203,7 @@ func (p *published) choose() (int, error) {
 // ones whose means no live row dominates.
 func (p *published) answer() []int {
 	if p.models == nil {
-		return p.front()
+		return slices.Clone(p.front)
 	}
 	mean := Rectangles{Objectives: p.objectives, Lo: p.mean}.lo
 	rows := append(rowsOf(p.classes, Accepted), nonDominated(rowsOf(p.classes, Undecided, Accepted), mean)...)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/penalty"
-	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
@@ -178,73 +178,45 @@ func (r *Replay) Run(ctx context.Context, config Config) (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
-	if r.Batch < 0 {
-		return Run{}, fmt.Errorf("a batch cannot have %d rows", r.Batch)
+	if r.Batch < 0 || r.Budget < 0 {
+		return Run{}, fmt.Errorf("a replay cannot have a batch of %d rows and a budget of %d", r.Batch, r.Budget)
 	}
-	laboratory := problems.New(search.Task(), func(_ context.Context, x []float64) (problems.Outcome, error) {
-		if row := int(x[0]); !r.failed[row] {
-			return problems.Outcome{Objectives: r.table.Costs(nil, row)}, nil
+	run, left := Run{Search: search}, cmp.Or(r.Budget, r.table.Len())
+	for left > 0 {
+		rows, err := search.Next(min(max(r.Batch, 1), left))
+		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
+			return Run{}, err
 		}
-		return problems.Outcome{}, fmt.Errorf("row %v failed", x[0]+1)
-	})
-	player := &player{Search: search, replay: r}
-	outcome, err := algorithm.Run(ctx, laboratory, player, algorithm.Settings{Budget: cmp.Or(r.Budget, r.table.Len())})
-	if err == nil {
-		err = player.note()
+		if len(rows) == 0 {
+			break
+		}
+		for _, row := range rows {
+			search.tell(row, r.table.Costs(nil, row), r.failed[row])
+		}
+		if err := search.update(); err != nil {
+			return Run{}, err
+		}
+		left -= len(rows)
+		run.Last = r.step(search)
+		run.Steps = append(run.Steps, run.Last)
 	}
-	if err != nil {
-		return Run{}, err
-	}
-	run := Run{Steps: player.steps, Last: player.steps[len(player.steps)-1], Search: search}
 	run.Result, err = search.Result()
-	run.Stop, run.Kept = cmp.Or(run.Stop, outcome.Stop), r.covers(run.Pareto, search.ledger.Epsilon)
+	ending := algorithm.Exhausted
+	if left == 0 {
+		ending = algorithm.BudgetSpent
+	}
+	run.Stop, run.Kept = cmp.Or(run.Stop, ending), r.covers(run.Pareto, search.ledger.Epsilon)
 	return run, err
 }
 
-// A player asks a search for whole batches, and scores it between them.
-type player struct {
-	*Search
-	replay *Replay
-	batch  []int
-	steps  []Step
-}
-
-func (p *player) Ask() (request algorithm.Request, err error) {
-	if len(p.batch) == 0 {
-		if err = p.note(); err == nil {
-			p.batch, err = p.Next(max(p.replay.Batch, 1))
-		}
-		if err != nil {
-			return request, err
-		}
-	}
-	if len(p.batch) == 0 {
-		return p.Search.Ask()
-	}
-	request.X, p.batch = []float64{float64(p.batch[0])}, p.batch[1:]
-	return request, nil
-}
-
-// note scores the search, unless nothing was measured since the last time.
-func (p *player) note() error {
-	l := p.ledger
-	if len(l.spent) == 0 || len(p.steps) > 0 && p.steps[len(p.steps)-1].Measurements == len(l.spent) {
-		return nil
-	}
-	if err := p.update(); err != nil {
-		return err
-	}
-	answer, front := p.strategy.answer(), l.front()
-	step := Step{Measurements: len(l.spent), Cost: len(l.spent), Score: p.replay.Score(answer)}
+// step scores a search that is up to date.
+func (r *Replay) step(search *Search) Step {
+	l, answer := search.ledger, search.strategy.answer()
+	unmeasured := list.Filter(answer, func(row int) bool { return !l.complete[row] })
+	step := Step{Measurements: len(l.spent), Cost: len(l.spent) + len(unmeasured), Score: r.Score(answer)}
 	step.Union, step.MeasuredError = step.Score, step.HypervolumeError
-	if !slices.Equal(answer, front) {
-		step.Union, step.MeasuredError = p.replay.Score(slices.Concat(answer, front)), p.replay.Score(front).HypervolumeError
+	if !slices.Equal(answer, l.front) {
+		step.Union, step.MeasuredError = r.Score(slices.Concat(answer, l.front)), r.Score(l.front).HypervolumeError
 	}
-	for _, row := range answer {
-		if !l.complete[row] {
-			step.Cost++
-		}
-	}
-	p.steps = append(p.steps, step)
-	return nil
+	return step
 }

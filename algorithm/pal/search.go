@@ -148,30 +148,20 @@ func (s *Search) Tell(trial algorithm.Trial) error {
 	if !trial.Failed() && len(trial.Objectives) != l.objectives {
 		return fmt.Errorf("got %d objective values, want %d", len(trial.Objectives), l.objectives)
 	}
-	row := int(trial.X[0])
-	if l.isPending[row] {
-		l.pending, l.isPending[row] = slices.DeleteFunc(l.pending, func(other int) bool { return other == row }), false
-	}
-	empty := !slices.ContainsFunc(trial.Objectives, func(v float64) bool { return !math.IsNaN(v) })
-	s.tell(row, trial.Objectives, trial.Failed() || empty)
+	s.tell(int(trial.X[0]), trial.Objectives, trial.Failed() || !anyKnown(trial.Objectives))
 	return nil
 }
 
 func (s *Search) tell(row int, values []float64, failed bool) {
-	l := s.ledger
 	s.stale = true
-	if failed {
-		l.fail(row)
-		return
-	}
-	l.record(row, values)
+	s.ledger.record(row, values, failed)
 }
 
 func (s *Search) update() error {
 	if !s.stale {
 		return nil
 	}
-	s.ledger.dropPenalties()
+	s.ledger.settle()
 	err := s.strategy.update()
 	s.stale = err != nil
 	return err
@@ -206,11 +196,7 @@ func (s *Search) Result() (Result, error) {
 	}
 	l := s.ledger
 	result := Result{Stop: s.strategy.stop(), Measured: slices.Clone(l.spent), Pareto: s.strategy.answer(), Epsilon: l.tolerances(), Range: l.spans()}
-	for row, failed := range l.failed {
-		if failed {
-			result.Failed = append(result.Failed, row)
-		}
-	}
+	result.Failed = rowsOf(l.failed, true)
 	err := s.strategy.promise(&result)
 	return result, err
 }
@@ -262,14 +248,12 @@ func (s *Search) Snapshot() (Snapshot, error) {
 		copy(snapshot.lo(row), l.value(row))
 		copy(snapshot.up(row), l.value(row))
 	}
-	for _, row := range l.front() {
+	for _, row := range l.front {
 		snapshot.Classes[row] = Accepted
 	}
 	err := s.strategy.describe(&snapshot)
-	for row, failed := range l.failed {
-		if failed {
-			snapshot.Classes[row] = Failed
-		}
+	for _, row := range rowsOf(l.failed, true) {
+		snapshot.Classes[row] = Failed
 	}
 	return snapshot, err
 }
