@@ -16,6 +16,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/pal"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
 	"github.com/sapeo-go/sapeo/problems/table"
@@ -108,13 +109,13 @@ func (r *rows) readColumns(outputs []string) {
 			continue
 		}
 		c := column{name: name, index: index, kind: problems.Integer}
-		c.defines = slices.ContainsFunc(r.table.Features, func(f table.Feature) bool { return f.Column == index }) ||
-			slices.Contains(r.table.Marks, index) || !among(r.Table.Ignore, index) && r.isSetting(index)
+		c.defines = slices.ContainsFunc(r.table.Features, func(f table.Feature) bool { return f.Column == index }) || slices.Contains(r.table.Marks, index)
 		if c.defines {
 			c.stored = storedTexts(sheet, index)
 		}
 		if c.defines && !among(r.Table.Text, index) {
-			if c.numbers = sheet.Dates(index); c.numbers == nil {
+			c.numbers = sheet.Dates(index)
+			if c.numbers == nil {
 				c.numbers, _ = sheet.Numbers(index) // nil for text
 			}
 		}
@@ -151,17 +152,6 @@ func storedTexts(sheet *table.Sheet, column int) map[string]string {
 	return texts
 }
 
-// isSetting reports whether every row has the same value in a column.
-func (r *rows) isSetting(index int) bool {
-	sheet := r.table.Sheet
-	for row := range sheet.Len() {
-		if cell := sheet.Cell(row, index); cell == "" || cell != sheet.Cell(0, index) {
-			return false
-		}
-	}
-	return true
-}
-
 func (r *rows) space() problems.Space {
 	return problems.Space{{Name: r.rowName, Kind: problems.Integer, Max: float64(r.table.Len() - 1)}}
 }
@@ -172,12 +162,10 @@ func (r *rows) inputs(x []float64) program.Inputs {
 	for _, c := range r.columns {
 		input, cell := program.Input{Name: c.name}, r.table.Sheet.Cell(row, c.index)
 		switch kind := r.table.Sheet.Value(row, c.index).Kind; {
-		case kind == table.Boolean:
+		case kind == table.Boolean, !c.defines && !math.IsNaN(asNumber(cell)) && json.Valid([]byte(cell)):
 			input.Value = []byte(cell)
 		case c.numbers != nil && kind != table.Date:
 			input = program.NewInput(problems.Variable{Name: c.name, Kind: c.kind}, c.numbers[row])
-		case !c.defines && !math.IsNaN(asNumber(cell)) && json.Valid([]byte(cell)):
-			input.Value = []byte(cell)
 		default:
 			input.Value = program.Quote(cell)
 		}
@@ -255,11 +243,8 @@ func (r *rows) point(value lookup) ([]float64, error) {
 	return []float64{float64(row)}, nil
 }
 
-func (r *rows) features(x []float64) (values []float64) {
-	for _, f := range r.table.Features {
-		values = append(values, f.Values[int(x[0])])
-	}
-	return values
+func (r *rows) features(x []float64) []float64 {
+	return list.Map(r.table.Features, func(f table.Feature) float64 { return f.Values[int(x[0])] })
 }
 
 func (r *rows) featureSpace() (space problems.Space) {
@@ -318,18 +303,16 @@ func verdict(optimizer algorithm.Optimizer, objectives []Objective) (string, err
 	if err != nil {
 		return "", err
 	}
-	var sentences, parts []string
-	for _, row := range result.Pareto {
-		parts = append(parts, strconv.Itoa(row+1))
+	returned := list.Map(result.Pareto, func(row int) string { return strconv.Itoa(row + 1) })
+	text := "PAL returns the rows: " + cmp.Or(strings.Join(returned, ", "), "none") + ". "
+	var claims []string
+	for i, claim := range result.Claim {
+		claims = append(claims, fmt.Sprintf("%.4g in %s", claim, objectives[i].Name))
 	}
-	sentences = append(sentences, "PAL returns the rows: "+cmp.Or(strings.Join(parts, ", "), "none")+".")
-	if parts = nil; result.Claim != nil {
-		for i, o := range objectives {
-			parts = append(parts, fmt.Sprintf("%.4g in %s", result.Claim[i], o.Name))
-		}
-		sentences = append(sentences, "It claims that they cover every row to within "+strings.Join(parts, " and ")+".")
+	if claims != nil {
+		text += "It claims that they cover every row to within " + strings.Join(claims, " and ") + ". "
 	}
-	return strings.TrimSpace(strings.Join(append(sentences, result.Caveat), " ")), nil
+	return strings.TrimSpace(text + result.Caveat), nil
 }
 
 func (r *rows) isNumeric(name string) bool {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
@@ -44,7 +45,11 @@ func (r *sheetReader) read(sheet *table.Sheet) (measurements []Measurement, err 
 	if r.sheetColumns, err = r.findColumns(sheet); err != nil {
 		return nil, err
 	}
-	if r.sheet, err = sheet.WithoutFooter(slices.Collect(maps.Values(r.variables)), r.Outputs); err != nil {
+	var categories []string
+	for _, v := range r.domain.featureSpace() {
+		categories = append(categories, v.Values...)
+	}
+	if r.sheet, err = sheet.WithoutFooter(slices.Collect(maps.Values(r.variables)), r.Outputs, categories...); err != nil {
 		return nil, err
 	}
 	outcomes, notes, err := r.sheet.Outcomes(r.Results)
@@ -192,9 +197,7 @@ func (r *sheetReader) variableText(i, row, column int) (string, error) {
 // respell returns the one category that cell means, in whatever letter case or with
 // the apostrophe that guards text from a spreadsheet, and else cell.
 func respell(cell string, categories []string) string {
-	matches := slices.DeleteFunc(slices.Clone(categories), func(category string) bool {
-		return !strings.EqualFold(category, cell) && "'"+category != cell
-	})
+	matches := list.Filter(categories, func(category string) bool { return strings.EqualFold(category, cell) || "'"+category == cell })
 	if len(matches) == 1 {
 		return matches[0]
 	}
@@ -240,9 +243,7 @@ func (h *History) WriteCSV(w io.Writer) error {
 		for _, input := range e.Variables {
 			line[1+slices.Index(h.names, input.Name)] = input.Text()
 		}
-		for _, value := range e.Outputs {
-			line = append(line, formatNumber(value))
-		}
+		line = append(line, list.Map(e.Outputs, formatNumber)...)
 		if e.Failed() {
 			line = append(line, slices.Repeat([]string{"failed"}, len(outputs))...)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
@@ -32,7 +33,7 @@ func (h *History) findColumns(sheet *table.Sheet) (c sheetColumns, err error) {
 		}
 		return table.Absent
 	}
-	c.id, c.Error = optional(h.ownColumn("id")), optional(h.ownColumn("error"))
+	c.id, c.Error = optional(h.ownColumn("id")), optional(list.Map(table.ErrorNames(), h.ownColumn)...)
 	c.State = optional(h.ownColumn("state"), h.ownColumn("status"))
 	c.variables = map[string]int{}
 	var missing []string

@@ -51,6 +51,7 @@ func TestErrorsAndStatesBesideTheOutputs(t *testing.T) {
 	d := define(t, t.TempDir(), reaction)
 	for text, want := range map[string]string{
 		"x,yield,error\n1,5,\n2,99,boiled over":       "[5] boiled over",
+		"x,yield,Error message\n1,5,\n2,99,timeout":   "[5] timeout",
 		"x,yield,error\n1,5,none\n2,,boiled over":     "[5] boiled over",
 		"x,yield,error\n1,5,0.1\n2,6,\n3,,0.2":        "[5] [6]",
 		"x,yield,error\n1,5,1\n2,6,2":                 "[5] [6]",
@@ -70,6 +71,11 @@ func TestErrorsAndStatesBesideTheOutputs(t *testing.T) {
 		_, err := d.ReadMeasurements(strings.NewReader(text))
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestARowWithADeclaredCategoryIsNoSummary(t *testing.T) {
+	d := define(t, t.TempDir(), reaction, `max = 100}`, `max = 100}, {name = "base", values = ["KOH", "DBU"]}`)
+	assert.Equal(t, "[5] [8] [91] [91]", outcomes(measure(t, d, "base,x,yield\nKOH,1,5\nKOH,2,8\nKOH,3,91\nDBU,3,91")))
 }
 
 func TestWarmStartFromOptuna(t *testing.T) {

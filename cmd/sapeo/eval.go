@@ -15,6 +15,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 func evalCommand() *cobra.Command {
@@ -56,10 +58,7 @@ point may be given as arguments. So eval can be the command of a study.`,
 }
 
 func suiteFlag(cmd *cobra.Command, suite *bbob.Suite, value bbob.Suite) {
-	var names []string
-	for _, s := range bbob.Suites() {
-		names = append(names, string(s))
-	}
+	names := list.Map(bbob.Suites(), func(s bbob.Suite) string { return string(s) })
 	cmd.Flags().StringVar((*string)(suite), "suite", string(value), "one of "+strings.Join(names, ", "))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("suite", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
 }
@@ -70,7 +69,7 @@ func evaluateToJSON(id bbob.ID, in io.Reader, out io.Writer) error {
 	err := evaluateLines(id, in, func(values []float64) error {
 		row := make([]*float64, len(values))
 		for j, v := range values {
-			if v-v == 0 {
+			if number.Finite(v) {
 				row[j] = &v
 			}
 		}
@@ -87,16 +86,17 @@ func evaluateLines(id bbob.ID, in io.Reader, emit func(values []float64) error) 
 	byDimension := map[int]*bbob.Problem{}
 	lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, 1<<20)
-	for number := 1; lines.Scan(); number++ {
+	for line := 1; lines.Scan(); line++ {
 		x, err := parsePoint(lines.Text())
 		if err == nil && len(x) == 0 {
 			continue
 		}
-		if id.Dimension = len(x); err == nil && byDimension[len(x)] == nil {
+		id.Dimension = len(x)
+		if err == nil && byDimension[len(x)] == nil {
 			byDimension[len(x)], err = bbob.New(id)
 		}
 		if err != nil {
-			return usagef("line %d: %w", number, err)
+			return usagef("line %d: %w", line, err)
 		}
 		if err := emit(byDimension[len(x)].Values(nil, x)); err != nil {
 			return err

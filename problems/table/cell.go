@@ -34,24 +34,51 @@ func (s *Sheet) Value(row, column int) Value {
 }
 
 // Dates returns a column in days, or nil if it holds anything but a workbook's dates.
-func (s *Sheet) Dates(column int) (days []float64) {
-	for row := range s.Len() {
+func (s *Sheet) Dates(column int) []float64 {
+	return s.convert(func(row int) (float64, bool) {
 		value := s.Value(row, column)
-		if value.Kind != Date {
-			return nil
-		}
-		days = append(days, value.Stored)
-	}
-	return days
+		return value.Stored, value.Kind == Date
+	})
 }
 
-// notAvailable matches the marks of R, Excel and pandas for a missing value.
-var notAvailable = regexp.MustCompile(`^(?i:[#<]?n/?a>?)$`)
+// convert returns a number for each row, or nil if one has none.
+func (s *Sheet) convert(number func(row int) (float64, bool)) (values []float64) {
+	for row := range s.Len() {
+		value, ok := number(row)
+		if !ok {
+			return nil
+		}
+		values = append(values, value)
+	}
+	return values
+}
 
-// Missing reports whether a cell is blank, or says NA or #N/A.
+// find returns the first row that meets a condition, or −1.
+func (s *Sheet) find(meets func(row int) bool) int {
+	for row := range s.Len() {
+		if meets(row) {
+			return row
+		}
+	}
+	return -1
+}
+
+// findKind returns the first row with a cell of a workbook's kind in the column, or −1.
+func (s *Sheet) findKind(column int, kind Kind) int {
+	if s.values == nil {
+		return -1
+	}
+	return s.find(func(row int) bool { return s.Value(row, column).Kind == kind })
+}
+
+// Missing reports whether a cell is blank, or says so as R, Excel or pandas does.
+// Na is sodium.
 func (s *Sheet) Missing(row, column int) bool {
-	cell := s.Cell(row, column)
-	return cell == "" || strings.IndexByte("nN#<", cell[0]) >= 0 && notAvailable.MatchString(cell)
+	switch s.Cell(row, column) {
+	case "", "NA", "na", "<NA>", "N/A", "N/a", "n/a", "#N/A":
+		return true
+	}
+	return false
 }
 
 // Failed reports whether a cell says "failed", in any letter case.
@@ -68,11 +95,8 @@ func saysFailed(cell string) bool { return strings.EqualFold(cell, "failed") }
 // holdsNumber reports whether a cell is a number, with or without a unit, or is
 // stored as one.
 func (s *Sheet) holdsNumber(row, column int) bool {
-	if kind := s.Value(row, column).Kind; kind != Text {
-		return true
-	}
 	number, _ := splitUnit(s.Cell(row, column))
-	return isNumber(number)
+	return s.Value(row, column).Kind != Text || isNumber(number)
 }
 
 // isQuantity is as holdsNumber, but false for a date.
@@ -80,18 +104,20 @@ func (s *Sheet) isQuantity(row, column int) bool {
 	return s.holdsNumber(row, column) && s.Value(row, column).Kind != Date
 }
 
-// tally counts a column's numbers and other texts, among cells from all over the
-// rows from one up to another. Cells that are missing or failed are neither.
-func (s *Sheet) tally(column, from, to int) (numbers, texts int) {
+// tally counts a column's numbers, other texts, and cells that are missing or failed,
+// in a sample of the rows from one up to another.
+func (s *Sheet) tally(column, from, to int) (numbers, texts, gaps int) {
 	for row := from; row < to; row += 1 + (to-from)/(10*headRows) {
 		switch {
 		case s.holdsNumber(row, column):
 			numbers++
-		case !s.Missing(row, column) && !s.Failed(row, column):
+		case s.Missing(row, column), s.Failed(row, column):
+			gaps++
+		default:
 			texts++
 		}
 	}
-	return numbers, texts
+	return numbers, texts, gaps
 }
 
 // occurs reports whether a column holds a text in the rows from one up to another.

@@ -53,9 +53,7 @@ func (s *Sheet) NumberReader(column int) *NumberReader {
 	}
 	r := &NumberReader{sheet: s, column: column, mark: cmp.Or(s.marks[column], everywhere)}
 	r.plain = r.mark == point || r.mark == 0 && !s.dotsMayGroup(column)
-	for row := 0; s.values != nil && row < s.Len() && !r.percentages; row++ {
-		r.percentages = s.Value(row, column).Kind == Percentage
-	}
+	r.percentages = s.findKind(column, Percentage) >= 0
 	return r
 }
 
@@ -63,12 +61,8 @@ func (s *Sheet) NumberReader(column int) *NumberReader {
 // decimal mark. Semicolons are the separator where the comma is decimal. Tabs are
 // used everywhere, so there it takes a number without a dot to raise the doubt.
 func (s *Sheet) dotsMayGroup(column int) bool {
-	for row := 0; s.separator == '\t' && row < s.Len(); row++ {
-		if !strings.Contains(s.Cell(row, column), ".") && s.holdsNumber(row, column) {
-			return true
-		}
-	}
-	return s.separator == ';'
+	isWhole := func(row int) bool { return !strings.Contains(s.Cell(row, column), ".") && s.holdsNumber(row, column) }
+	return s.separator == ';' || s.separator == '\t' && s.find(isWhole) >= 0
 }
 
 // columnMarks returns the decimal marks that the first text cells of a column prove.

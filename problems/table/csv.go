@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // CheckSize refuses a file of more than MaxBytes before any of it is read. Other
@@ -56,19 +58,12 @@ func ReadCSV(r io.Reader, format Format) (*Sheet, error) {
 		return nil, fmt.Errorf("line %d is not UTF-8 text; save the table as \"CSV UTF-8\"", line+1)
 	}
 	separator := findSeparator(data)
-	var text strings.Builder
-	text.Grow(len(data))
-	sheet, err := collect(records(data, separator), format, &text)
+	sheet, err := collect(records(data, separator), format, len(data))
 	if err != nil {
 		return nil, err
 	}
-	if sheet.separator = separator; separator == ',' {
-		err = sheet.checkCommas()
-	}
-	if err != nil {
-		return nil, err
-	}
-	return sheet, nil
+	sheet.separator = separator
+	return sheet, sheet.checkCommas()
 }
 
 // checkCommas finds a row with a comma too many. A number typed as 1,25 would
@@ -78,7 +73,7 @@ func (s *Sheet) checkCommas() error {
 	head := slices.Sorted(slices.Values(counts[:min(len(counts), headRows)]))
 	usual := max(head[(len(head)-1)/2], int32(len(s.Names)))
 	for row, count := range counts {
-		if count > usual {
+		if s.separator == ',' && count > usual {
 			return fmt.Errorf("row %d (line %d) has %d cells but the others have %d; quote cells that contain a comma", row+1, s.Line(row), count, usual)
 		}
 	}
@@ -171,12 +166,9 @@ func WriteCSV(w io.Writer, rows [][]string) error { return writeCSV(w, rows, ','
 // WriteRows writes the header and the given data rows as [WriteCSV] does, but
 // with the separator of the sheet's own file.
 func (s *Sheet) WriteRows(w io.Writer, rows []int) error {
-	var all [][]string
+	all := list.Map(rows, s.Row)
 	if s.header != nil {
-		all = append(all, s.header)
-	}
-	for _, row := range rows {
-		all = append(all, s.Row(row))
+		all = slices.Insert(all, 0, s.header)
 	}
 	return writeCSV(w, all, s.separator)
 }
@@ -184,24 +176,14 @@ func (s *Sheet) WriteRows(w io.Writer, rows []int) error {
 func writeCSV(w io.Writer, rows [][]string, separator rune) error {
 	writer := csv.NewWriter(w)
 	writer.Comma = separator
-	var safe []string
-	for _, row := range rows {
-		safe = safe[:0]
-		for _, cell := range row {
-			if isFormula(cell) {
-				cell = "'" + cell
-			}
-			safe = append(safe, cell)
-		}
-		if err := writer.Write(safe); err != nil {
-			return err
-		}
-	}
-	writer.Flush()
-	return writer.Error()
+	return writer.WriteAll(list.Map(rows, func(row []string) []string { return list.Map(row, asText) }))
 }
 
-func isFormula(cell string) bool {
-	cell = strings.TrimSpace(cell)
-	return cell != "" && strings.ContainsRune("=+-@", rune(cell[0])) && !isNumber(strings.TrimSuffix(cell, "%"))
+// asText guards a cell that a spreadsheet would run as a formula.
+func asText(cell string) string {
+	text := strings.TrimSpace(cell)
+	if text != "" && strings.ContainsRune("=+-@", rune(text[0])) && !isNumber(strings.TrimSuffix(text, "%")) {
+		return "'" + cell
+	}
+	return cell
 }

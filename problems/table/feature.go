@@ -27,34 +27,58 @@ type Feature struct {
 var booleans = map[string]float64{"false": 0, "no": 0, "off": 0, "true": 1, "yes": 1, "on": 1}
 
 func (t *Table) readFeatures(columns []int, assigned []role) error {
-	s := t.Sheet
 	var spare []Feature // used only if there is no other
 	var patchy []gaps
 	for _, column := range columns {
-		r := assigned[column]
-		if err := s.checkComputed(column); err != nil {
-			return err
+		s, r := t.Sheet, assigned[column]
+		if row := s.findKind(column, Uncomputed); row >= 0 {
+			return withOptions(s.Errorf(row, column, "%.40q %w", s.Cell(row, column), errUncomputed), IgnoreOption)
+		}
+		if first := s.Cell(0, column); s.find(func(row int) bool { return s.Cell(row, column) != first }) < 0 {
+			t.leaveOutConstant(column)
+			continue
 		}
 		if g, ok := s.findGaps(column); ok && r == automatic {
 			patchy = append(patchy, g)
 			continue
 		}
-		feature, unfit, err := s.feature(column, r)
+		feature, err := s.feature(column, r)
 		switch {
+		case r == automatic && isLabel(len(feature.Levels), t.Len()):
+			t.note(column, "is left out: it is a label, with another text in (nearly) every row")
 		case err != nil:
 			return err
-		case unfit != "":
-			t.note(column, "is left out: "+unfit)
 		case r == automatic && feature.Levels == nil && (t.countsRows(feature) || t.stampsRows(feature)):
 			spare = append(spare, feature)
 		default:
 			t.Features = append(t.Features, feature)
 		}
 	}
-	needed := len(t.Features) == 0
+	// Of the columns with gaps, only one that spells them NA can become a feature.
+	t.settleSpare(spare, len(t.Features) == 0 && !slices.ContainsFunc(patchy, func(g gaps) bool { return !g.blank }))
+	if err := t.settleGaps(patchy, columnsWith(assigned, minimized, maximized, unread)); err != nil {
+		return err
+	}
+	if len(t.Features) == 0 && t.Len() > 1 {
+		return t.errNoFeatures()
+	}
+	slices.SortStableFunc(t.Features, func(a, b Feature) int { return cmp.Compare(nameKey(a.Name), nameKey(b.Name)) })
+	return nil
+}
+
+func (t *Table) leaveOutConstant(column int) {
+	if t.Sheet.Cell(0, column) == "" {
+		t.note(column, "is left out: it is empty")
+		return
+	}
+	t.note(column, "is left out: it is constant")
+	t.Marks = append(t.Marks, column)
+}
+
+func (t *Table) settleSpare(spare []Feature, needed bool) {
 	for _, feature := range spare {
 		what := "a row number"
-		if s.Value(0, feature.Column).Kind == Date {
+		if t.Sheet.Value(0, feature.Column).Kind == Date {
 			what = "the date of each row"
 		}
 		if needed {
@@ -64,14 +88,6 @@ func (t *Table) readFeatures(columns []int, assigned []role) error {
 			t.note(feature.Column, "is left out: it looks like "+what, FeatureOption)
 		}
 	}
-	if err := t.settleGaps(patchy, columnsWith(assigned, minimized, maximized, unread)); err != nil {
-		return err
-	}
-	if len(t.Features) == 0 && t.Len() > 1 {
-		return t.errNoFeatures()
-	}
-	slices.SortStableFunc(t.Features, func(a, b Feature) int { return cmp.Compare(nameKey(a.Name), nameKey(b.Name)) })
-	return nil
 }
 
 func (t *Table) errNoFeatures() error {
@@ -84,15 +100,6 @@ func (t *Table) errNoFeatures() error {
 
 func (t *Table) note(column int, what string, options ...Option) {
 	t.Notes = append(t.Notes, Note{fmt.Sprintf("column %q %s", t.Sheet.Names[column], what), options})
-}
-
-func (s *Sheet) checkComputed(column int) error {
-	for row := 0; s.values != nil && row < s.Len(); row++ {
-		if s.Value(row, column).Kind == Uncomputed {
-			return withOptions(s.Errorf(row, column, "%.40q %w", s.Cell(row, column), errUncomputed), IgnoreOption)
-		}
-	}
-	return nil
 }
 
 // isLabel reports whether so many distinct values name rows rather than group them.
@@ -132,79 +139,39 @@ func (t *Table) countsRows(feature Feature) bool {
 	return false
 }
 
-// feature reads a column, or says why it cannot tell designs apart.
-func (s *Sheet) feature(column int, r role) (feature Feature, unfit string, err error) {
+// feature reads a column. Its levels are set even with an error.
+func (s *Sheet) feature(column int, r role) (feature Feature, err error) {
 	feature = Feature{Name: s.Names[column], Column: column}
-	if s.isConstant(column) {
-		if s.Cell(0, column) == "" {
-			return feature, "it is empty", nil
-		}
-		return feature, "it is constant", nil
-	}
 	if r != verbatim {
-		for row := range s.Len() {
-			if s.Cell(row, column) == "" {
-				return feature, "", withOptions(s.Errorf(row, column, "the cell is blank; fill in the whole column"), IgnoreOption)
-			}
-		}
-		if feature.Values = s.booleans(column); feature.Values != nil {
-			return feature, "", nil
-		}
-		if feature.Values = s.Dates(column); feature.Values != nil {
-			return feature, "", nil
-		}
-		if s.isMostlyNumbers(column) {
-			feature.Values, err = s.completeNumbers(column)
-			return feature, "", err
-		}
+		feature.Values, err = s.ordered(column)
+	}
+	if feature.Values != nil || err != nil {
+		return feature, err
 	}
 	feature.Values, feature.Levels = s.categories(column)
-	switch levels := len(feature.Levels); {
-	case r == automatic && isLabel(levels, s.Len()):
-		return feature, "it is a label, with another text in (nearly) every row", nil
-	case levels > MaxLevels:
-		return feature, "", withOptions(fmt.Errorf("column %q has %d different texts and the limit is %d; describe them by numbers", feature.Name, levels, MaxLevels), IgnoreOption)
-	case r != verbatim:
+	if levels := len(feature.Levels); levels > MaxLevels {
+		err = withOptions(fmt.Errorf("column %q has %d different texts and the limit is %d; describe them by numbers", feature.Name, levels, MaxLevels), IgnoreOption)
+	} else if r != verbatim {
 		err = s.checkSpelling(feature)
 	}
-	return feature, "", err
+	return feature, err
 }
 
-func (s *Sheet) isConstant(column int) bool {
-	for row := range s.Len() {
-		if s.Cell(row, column) != s.Cell(0, column) {
-			return false
-		}
+// ordered returns a column of booleans, dates or numbers, and nil for one of text.
+func (s *Sheet) ordered(column int) ([]float64, error) {
+	if row := s.find(func(row int) bool { return s.Cell(row, column) == "" }); row >= 0 {
+		return nil, withOptions(s.Errorf(row, column, "the cell is blank; fill in the whole column"), IgnoreOption)
 	}
-	return true
-}
-
-// booleans returns a column as zeros and ones, or nil if it holds anything else.
-func (s *Sheet) booleans(column int) (values []float64) {
-	for row := range s.Len() {
+	values := s.convert(func(row int) (float64, bool) {
 		value, ok := booleans[strings.ToLower(s.Cell(row, column))]
-		if !ok {
-			return nil
-		}
-		values = append(values, value)
+		return value, ok
+	})
+	if values == nil {
+		values = s.Dates(column)
 	}
-	return values
-}
-
-// isMostlyNumbers judges a column by cells from all over it.
-func (s *Sheet) isMostlyNumbers(column int) bool {
-	balance := 0
-	for row := 0; row < s.Len(); row += 1 + s.Len()/(10*headRows) {
-		if s.holdsNumber(row, column) {
-			balance++
-		} else {
-			balance--
-		}
+	if numbers, texts, gaps := s.tally(column, 0, s.Len()); values != nil || numbers < texts+gaps {
+		return values, nil
 	}
-	return balance >= 0
-}
-
-func (s *Sheet) completeNumbers(column int) ([]float64, error) {
 	values, err := s.Numbers(column)
 	if row := slices.IndexFunc(values, math.IsNaN); row >= 0 {
 		err = s.Errorf(row, column, "%q belongs in an objective's cell", s.Cell(row, column))

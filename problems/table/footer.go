@@ -3,13 +3,10 @@ package table
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 )
 
 const (
@@ -20,13 +17,15 @@ const (
 
 	// A row that could be a design is skipped as a summary if the chance that a
 	// design looks so is below sureChance, and refused if it is below doubtChance.
-	sureChance  = 0.002
+	sureChance  = 0.0001
 	doubtChance = 0.25
 	// minLabelChance keeps a new label from deciding alone, as new designs are added last.
 	minLabelChance = 0.05
-	// usualAggregates is about how many aggregates a design's value could hit.
-	usualAggregates = 3
+	// namedChance is the share of designs with a label such as "Mean".
+	namedChance = 0.0005
 )
+
+var aggregateName = regexp.MustCompile(`(?i)^(totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|best|worst)\b`)
 
 // WithoutFooter returns the sheet without the remarks and summaries under its last
 // design, and with a note on each. Every design has a value in the columns of
@@ -34,9 +33,10 @@ const (
 //
 // A summary has a blank or new label, and each of its numbers is the least, greatest,
 // mean, median, sum, deviation or count of its column. A design can look so by
-// chance; where that is neither likely nor remote, the error says so.
-func (s *Sheet) WithoutFooter(settings, outputs []int) (*Sheet, error) {
-	f := footer{Sheet: s, settings: settings, outputs: outputs, numbers: map[int][]float64{}}
+// chance; where that is neither likely nor remote, the error says so. Labels are
+// texts that designs are known to have.
+func (s *Sheet) WithoutFooter(settings, outputs []int, labels ...string) (*Sheet, error) {
+	f := footer{Sheet: s, settings: settings, outputs: outputs, labels: labels, numbers: map[int][]float64{}}
 	for f.end = max(1, s.Len()-maxFooter); f.end < s.Len(); f.end++ {
 		notes, chance := f.judge()
 		switch {
@@ -55,6 +55,7 @@ func (s *Sheet) WithoutFooter(settings, outputs []int) (*Sheet, error) {
 type footer struct {
 	*Sheet
 	settings, outputs []int
+	labels            []string
 	end               int
 	numbers           map[int][]float64 // by column; NaN for other cells
 }
@@ -107,41 +108,35 @@ func (f *footer) isFull(column int) bool {
 }
 
 func (f *footer) isNumeric(column int) bool {
-	numbers, texts := f.tally(column, 0, f.end)
+	numbers, texts, _ := f.tally(column, 0, f.end)
 	return numbers > 0 && texts == 0
 }
 
 // summaryChance is 1 unless a row looks like a summary. Then it estimates the
-// chance that a design would: settings are often extreme or central by plan, so
-// only the label and the outputs count.
+// chance that a design would.
 func (f *footer) summaryChance(row int) float64 {
 	chance := f.labelChance(row)
-	if f.end < minBody || math.IsNaN(chance) {
-		return 1
-	}
 	lacking, _ := f.lacks(row)
-	if lacking == 0 && !slices.ContainsFunc(f.outputs, func(column int) bool { return f.holdsNumber(row, column) }) {
+	hasResult := slices.ContainsFunc(f.outputs, func(column int) bool { return f.holdsNumber(row, column) })
+	if f.end < minBody || math.IsNaN(chance) || lacking == 0 && !hasResult {
 		return 1
 	}
-	aggregates := 0
+	var found, shared aggregate = 0, everyAggregate
 	for column := range f.width(row) {
 		if !f.holdsNumber(row, column) || f.countsOn(row, column) && !slices.Contains(f.outputs, column) {
 			continue
 		}
-		coincidence, ok := f.aggregates(row, column)
-		if !ok {
+		kinds, coincidence := aggregatesOf(f.column(column)[:f.end], f.column(column)[row], slices.Contains(f.outputs, column))
+		if kinds == 0 {
 			return 1
 		}
-		aggregates++
-		if slices.Contains(f.outputs, column) {
-			chance *= coincidence
-		}
+		found, shared, chance = found|kinds, shared&kinds, chance*coincidence
 	}
 	switch {
-	case aggregates == 0:
-		return 1
-	case lacking > 0:
+	case found != 0 && lacking > 0:
 		return 0
+	case found == 0, shared == 0 && chance > namedChance: // few summaries mix their aggregates
+		return 1
 	}
 	return chance
 }
@@ -165,8 +160,11 @@ func (f *footer) labelChance(row int) float64 {
 		for other := from; other < f.end; other++ {
 			kinds[withoutDigits(f.Cell(other, column))]++
 		}
-		if cell != "" && kinds[withoutDigits(cell)] > 0 || f.occurs(cell, column, 0, f.end) {
+		if cell != "" && kinds[withoutDigits(cell)] > 0 || f.occurs(cell, column, 0, f.end) || slices.Contains(f.labels, cell) {
 			break
+		}
+		if aggregateName.MatchString(cell) {
+			return namedChance
 		}
 		single := 0
 		for _, count := range kinds {
@@ -198,36 +196,4 @@ func (f *footer) column(column int) []float64 {
 		f.numbers[column] = values
 	}
 	return f.numbers[column]
-}
-
-// aggregates reports whether a cell is an aggregate of its column, to the digits
-// that it shows, and the chance that a measurement would be.
-func (f *footer) aggregates(row, column int) (chance float64, ok bool) {
-	value := f.column(column)[row]
-	body := slices.DeleteFunc(slices.Clone(f.column(column)[:f.end]), math.IsNaN)
-	if len(body) == 0 {
-		return 1, false
-	}
-	step := lastDigit(value)
-	near := func(other float64) bool { return math.Abs(other-value) <= step/2+1e-12*math.Abs(value) }
-	least, greatest := slices.Min(body), slices.Max(body)
-	mean, deviation := stat.PopMeanStdDev(body, nil)
-	ok = slices.ContainsFunc([]float64{least, greatest, floats.Sum(body), mean, deviation, stat.StdDev(body, nil), float64(len(body))}, near)
-	// Counting spares most columns the sorting.
-	below := floats.Count(func(v float64) bool { return v < value-step }, body)
-	above := floats.Count(func(v float64) bool { return v > value+step }, body)
-	ok = ok || 2*max(below, above) <= len(body) && near(median(body))
-	ties := max(0, floats.Count(near, body)-1)
-	return min(1, usualAggregates*max(float64(ties)/float64(len(body)), step/(greatest-least))), ok
-}
-
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
-}
-
-// lastDigit returns the worth of a number's last decimal, and 1 if it is whole.
-func lastDigit(value float64) float64 {
-	_, decimals, _ := strings.Cut(strconv.FormatFloat(value, 'f', -1, 64), ".")
-	return math.Pow10(-len(decimals))
 }

@@ -119,7 +119,7 @@ func (s *Sheet) describesColumns(row int) bool {
 			return false
 		}
 		// The next row may describe the columns too.
-		if numbers, texts := s.tally(column, min(row+maxUnitRows, s.Len()-1), s.Len()); numbers > texts {
+		if numbers, texts, _ := s.tally(column, min(row+maxUnitRows, s.Len()-1), s.Len()); numbers > texts {
 			aboveNumbers++
 		} else if texts > 0 {
 			aboveText++

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
@@ -40,6 +41,7 @@ func TestWhatIsNoDesignIsSkippedWithANote(t *testing.T) {
 		beams + "Mittel,1.5,4.67,4.65,21.9":                           "sums up",
 		beams + ",,,23.25,109.5":                                      "sums up",
 		beams + "n,,,5,5\nmedian,,,4.5,14.75\nsd,,,3.04,15.5\nby Ada": `line 11, "by Ada", is skipped: it is a remark`,
+		beams + "Schnitt,1.5,4.67,4.7,22":                             "sums up",
 		beams + "\nRoom temperature,21":                               "is a remark",
 		"," + beamHeader + indexed + "6,max,2.5,8,9.25,44.5":          "sums up",
 		beamHeader + ",mm,mm,kg,h\n" + beamRows:                       `line 2, "mm mm kg h", is skipped: it gives units`,
@@ -69,6 +71,7 @@ func TestDesignsThatResembleOtherRowsStay(t *testing.T) {
 		beams + "zinc,2.5,8,failed,",
 		"name,x,mass,life\nr1,1,5,5\nr2,2,6,7\nr3,1,7,6\nr4,2,7,7",
 		"name,x,mass,life\nada,1,10,1\nbob,2,20,2\ncy,3,30,3",
+		"name,x,mass,life\nada,1,10,\nbob,2,20,\ncy,1,90,\ndee,2,40,", // an extreme beside a mean
 		"name,x,mass,life\nada,1,0,0\nbob,2,0,0\ncy,1,9,9\ndee,2,0,0\neve,2,0,0",
 		"metal,finish,mass,life\nsteel,raw,,\nsteel,matt,1,2\nbrass,raw,3,4\nbrass,matt,5,6",
 		"metal,finish,mass,life\nzinc,gloss,failed,failed\nsteel,matt,1,2\nsteel,raw,3,4\nsteel,matt,5,6",
@@ -83,7 +86,8 @@ func TestDesignsThatResembleOtherRowsStay(t *testing.T) {
 
 func TestDoubtfulRowsAndColumnsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"name,x,mass,life\nada,1,11,\nbob,2,52,\ncy,3,93,\ndee,1,24,\ntop,3,93,": `row 5 (line 6), "top 3 93", may sum up`,
+		"name,x,mass,life\nada,1,11,\nbob,2,52,\ncy,3,93,\ndee,1,24,\ntop,3,93,":                             `row 5 (line 6), "top 3 93", may sum up`,
+		"metal,x,mass,life\n" + strings.Repeat("tin,1,37,41\ntin,2,12,9\n", 9) + "tin,1,100,0\nzinc,2,100,0": "may sum up",
 		beams + "steel,,,,":                                         `column "width": the cell is blank`,
 		beams + "steel,,8,9.25,":                                    `column "width": the cell is blank`,
 		beamHeader + "zinc,wide,3,,\n" + beamRows:                   `"wide" is not a number`,
@@ -107,6 +111,26 @@ func TestAnErrorBesideTheObjectivesFailsTheRow(t *testing.T) {
 	got, err = read("error,mass,life\nl1,1,2\nl2,,\nl1,3,4", roles)
 	require.NoError(t, err)
 	assert.False(t, got.Failed(0) || got.Failed(1), "a feature of that name")
+}
+
+func TestANamedSummaryOfCoarseValuesIsNoDesign(t *testing.T) {
+	got, err := read("name,x,mass,life\nada,1,2,10\nbob,2,5,30\ncy,1,3,20\ndee,2,5,20\nBest,1,2,30", roles)
+	require.NoError(t, err)
+	assert.Equal(t, 4, got.Len())
+}
+
+func TestFeaturesThatResembleRemarksOrErrorsStay(t *testing.T) {
+	for text, want := range map[string]string{
+		"x,mass,life,ion\n0.1,,,Na\n0.2,,,K\n0.3,,,Na\n0.4,,,Li\n0.5,,,Na":      "[ion x]",
+		"x,salt,mass,life\n0.1,NA,,\n0.2,KCl,,\n0.3,NA,,\n0.4,LiCl,,\n0.5,NA,,": "[salt x]",
+		"id,mass,life,salt\n1,,,NA\n2,,,KCl\n3,,,NA\n4,,,LiCl\n5,,,NA":          "[salt]",
+		"x,mass,life,error\n0.1,,,l1\n0.2,,,l2\n0.3,,,l1":                       "[error x]",
+	} {
+		got, err := read(text, roles)
+		require.NoError(t, err, text)
+		assert.Equal(t, want, fmt.Sprint(list.Map(got.Features, func(f table.Feature) string { return f.Name })))
+		assert.False(t, got.Failed(0), text)
+	}
 }
 
 func TestALargeFileIsRefusedUnread(t *testing.T) {

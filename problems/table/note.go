@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // An Option is a way for the user to have a table read differently. What it is
@@ -33,17 +35,14 @@ func notef(format string, args ...any) Note { return Note{Text: fmt.Sprintf(form
 // NoteRows returns one note that says what the rows are, or none without rows.
 func (s *Sheet) NoteRows(rows []int, what string) []Note {
 	const shown = 5
-	var lines []string
-	for _, row := range rows[:min(len(rows), shown)] {
-		lines = append(lines, strconv.Itoa(s.Line(row)))
-	}
-	switch list := strings.Join(lines, ", "); {
+	lines := list.Map(rows[:min(len(rows), shown)], func(row int) string { return strconv.Itoa(s.Line(row)) })
+	switch named := strings.Join(lines, ", "); {
 	case len(rows) > shown:
-		return []Note{notef("lines %s and %d more are %s", list, len(rows)-shown, what)}
+		return []Note{notef("lines %s and %d more are %s", named, len(rows)-shown, what)}
 	case len(rows) > 1:
-		return []Note{notef("lines %s are %s", list, what)}
+		return []Note{notef("lines %s are %s", named, what)}
 	case len(rows) == 1:
-		return []Note{notef("line %s is %s", list, what)}
+		return []Note{notef("line %s is %s", named, what)}
 	}
 	return nil
 }

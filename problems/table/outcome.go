@@ -16,6 +16,9 @@ var (
 	failedState = regexp.MustCompile(`(?i)^(fail|error|crash|abort|diverge|time[d ]*out)`)
 )
 
+// ErrorNames returns the usual names of a column that gives the cause of a failure.
+func ErrorNames() []string { return []string{"error", "error_message", "error_msg", "exception"} }
+
 // Results says in which columns a sheet reports its measurements.
 type Results struct {
 	Outputs []int
@@ -135,7 +138,11 @@ func (t *Table) readOutcomes(assigned []role) error {
 		}
 		return Absent
 	}
-	results.Error, results.State = find("error"), find("state", "status")
+	results.Error, results.State = find(ErrorNames()...), find("state", "status")
+	// A table in which every row has an error is no record of failures.
+	if r := (resultReader{Sheet: t.Sheet, Results: results}); t.Sheet.find(func(row int) bool { return r.errorText(row) == "" }) < 0 {
+		results.Error = Absent
+	}
 	if results.Error == Absent && results.State == Absent {
 		return nil
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // gaps describes a column that has something in only some rows.
@@ -43,27 +45,29 @@ func (s *Sheet) findGaps(column int) (g gaps, ok bool) {
 }
 
 // settleGaps leaves out the columns of remarks. They follow the outputs, which follow
-// the features, or they say something else each time. Any other column may be a
-// setting, such as an additive, and is read as a feature.
+// the features, or they are blank or else say something new. Any other column may be
+// a setting, such as an additive, and is read as a feature.
 func (t *Table) settleGaps(columns []gaps, outputs []int) error {
-	lastFeature := 0
+	s, lastFeature := t.Sheet, -1
 	for _, feature := range t.Features {
 		lastFeature = max(lastFeature, feature.Column)
 	}
 	twins := sync.OnceValue(t.twins)
 	for _, g := range columns {
 		trailing := slices.ContainsFunc(outputs, func(output int) bool {
-			return lastFeature < output && output < g.column && (2*len(g.filled) < t.Len() || g.distinct || t.Sheet.goesWith(g.column, output))
+			goesWith := s.find(func(row int) bool { return s.Missing(row, g.column) != s.Missing(row, output) }) < 0
+			return lastFeature < output && output < g.column && (2*len(g.filled) < t.Len() || g.distinct || goesWith)
 		})
+		trailing = trailing && (g.blank || lastFeature >= 0)      // or it is all that describes the designs
 		headsGroups := g.filled[0] == 0 && g.column < lastFeature // as merged cells do in CSV
-		if trailing && g.distinct || (trailing || g.distinct && !headsGroups) && !g.tellsApart(twins()) {
+		if trailing && g.distinct || (trailing || g.blank && g.distinct && !headsGroups) && !g.tellsApart(twins()) {
 			t.note(g.column, "is left out: it holds remarks on some rows", TextOption)
 			if !g.blank {
 				t.Marks = append(t.Marks, g.column)
 			}
 			continue
 		}
-		feature, _, err := t.Sheet.feature(g.column, forced)
+		feature, err := s.feature(g.column, forced)
 		if err != nil {
 			return err
 		}
@@ -72,20 +76,9 @@ func (t *Table) settleGaps(columns []gaps, outputs []int) error {
 	return nil
 }
 
-// goesWith reports whether two columns are missing in the same rows.
-func (s *Sheet) goesWith(column, other int) bool {
-	for row := range s.Len() {
-		if s.Missing(row, column) != s.Missing(row, other) {
-			return false
-		}
-	}
-	return true
-}
-
 // tellsApart reports whether the column mostly marks rows that are otherwise equal.
 func (g gaps) tellsApart(twins []bool) bool {
-	alone := slices.DeleteFunc(slices.Clone(g.filled), func(row int) bool { return twins[row] })
-	return 2*len(alone) < len(g.filled)
+	return 2*len(list.Filter(g.filled, func(row int) bool { return twins[row] })) > len(g.filled)
 }
 
 // twins says of each row whether another has the same features.

@@ -79,10 +79,12 @@ type Sheet struct {
 // NewSheet collects the rows of a file that another package decodes, such as a
 // workbook. It keeps no reference to a record's cells.
 func NewSheet(records iter.Seq2[Record, error], format Format) (*Sheet, error) {
-	return collect(records, format, new(strings.Builder))
+	return collect(records, format, 0)
 }
 
-func collect(records iter.Seq2[Record, error], format Format, text *strings.Builder) (*Sheet, error) {
+func collect(records iter.Seq2[Record, error], format Format, textSize int) (*Sheet, error) {
+	text := new(strings.Builder)
+	text.Grow(textSize)
 	s := &Sheet{separator: ',', ends: []uint32{0}, first: []uint32{0}}
 	for record, err := range records {
 		if err != nil {

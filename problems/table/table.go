@@ -49,7 +49,7 @@ type Table struct {
 	// be empty, if a program does the measuring.
 	Objectives []Objective
 	// Marks lists the columns that belong to a design although a model can learn
-	// nothing from them, such as its own date.
+	// nothing from them, such as its own date, or a setting that all share.
 	Marks []int
 	// Notes tells the user which rows and columns were left out or look doubtful.
 	Notes []Note
