@@ -28,8 +28,7 @@ type Replay struct {
 	table       *table.Table
 	failed      []bool // by row; a penalty counts too
 	least, span []float64
-	pareto      []int
-	front       [][]float64 // its distinct points, in shares of the ranges
+	front       [][]float64 // the distinct points of the true Pareto set, in shares of the ranges
 	reference   []float64
 	volume      float64
 }
@@ -60,19 +59,13 @@ func NewReplay(t *table.Table) (*Replay, error) {
 	}
 	points := r.points(rows)
 	for _, i := range nonDominated(count(len(rows)), func(i int) []float64 { return points[i] }) {
-		r.pareto, r.front = append(r.pareto, rows[i]), append(r.front, points[i])
+		r.front = append(r.front, points[i])
 	}
 	slices.SortFunc(r.front, slices.Compare)
 	r.front = slices.CompactFunc(r.front, slices.Equal)
 	r.volume = archive.Hypervolume(r.front, r.reference)
 	return r, nil
 }
-
-// Pareto returns the true Pareto set.
-func (r *Replay) Pareto() []int { return slices.Clone(r.pareto) }
-
-// Range returns each objective's range over the whole table.
-func (r *Replay) Range() []float64 { return slices.Clone(r.span) }
 
 // points returns the true values of the rows that have them, in shares of the ranges.
 func (r *Replay) points(rows []int) (points [][]float64) {

@@ -106,7 +106,8 @@ func evaluateLines(id bbob.ID, in io.Reader, emit func(values []float64) error) 
 }
 
 func parsePoint(line string) ([]float64, error) {
-	if line = strings.TrimSpace(line); strings.Contains(line, "\r") {
+	line = strings.TrimSpace(line)
+	if strings.Contains(line, "\r") {
 		return nil, errors.New("a carriage return alone does not end a line; save the file with LF or CRLF")
 	}
 	if strings.HasPrefix(line, "{") {

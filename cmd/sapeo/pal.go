@@ -72,7 +72,8 @@ search costs and how good its answer is.`,
 		if err != nil || f.out == "" {
 			return err
 		}
-		if err = outcome.Write(f.out); err == nil {
+		err = outcome.Write(f.out)
+		if err == nil {
 			fmt.Fprintln(cmd.ErrOrStderr(), "\nReport:", filepath.Join(f.out, "report.html"))
 		}
 		return err

@@ -89,16 +89,17 @@ func records(data []byte, separator rune) iter.Seq2[Record, error] {
 			if errors.Is(err, io.EOF) {
 				return
 			}
-			var line int
-			if fault, ok := errors.AsType[*csv.ParseError](err); !ok {
-				line, _ = reader.FieldPos(0)
-			} else if cells = withInchMarks(data[start:reader.InputOffset()], separator); cells != nil && errors.Is(err, csv.ErrBareQuote) {
-				line = fault.StartLine
+			record := Record{Cells: cells}
+			if fault, ok := errors.AsType[*csv.ParseError](err); ok {
+				record = Record{Line: fault.StartLine, Cells: withInchMarks(data[start:reader.InputOffset()], separator)}
+				if record.Cells == nil || !errors.Is(err, csv.ErrBareQuote) {
+					yield(Record{}, fmt.Errorf("%w; separate cells by commas, semicolons or tabs, put a whole cell in quotes or none of it, and double the quotes inside it", err))
+					return
+				}
 			} else {
-				yield(Record{}, fmt.Errorf("%w; separate cells by commas, semicolons or tabs, put a whole cell in quotes or none of it, and double the quotes inside it", err))
-				return
+				record.Line, _ = reader.FieldPos(0)
 			}
-			if !yield(Record{Line: line, Cells: cells}, nil) {
+			if !yield(record, nil) {
 				return
 			}
 		}

@@ -42,9 +42,12 @@ func readings(text string) (byPoint, byComma float64, valid marks) {
 	if !strings.ContainsAny(text, "0123456789") {
 		return 0, 0, 0
 	}
-	pointText, commaText := text, strings.Replace(text, ",", ".", 1)
-	if strings.Contains(text, ".") {
-		commaText = ""
+	var pointText, commaText string
+	if !strings.Contains(text, ",") {
+		pointText = text
+	}
+	if !strings.Contains(text, ".") {
+		commaText = strings.Replace(text, ",", ".", 1)
 	}
 	if mayBeGrouped(text) {
 		if groupedByComma.MatchString(text) {
@@ -54,13 +57,12 @@ func readings(text string) (byPoint, byComma float64, valid marks) {
 			commaText = dropPoints.Replace(text)
 		}
 	}
-	var ok bool
-	if !strings.Contains(pointText, ",") {
-		if byPoint, ok = decimal(pointText); ok {
-			valid |= point
-		}
+	byPoint, ok := decimal(pointText)
+	if ok {
+		valid |= point
 	}
-	if byComma, ok = decimal(commaText); ok {
+	byComma, ok = decimal(commaText)
+	if ok {
 		valid |= comma
 	}
 	return byPoint, byComma, valid
