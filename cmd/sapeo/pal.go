@@ -134,13 +134,13 @@ func (f *palFlags) validate(args []string) error {
 }
 
 func (f *palFlags) run(cmd *cobra.Command, path string) (*palreport.Outcome, error) {
-	sheet, sheetName, err := readNamedSheet(path, f.sheet, f.format)
+	sheet, title, err := readNamedSheet(path, f.sheet, f.format)
 	if err != nil {
 		return nil, usage(tableFlags.Advise(err))
 	}
-	outcome := &palreport.Outcome{Name: sheetTitle(path, sheetName), Delta: f.delta}
+	outcome := &palreport.Outcome{Name: title, Delta: f.delta}
 	if outcome.Table, err = interpret(cmd, sheet, f.roles, tableFlags); err != nil {
-		return nil, usagef("%s: %w", outcome.Name, adviseSheet(err, sheetName))
+		return nil, usagef("%s: %w", outcome.Name, err)
 	}
 	configs, err := f.configs(outcome.Table)
 	if err != nil {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -40,7 +39,7 @@ func isWorkbook(path string) bool {
 
 // readToldSheet reads the measurements in a workbook.
 func readToldSheet(definition *study.Definition, path, name string) ([]study.Measurement, error) {
-	sheet, name, err := readNamedSheet(path, name, table.Format{})
+	sheet, title, err := readNamedSheet(path, name, table.Format{})
 	if err != nil {
 		return nil, usage(tableFlags.Advise(err))
 	}
@@ -49,24 +48,9 @@ func readToldSheet(definition *study.Definition, path, name string) ([]study.Mea
 	}
 	measurements, err := definition.Measurements(sheet)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", sheetTitle(path, name), adviseSheet(err, name))
+		return nil, fmt.Errorf("%s: %w", title, tableFlags.Advise(err))
 	}
 	return measurements, nil
-}
-
-func sheetTitle(path, name string) string {
-	if name == "" {
-		return filepath.Base(path)
-	}
-	return fmt.Sprintf("%s, sheet %q", filepath.Base(path), name)
-}
-
-// adviseSheet suggests another sheet where a workbook's lacks a column.
-func adviseSheet(err error, name string) error {
-	if name == "" || !errors.Is(err, table.ErrNoColumn) {
-		return err
-	}
-	return tableFlags.Advise(&table.OptionError{Err: err, Options: []table.Option{table.SheetOption}})
 }
 
 // readSheet reads a CSV file, or the first sheet of a workbook.
@@ -75,16 +59,18 @@ func readSheet(path string, format table.Format) (*table.Sheet, error) {
 	return sheet, err
 }
 
-// readNamedSheet also returns the name of the sheet, which a CSV file does not have.
-func readNamedSheet(path, name string, format table.Format) (sheet *table.Sheet, found string, err error) {
+// readNamedSheet also returns what messages call the sheet.
+func readNamedSheet(path, name string, format table.Format) (sheet *table.Sheet, title string, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, "", err
 	}
 	defer file.Close()
+	title = filepath.Base(path)
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case extension == ".xlsx", extension == ".xlsm":
-		sheet, found, err = xlsx.Read(file, name, format)
+		sheet, name, err = xlsx.Read(file, name, format)
+		title += fmt.Sprintf(", sheet %q", name)
 	case isWorkbook(path):
 		err = fmt.Errorf("%s files are not read; save the table as xlsx or CSV", extension)
 	case name != "":
@@ -95,7 +81,7 @@ func readNamedSheet(path, name string, format table.Format) (sheet *table.Sheet,
 	if err != nil {
 		return nil, "", fmt.Errorf("%s: %w", path, err)
 	}
-	return sheet, found, nil
+	return sheet, title, nil
 }
 
 // parseEpsilon reads entries such as "5%" for all objectives and "mass=0.5" or

@@ -196,10 +196,14 @@ func (s *Sheet) Column(name string) (int, error) {
 	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= len(s.Names) {
 		return number - 1, nil
 	}
+	err := fmt.Errorf("%w %q; the table has %.40q", ErrNoColumn, name, s.Names[:min(len(s.Names), 40)])
+	if s.values != nil {
+		return 0, withOptions(err, SheetOption)
+	}
 	if len(s.Names) == 1 {
 		return 0, fmt.Errorf("%w %q; the table has only %.80q, as cells are separated by commas, semicolons or tabs", ErrNoColumn, name, s.Names[0])
 	}
-	return 0, fmt.Errorf("%w %q; the table has %.40q", ErrNoColumn, name, s.Names[:min(len(s.Names), 40)])
+	return 0, err
 }
 
 // nameKey is equal for the spellings that people take for the same name.
