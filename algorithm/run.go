@@ -50,7 +50,7 @@ func Run(ctx context.Context, problem problems.Problem, optimizer Optimizer, set
 			r.collect(<-r.finished)
 		}
 	}
-	r.finish(workCtx)
+	r.withdraw(Finish(workCtx, problem))
 	if faulty, ok := optimizer.(Faulty); ok && faulty.Err() != nil {
 		r.fail(faulty.Err())
 	}
@@ -70,9 +70,8 @@ type runner struct {
 	finished chan evaluation
 	pending  int
 
-	result  Result
-	err     error
-	surplus []error
+	result Result
+	err    error
 }
 
 type evaluation struct {
@@ -141,7 +140,7 @@ func (r *runner) start(ctx context.Context, request Request) {
 
 func (r *runner) collect(e evaluation) {
 	r.pending--
-	r.doubt(e.err)
+	r.withdraw(e.err)
 	if e.abandoned {
 		return
 	}

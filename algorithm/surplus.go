@@ -3,31 +3,35 @@ package algorithm
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/sapeo-go/sapeo/problems"
-	"github.com/sapeo-go/sapeo/problems/program"
 )
 
-// doubt ends the run if err is a program's surplus line, and keeps it for finish.
-func (r *runner) doubt(err error) {
-	if _, ok := errors.AsType[*program.SurplusError](err); ok {
-		r.surplus = append(r.surplus, err)
-		r.fail(err)
+// Finish calls the Finish method of problem, if it has one as a persistent program
+// does. A run calls it after its last evaluation.
+func Finish(ctx context.Context, problem problems.Problem) error {
+	if finisher, ok := problem.(interface{ Finish(context.Context) error }); ok {
+		return finisher.Finish(ctx)
 	}
+	return nil
 }
 
-// finish lets a persistent program end, and turns into failures the trials whose
-// answers may belong to other points.
-func (r *runner) finish(ctx context.Context) {
-	r.doubt(program.Finish(ctx, r.problem))
-	surplus := program.MergeSurplus(r.surplus...)
-	if surplus == nil {
+// doubter is an error that puts earlier outcomes in doubt, as a program.SurplusError does.
+type doubter interface {
+	error
+	Doubts(x []float64) bool
+}
+
+// withdraw ends the run if err is a doubter, and turns its trials into failures.
+func (r *runner) withdraw(err error) {
+	doubt, ok := errors.AsType[doubter](err)
+	if !ok {
 		return
 	}
+	r.fail(err)
 	for i, t := range r.result.Trials {
-		if slices.ContainsFunc(surplus.Doubtful, func(e program.Evaluation) bool { return slices.Equal(e.X, t.X) }) {
-			r.result.Trials[i].Outcome, r.result.Trials[i].Failure = problems.Outcome{}, surplus.Error()
+		if doubt.Doubts(t.X) {
+			r.result.Trials[i] = Trial{ID: t.ID, X: t.X, Failure: doubt.Error()}
 		}
 	}
 }

@@ -73,7 +73,7 @@ func (s *Study) recordCommand() error {
 // Failures and told results depend on no command.
 func (h *History) commandChanged() bool {
 	return h.recorded != nil && !h.sameCommand() &&
-		slices.ContainsFunc(h.Evaluations, func(e Evaluation) bool { return e.Seconds > 0 && !e.Failed() })
+		slices.ContainsFunc(h.Evaluations, func(e Evaluation) bool { return e.measuredByRun() && !e.Failed() })
 }
 
 func (h *History) noteChangedCommand() {

@@ -50,6 +50,9 @@ type Evaluation struct {
 // Failed reports whether the evaluation ended without usable values.
 func (e Evaluation) Failed() bool { return e.Error != "" }
 
+// measuredByRun is false for a result that was told.
+func (e Evaluation) measuredByRun() bool { return e.Seconds > 0 }
+
 // Cause is the first line of Error.
 func (e Evaluation) Cause() string {
 	cause, _, _ := strings.Cut(e.Error, "\n")

@@ -169,7 +169,7 @@ func (b *batch) sheets() [][]Evaluation {
 	var last time.Time
 	for _, e := range b.Evaluations {
 		i := 0
-		if e.Seconds == 0 {
+		if !e.measuredByRun() {
 			if !e.Time.Equal(last) {
 				sheets = append(sheets, nil)
 			}

@@ -64,8 +64,8 @@ func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunS
 		streak: streak{workers: settings.Workers},
 	}
 	r.loop(ctx)
-	r.retractShifted(program.Finish(ctx, problem))
-	r.fail(r.shifted.err())
+	r.retractShifted(algorithm.Finish(ctx, problem))
+	r.fail(r.surplusError())
 	return r.end(ctx)
 }
 
@@ -84,7 +84,8 @@ type run struct {
 	finished chan finished
 
 	streak      streak
-	shifted     shifted
+	surplus     error // the first
+	shifted     []int // the results that were retracted for a surplus
 	lastFailure string
 	reason      algorithm.Reason // why the last request gave no point
 	err         error
@@ -162,7 +163,7 @@ func (r *run) dispatch(ctx context.Context) {
 }
 
 // broken reports whether the problem seems unable to give results.
-func (r *run) broken() bool { return r.streak.tooLong() || r.shifted.first != nil }
+func (r *run) broken() bool { return r.streak.tooLong() || r.surplus != nil }
 
 func (r *run) next() (Request, error) {
 	// Failures tend to come sooner than results, so those under way may yet end a streak.

@@ -123,7 +123,7 @@ type remoteStudy struct {
 	// jobs has those under way by ID, and withdrawn the IDs to retract.
 	jobs      map[int]evaluationJob
 	withdrawn []int
-	surplus   []error
+	surplus   []*program.SurplusError
 }
 
 // study drives an open study, whose evaluations workers make.
@@ -211,7 +211,7 @@ func (r *remoteStudy) Finish(ctx context.Context) error {
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return anySurplus(r.surplus)
+	return program.MergeSurplus(r.surplus)
 }
 
 func (r *remoteStudy) withdraw(results []cluster.Result) {

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -132,10 +131,10 @@ func serveStudy(offered work, definition *study.Definition, f workerFlags, serve
 		return err
 	}
 	defer simulator.Close()
-	e := &evaluator{definition: definition, simulator: simulator}
+	e := evaluator{definition: definition, simulator: simulator}
 	return serve(cluster.Service{
 		Slots:  min(runtime.GOMAXPROCS(0), max(definition.Workers, 1)),
-		Handle: e.handle, Offer: offerFiles(definition, f.ownFiles), Audit: e.audit,
+		Handle: e.handle, Offer: offerFiles(definition, f.ownFiles), Audit: simulator.Finish,
 	})
 }
 
@@ -143,25 +142,16 @@ func serveStudy(offered work, definition *study.Definition, f workerFlags, serve
 type evaluator struct {
 	definition *study.Definition
 	simulator  *program.Program
-
-	mutex   sync.Mutex
-	surplus []error
 }
 
-func (e *evaluator) handle(ctx context.Context, text json.RawMessage) (any, error) {
+func (e evaluator) handle(ctx context.Context, text json.RawMessage) (any, error) {
 	var job evaluationJob
 	if err := cmp.Or(json.Unmarshal(text, &job), e.simulator.Task().Space.Check(job.X)); err != nil {
 		return nil, cluster.JobError(err.Error())
 	}
 	began := time.Now()
 	outcome, err := e.simulator.Evaluate(program.WithID(ctx, job.ID), job.X)
-	switch {
-	case errors.As(err, new(*program.SurplusError)):
-		e.mutex.Lock()
-		defer e.mutex.Unlock()
-		e.surplus = append(e.surplus, err)
-		return nil, err
-	case errors.Is(err, program.ErrCannotStart):
+	if errors.As(err, new(*program.SurplusError)) || errors.Is(err, program.ErrCannotStart) {
 		return nil, err
 	}
 	took := max(time.Since(began).Round(time.Microsecond), time.Microsecond)
@@ -175,19 +165,6 @@ func (e *evaluator) handle(ctx context.Context, text json.RawMessage) (any, erro
 		value.Outputs[name] = outputs[i]
 	}
 	return value, nil
-}
-
-// audit ends the persistent programs, which shows whether their answers were shifted.
-func (e *evaluator) audit(ctx context.Context) error {
-	return anySurplus(append(e.surplus, e.simulator.Finish(ctx)))
-}
-
-// anySurplus is program.MergeSurplus as an error, which is nil if there is none.
-func anySurplus(errs []error) error {
-	if surplus := program.MergeSurplus(errs...); surplus != nil {
-		return surplus
-	}
-	return nil
 }
 
 func serveBenchmark(offered work, serve func(cluster.Service) error) error {

@@ -19,21 +19,18 @@ type process struct {
 	mu      sync.Mutex // for guard
 	guard   *guard
 	stdin   *os.File
-	outputs []*os.File
-	stderr  tail
+	stdout  *os.File
+	stderr  *os.File
+	remarks tail          // of stderr
 	killed  bool          // by end
 	exited  chan struct{} // closed once cmd.ProcessState is set
 	drained chan struct{} // closed once both outputs have ended
 	swept   chan struct{} // closed once its children are killed
 }
 
-// listener is given our ends of a program's pipes, and returns the function that
-// reads standard output until it ends.
-type listener func(stdin, stdout *os.File) (listen func())
-
-// startProcess starts cmd. The pipes are our own, because exec would wait for every
-// child that holds them.
-func startProcess(cmd *exec.Cmd, g *guard, newListener listener) (*process, error) {
+// startProcess starts cmd, and must be followed by listen. The pipes are our own,
+// because exec would wait for every child that holds them.
+func startProcess(cmd *exec.Cmd, g *guard) (*process, error) {
 	childIn, stdin, errIn := os.Pipe()
 	stdout, childOut, errOut := os.Pipe()
 	stderr, childErr, errErr := os.Pipe()
@@ -47,21 +44,22 @@ func startProcess(cmd *exec.Cmd, g *guard, newListener listener) (*process, erro
 		closeAll(stdin, stdout, stderr)
 		return nil, err
 	}
-
-	p := &process{
-		cmd: cmd, guard: g, stdin: stdin, outputs: []*os.File{stdout, stderr},
+	return &process{
+		cmd: cmd, guard: g, stdin: stdin, stdout: stdout, stderr: stderr,
 		exited: make(chan struct{}), drained: make(chan struct{}), swept: make(chan struct{}),
-	}
-	listen := newListener(stdin, stdout)
+	}, nil
+}
+
+// listen follows the process to its end. readOutput reads all of its standard output.
+func (p *process) listen(readOutput func()) {
 	go p.wait()
 	go func() {
 		var readers sync.WaitGroup
-		readers.Go(func() { _, _ = io.Copy(&p.stderr, stderr) })
-		listen()
+		readers.Go(readOutput)
+		_, _ = io.Copy(&p.remarks, p.stderr)
 		readers.Wait()
 		close(p.drained)
 	}()
-	return p, nil
 }
 
 // wait sweeps up as soon as the program has exited: later, its process id could
@@ -107,8 +105,7 @@ func (p *process) end() {
 	p.mu.Unlock()
 	<-p.swept
 	await(p.drained)
-	closeAll(p.stdin)
-	closeAll(p.outputs...)
+	closeAll(p.stdin, p.stdout, p.stderr)
 	<-p.drained
 }
 

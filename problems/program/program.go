@@ -14,6 +14,7 @@
 package program
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -115,9 +116,8 @@ func variableInputs(space problems.Space) func([]float64) Inputs {
 	return func(x []float64) Inputs {
 		inputs := make(Inputs, len(x))
 		for i, v := range space {
-			if inputs[i] = NewInput(v, x[i]); v.Name == "" {
-				inputs[i].Name = fallback[i]
-			}
+			v.Name = cmp.Or(v.Name, fallback[i])
+			inputs[i] = NewInput(v, x[i])
 		}
 		return inputs
 	}
@@ -205,7 +205,7 @@ func (p *Program) takeWorker() *worker {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.idle) == 0 {
-		return &worker{config: &p.config, masker: p.masker}
+		return &worker{Program: p}
 	}
 	w := p.idle[len(p.idle)-1]
 	p.idle = p.idle[:len(p.idle)-1]
@@ -220,22 +220,26 @@ func (p *Program) returnWorker(w *worker) {
 
 // Finish ends the input of the processes that are kept between evaluations, and
 // waits for them to exit. Only then is it certain that no answer was left over: the
-// error is nil or a *SurplusError. Call it once no evaluation is under way. A later
-// evaluation starts the program again.
+// error is nil, or a *SurplusError for all that was found since the last call. Call it
+// once no evaluation is under way. A later evaluation starts the program again.
 func (p *Program) Finish(ctx context.Context) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	found := make([]error, len(p.idle))
 	var finishing sync.WaitGroup
-	for i, w := range p.idle {
-		finishing.Go(func() { found[i] = w.finish(ctx) })
+	for _, w := range p.idle {
+		finishing.Go(func() { w.finish(ctx) })
 	}
 	finishing.Wait()
-	p.idle = nil
-	if surplus := MergeSurplus(found...); surplus != nil {
-		return surplus
+	var found, unchecked []*SurplusError
+	for _, w := range p.idle {
+		found = append(found, w.found...)
+		unchecked = append(unchecked, &SurplusError{Doubtful: w.unchecked})
 	}
-	return nil
+	p.idle = nil
+	if slices.ContainsFunc(found, func(e *SurplusError) bool { return e.answerLike }) {
+		found = append(found, unchecked...)
+	}
+	return MergeSurplus(found)
 }
 
 // Close is Finish for a caller that has no more use for the results.

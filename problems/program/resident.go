@@ -6,10 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
-
-	"github.com/sapeo-go/sapeo/internal/secret"
 )
 
 // errLeft means that a persistent program exited normally without an answer.
@@ -20,8 +17,7 @@ var errLeft = errors.New("no answer: the persistent program ended with exit stat
 // before its question was read, and a line left when the input has ended.
 type resident struct {
 	*process
-	outputs []string
-	masker  secret.Masker
+	*Program
 
 	order   *order
 	lines   chan printed // closed when standard output ends
@@ -44,43 +40,41 @@ type moment struct {
 	early bool
 }
 
-func newResident(outputs []string, masker secret.Masker) *resident {
-	return &resident{outputs: outputs, masker: masker, lines: make(chan printed, 1), dismiss: make(chan struct{})}
-}
-
-type readerFunc func([]byte) (int, error)
-
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
-
-// listen is the resident's listener.
-func (r *resident) listen(stdin, stdout *os.File) func() {
-	r.order = newOrder(stdin, stdout)
-	var line printed
-	unfinished := false // a line has begun
-	read := func(p []byte) (n int, err error) {
-		n, line.moment, err = r.order.read(p)
-		// A blank line may well trail the last answer, and proves nothing of the rest.
-		first, rest, ends := bytes.Cut(p[:n], []byte("\n"))
-		unfinished = unfinished || len(visible(first)) > 0
-		line.early = line.early && unfinished
-		if ends {
-			unfinished = len(visible(rest[bytes.LastIndexByte(rest, '\n')+1:])) > 0
-		}
-		return n, err
-	}
-	return func() {
+func newResident(program *Program, p *process) *resident {
+	r := &resident{process: p, Program: program, order: newOrder(p.stdin, p.stdout), lines: make(chan printed, 1), dismiss: make(chan struct{})}
+	p.listen(func() {
 		defer close(r.lines)
-		readLines(readerFunc(read), func(text []byte) {
+		output := &timedReader{order: r.order}
+		readLines(output, func(text []byte) {
 			if len(text) == 0 {
 				return
 			}
-			line.text = bytes.Clone(text)
 			select {
-			case r.lines <- line:
+			case r.lines <- printed{bytes.Clone(text), output.moment}:
 			case <-r.dismiss:
 			}
 		})
+	})
+	return r
+}
+
+// timedReader reads standard output, and knows when its latest part was printed.
+type timedReader struct {
+	order *order
+	moment
+	unfinished bool // a line has begun
+}
+
+func (t *timedReader) Read(p []byte) (n int, err error) {
+	n, t.moment, err = t.order.read(p)
+	// A blank line may well trail the last answer, and proves nothing of the rest.
+	first, rest, ends := bytes.Cut(p[:n], []byte("\n"))
+	t.unfinished = t.unfinished || len(visible(first)) > 0
+	t.early = t.early && t.unfinished
+	if ends {
+		t.unfinished = len(visible(rest[bytes.LastIndexByte(rest, '\n')+1:])) > 0
 	}
+	return n, err
 }
 
 // next returns the next line. The error is errLeft, that of the exit, or ctx's cause.
@@ -189,7 +183,7 @@ func (r *resident) leftOver(ctx context.Context, owed int) error {
 			return r.surplus(first)
 		case err != nil:
 			return nil
-		case readable(line.text, r.outputs):
+		case readable(line.text, r.config.Outputs):
 			surplus++
 			if surplus == 1 {
 				first = line
@@ -203,11 +197,11 @@ func (r *resident) leftOver(ctx context.Context, owed int) error {
 // gone unnoticed if the program reads ahead. Words, though, were never taken for an
 // answer, so they cast doubt only on the line before them.
 func (r *resident) surplus(line printed) error {
-	doubtful := r.answered
-	if !readable(line.text, r.outputs) {
+	doubtful, answerLike := r.answered, readable(line.text, r.config.Outputs)
+	if !answerLike {
 		doubtful = doubtful[max(len(doubtful)-1, 0):]
 	}
-	return &SurplusError{Line: fmt.Sprintf("%.100s", r.masker.Text(string(line.text))), Doubtful: doubtful}
+	return &SurplusError{Line: fmt.Sprintf("%.100s", r.masker.Text(string(line.text))), Doubtful: doubtful, answerLike: answerLike}
 }
 
 func (r *resident) end() {

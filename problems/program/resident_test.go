@@ -127,3 +127,18 @@ func TestHealthyProgramIsLeftAlone(t *testing.T) {
 		})
 	}
 }
+
+func TestSurplusDoubtsTheProcessesThatEndedUnchecked(t *testing.T) {
+	// It reads ahead, so its first process shifts two answers unnoticed before it fails.
+	p := script(t, `cat | `+echoN+`case $n in 1|9) sleep 0.1; echo 44;; esac; sleep 0.1; [ $n = 2 ] && n=lost; echo $n; done`, Config{Persistent: true})
+	var answered []Evaluation
+	for _, n := range []int{1, 2, 3, 9} {
+		if _, err := p.Evaluate(WithID(t.Context(), n), []float64{float64(n)}); err == nil {
+			answered = append(answered, Evaluation{n, []float64{float64(n)}})
+		}
+	}
+	surplus, ok := errors.AsType[*SurplusError](p.Finish(t.Context()))
+	require.True(t, ok)
+	assert.Subset(t, surplus.Doubtful, answered)
+	assert.NoError(t, p.Finish(t.Context()), "the next run starts without doubts")
+}

@@ -1,11 +1,8 @@
 package program
 
 import (
-	"context"
-	"errors"
 	"fmt"
-
-	"github.com/sapeo-go/sapeo/problems"
+	"slices"
 )
 
 // Evaluation names an evaluation by its point, and by the number given with WithID.
@@ -23,6 +20,8 @@ type SurplusError struct {
 	Line string `json:"line"`
 	// Doubtful lists the earlier evaluations whose outcomes must be withdrawn.
 	Doubtful []Evaluation `json:"doubtful"`
+
+	answerLike bool // the line reads like a result
 }
 
 func (e *SurplusError) Error() string {
@@ -30,24 +29,19 @@ func (e *SurplusError) Error() string {
 		"It must read a line, then print exactly one, and print all else on standard error", e.Line)
 }
 
-// MergeSurplus returns one SurplusError for all that are among errs, or nil.
-func MergeSurplus(errs ...error) (merged *SurplusError) {
-	for _, err := range errs {
-		if surplus, ok := errors.AsType[*SurplusError](err); ok {
-			if merged == nil {
-				merged = &SurplusError{Line: surplus.Line}
-			}
-			merged.Doubtful = append(merged.Doubtful, surplus.Doubtful...)
-		}
-	}
-	return merged
+// Doubts reports whether the outcome at x must be withdrawn.
+func (e *SurplusError) Doubts(x []float64) bool {
+	return slices.ContainsFunc(e.Doubtful, func(doubtful Evaluation) bool { return slices.Equal(doubtful.X, x) })
 }
 
-// Finish calls the Finish method of problem, if it has one as Program does. A run
-// calls it after its last evaluation.
-func Finish(ctx context.Context, problem problems.Problem) error {
-	if finisher, ok := problem.(interface{ Finish(context.Context) error }); ok {
-		return finisher.Finish(ctx)
+// MergeSurplus returns one *SurplusError for all of them, or nil if there are none.
+func MergeSurplus(found []*SurplusError) error {
+	if len(found) == 0 {
+		return nil
 	}
-	return nil
+	merged := &SurplusError{Line: found[0].Line}
+	for _, surplus := range found {
+		merged.Doubtful = append(merged.Doubtful, surplus.Doubtful...)
+	}
+	return merged
 }

@@ -6,22 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"os/exec"
 	"syscall"
 	"time"
-
-	"github.com/sapeo-go/sapeo/internal/secret"
 )
 
 // worker makes one evaluation at a time.
 type worker struct {
-	config *Config
-	masker secret.Masker
-	guard  guard
+	*Program
+	guard guard
 
 	latest   *process
 	resident *resident // of a persistent program, while it lives
+
+	found []*SurplusError
+	// unchecked has the answers of the residents that ended before their input did. A
+	// stray answer of theirs may have gone unnoticed.
+	unchecked []Evaluation
 }
 
 // question is what a program is asked.
@@ -77,14 +78,15 @@ func (w *worker) limited(ctx context.Context) (context.Context, context.CancelFu
 	return context.WithTimeoutCause(ctx, w.config.Timeout, timeout)
 }
 
-func (w *worker) start(arguments []string, newListener listener) (err error) {
+func (w *worker) start(arguments []string) (err error) {
 	cmd := exec.Command(arguments[0], arguments[1:]...)
 	cmd.Dir = w.config.Folder
 	if w.config.Persistent {
 		// Python would hold back its answers, and the run would hang.
 		cmd.Env = append(cmd.Environ(), "PYTHONUNBUFFERED=1")
 	}
-	switch w.latest, err = startProcess(cmd, &w.guard, newListener); {
+	w.latest, err = startProcess(cmd, &w.guard)
+	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, exec.ErrNotFound):
@@ -102,14 +104,13 @@ func (w *worker) start(arguments []string, newListener listener) (err error) {
 func (w *worker) runOnce(ctx context.Context, q question) ([]float64, error) {
 	ctx, cancel := w.limited(ctx)
 	defer cancel()
-	var output ending
-	err := w.start(q.arguments, func(_, stdout *os.File) func() {
-		return func() { readLines(stdout, output.add) }
-	})
+	err := w.start(q.arguments)
 	if err != nil {
 		return nil, err
 	}
+	var output ending
 	p := w.latest
+	p.listen(func() { readLines(p.stdout, output.add) })
 	go func() {
 		_, _ = p.stdin.Write(q.line) // a program need not read it
 		closeAll(p.stdin)
@@ -145,11 +146,10 @@ func (w *worker) parse(parser func([]byte, []string) ([]float64, error), output 
 func (w *worker) converse(ctx context.Context, q question) ([]float64, error) {
 	fresh := w.resident == nil
 	if fresh {
-		r := newResident(w.config.Outputs, w.masker)
-		if err := w.start(q.arguments, r.listen); err != nil {
+		if err := w.start(q.arguments); err != nil {
 			return nil, err
 		}
-		r.process, w.resident = w.latest, r
+		w.resident = newResident(w.Program, w.latest)
 	}
 	limited, cancel := w.limited(ctx)
 	defer cancel()
@@ -160,7 +160,8 @@ func (w *worker) converse(ctx context.Context, q question) ([]float64, error) {
 	}
 	if err != nil && !errors.Is(err, ErrNotFinite) {
 		// Its next line could be the answer to this input, so it has to go.
-		w.endResident()
+		w.unchecked = append(w.unchecked, w.resident.answered...)
+		w.endResident(err)
 	}
 	if errors.Is(err, errLeft) && !fresh {
 		return w.converse(ctx, q)
@@ -174,20 +175,20 @@ func (w *worker) takeStderr() string {
 	if w.latest == nil {
 		return ""
 	}
-	return w.latest.stderr.take()
+	return w.latest.remarks.take()
 }
 
-func (w *worker) endResident() {
+func (w *worker) endResident(cause error) {
+	if surplus, ok := errors.AsType[*SurplusError](cause); ok {
+		w.found = append(w.found, surplus)
+	}
 	w.resident.end()
 	w.resident = nil
 }
 
-// finish ends the worker, and returns the surplus that this brings to light.
-func (w *worker) finish(ctx context.Context) (err error) {
+func (w *worker) finish(ctx context.Context) {
 	if w.resident != nil {
-		err = w.resident.finish(ctx)
-		w.endResident()
+		w.endResident(w.resident.finish(ctx))
 	}
 	w.guard.close()
-	return err
 }
