@@ -115,13 +115,12 @@ func FuzzParse(f *testing.F) {
 	f.Add(data)
 	f.Add(data[:len(data)-9])
 	f.Fuzz(func(t *testing.T, data []byte) {
-		records, size, err := parse(data)
+		found, err := parse(data)
 		if err != nil {
 			return
 		}
-		again, sizeAgain, err := parse(data[:size])
+		again, err := parse(data[:found.size])
 		require.NoError(t, err)
-		assert.Equal(t, records, again)
-		assert.Equal(t, size, sizeAgain)
+		assert.Equal(t, found, again)
 	})
 }

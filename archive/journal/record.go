@@ -96,39 +96,44 @@ func Read(path string) ([]Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, _, err := parse(data)
+	found, err := parse(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w: %w", path, ErrUnreadable, err)
 	}
-	return records, nil
+	return found.records, nil
 }
 
-// parse returns the whole records of a journal and the number of bytes that they
-// take up together with the header.
-func parse(data []byte) (records []Record, size int, err error) {
+// content is the whole records of a journal.
+type content struct {
+	records []Record
+	lines   []string // of those, each ending as ours do: git may have changed their ends
+	size    int      // that they take up in the file, with the header
+}
+
+func parse(data []byte) (found content, err error) {
 	if first := header(1); len(data) <= len(first) && bytes.HasPrefix(first, bytes.TrimRight(data, "\x00")) {
-		return nil, 0, nil
+		return content{}, nil
 	}
 	number := 0
 	for line := range bytes.Lines(data) {
 		number++
 		if number == 1 {
 			if err := checkHeader(line); err != nil {
-				return nil, 0, err
+				return content{}, err
 			}
-		} else if len(bytes.TrimSpace(line)) > 0 {
+		} else if text := bytes.TrimSpace(line); len(text) > 0 {
 			record, err := parseRecord(line)
 			if err != nil && !bytes.HasSuffix(line, []byte("\n")) {
 				break
 			}
 			if err != nil {
-				return nil, 0, fmt.Errorf("line %d is damaged (%w); mend or delete that line", number, err)
+				return content{}, fmt.Errorf("line %d is damaged (%w); mend or delete that line", number, err)
 			}
-			records = append(records, record)
+			found.records, found.lines = append(found.records, record), append(found.lines, string(text)+"\n")
 		}
-		size += len(line)
+		found.size += len(line)
 	}
-	return records, size, nil
+	return found, nil
 }
 
 func checkHeader(line []byte) error {

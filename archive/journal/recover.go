@@ -1,13 +1,13 @@
 package journal
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -56,7 +56,7 @@ var grace = 2 * time.Second
 
 func (w *Writer) awaitReturn() {
 	const interval = 20 * time.Millisecond
-	for began := time.Now(); w.count > 0 && time.Since(began) < grace; time.Sleep(interval) {
+	for began := time.Now(); len(w.lines) > 0 && time.Since(began) < grace; time.Sleep(interval) {
 		if now, err := os.Stat(w.path); err == nil && now.Size() >= w.size {
 			return
 		}
@@ -70,67 +70,45 @@ func (w *Writer) reconcile(f *os.File) error {
 	if err != nil {
 		return err
 	}
-	records, size, err := parse(data)
-	if err != nil && w.count == 0 {
+	found, err := parse(data)
+	if err != nil && len(w.lines) == 0 {
 		return fmt.Errorf("%s: %w: %w", w.path, ErrUnreadable, err)
 	}
-	found, missing := body(data[:size]), []byte(nil)
-	switch {
-	case err == nil && bytes.HasPrefix(found, w.lines):
-		w.unread = append(w.unread, records[w.count:]...)
-		w.lines, w.count = found, len(records)
-	case err == nil && bytes.HasPrefix(w.lines, found):
-		missing = w.lines[len(found):]
-	default:
+	shared := min(len(found.lines), len(w.lines))
+	if err != nil || !slices.Equal(found.lines[:shared], w.lines[:shared]) {
 		return w.rescue()
 	}
-	w.size = int64(size)
-	if size < len(data) {
+	missing := w.lines[shared:]
+	w.unread = append(w.unread, found.records[shared:]...)
+	w.lines = append(w.lines, found.lines[shared:]...)
+	w.size, w.format = int64(found.size), max(w.format, formatOf(found.records))
+	if found.size < len(data) {
 		if err := f.Truncate(w.size); err != nil {
 			return err
 		}
 	}
-	var text []byte
-	if size == 0 {
-		text = header(1)
+	text := strings.Join(missing, "")
+	if found.size == 0 {
+		text = fmt.Sprintf("%s\n%s", header(w.format), text)
+	} else if data[found.size-1] != '\n' {
+		text = "\n" + text
 	}
-	if size == 0 || data[size-1] != '\n' {
-		text = append(text, '\n')
-	}
-	if text = append(text, missing...); len(text) > 0 {
-		syncFolder(filepath.Dir(w.path))
-		if err := w.write(text, true); err != nil {
-			return err
-		}
-	}
-	if len(missing) > 0 {
-		w.notify("%s was deleted or replaced by an earlier copy; the %d records that it lacked are restored", w.path, w.count-len(records))
-	}
-	if held := formatOf(records); held >= w.format {
-		w.format = held
+	if text == "" {
 		return nil
 	}
-	return w.writeHeader()
-}
-
-// body returns the lines after the header, each ending as ours do: git may have
-// changed their ends.
-func body(data []byte) []byte {
-	_, rest, _ := bytes.Cut(data, []byte("\n"))
-	lines := make([]byte, 0, len(rest))
-	for line := range bytes.Lines(rest) {
-		if line = bytes.TrimSpace(line); len(line) > 0 {
-			lines = append(append(lines, line...), '\n')
-		}
+	syncFolder(filepath.Dir(w.path))
+	if err := w.write(text, true); err != nil || len(missing) == 0 {
+		return err
 	}
-	return lines
+	w.notify("%s was deleted or replaced by an earlier copy; the %d records that it lacked are restored", w.path, len(missing))
+	return w.writeHeader()
 }
 
 // rescue saves the known records under another name, and returns ErrReplaced.
 func (w *Writer) rescue() error {
 	f, err := w.createBeside("rescued")
 	if err == nil {
-		_, err = fmt.Fprintf(f, "%s\n%s", header(w.format), w.lines)
+		_, err = fmt.Fprintf(f, "%s\n%s", header(w.format), strings.Join(w.lines, ""))
 		err = errors.Join(err, f.Sync(), f.Close())
 	}
 	if err != nil {

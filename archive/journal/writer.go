@@ -2,12 +2,13 @@ package journal
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -38,8 +39,7 @@ type Writer struct {
 
 	seen   os.FileInfo // which file the last turn left
 	size   int64       // and how long
-	lines  []byte      // every record so far, to restore the file from
-	count  int         // of those records
+	lines  []string    // every record so far, to restore the file from
 	format int         // that they need
 	unread []Record    // written by others, and not yet passed on
 	err    error       // set once the file may differ from what the caller believes
@@ -63,7 +63,8 @@ func NewWriter(path string, options Options) *Writer {
 // Open claims the journal at path, and returns its writer and its records.
 func Open(path string) (w *Writer, records []Record, err error) {
 	w = NewWriter(path, Options{})
-	if err = w.Claim(); err == nil {
+	err = w.Claim()
+	if err == nil {
 		err = w.Turn(func(news []Record) error { records = news; return nil })
 	}
 	if err != nil {
@@ -99,7 +100,8 @@ func (w *Writer) inTurn(act func() error) (err error) {
 	if w.claim != nil {
 		_ = w.Claim() // Losing the claim is no reason to lose a result.
 	}
-	if w.err = w.catchUp(); w.err != nil {
+	w.err = w.catchUp()
+	if w.err != nil {
 		return w.err
 	}
 	return act()
@@ -127,7 +129,7 @@ func (w *Writer) HasNews() bool {
 // If Append fails, it takes back what it wrote and the Writer refuses all further
 // records. Opening the journal again continues from the last whole one.
 func (w *Writer) Append(records ...Record) error {
-	var lines bytes.Buffer
+	var lines strings.Builder
 	encoder := json.NewEncoder(&lines)
 	encoder.SetEscapeHTML(false)
 	durable := false
@@ -138,12 +140,12 @@ func (w *Writer) Append(records ...Record) error {
 		durable = durable || record.Kind == Result || record.Kind == Retract
 	}
 	return w.inTurn(func() error {
-		w.err = w.add(lines.Bytes(), records, durable)
+		w.err = w.add(lines.String(), records, durable)
 		return w.err
 	})
 }
 
-func (w *Writer) add(lines []byte, records []Record, durable bool) error {
+func (w *Writer) add(lines string, records []Record, durable bool) error {
 	if err := w.verify(); err != nil {
 		return err
 	}
@@ -156,8 +158,7 @@ func (w *Writer) add(lines []byte, records []Record, durable bool) error {
 	if err := w.write(lines, durable); err != nil {
 		return err
 	}
-	w.lines = append(w.lines, lines...)
-	w.count += len(records)
+	w.lines = slices.AppendSeq(w.lines, strings.Lines(lines))
 	return w.verify()
 }
 
@@ -173,8 +174,8 @@ func (w *Writer) verify() error {
 func (w *Writer) Sync() error { return w.inTurn(func() error { return w.file.Sync() }) }
 
 // write puts text at the end of the file, or nothing if it fails.
-func (w *Writer) write(text []byte, durable bool) error {
-	_, err := w.file.WriteAt(text, w.size)
+func (w *Writer) write(text string, durable bool) error {
+	_, err := w.file.WriteAt([]byte(text), w.size)
 	if err == nil && durable {
 		err = w.file.Sync()
 	}
@@ -203,7 +204,7 @@ func (w *Writer) notify(format string, args ...any) {
 // Close ends the writer and its claim. If the file was replaced since the last turn,
 // it first restores what is missing.
 func (w *Writer) Close() (err error) {
-	if w.err == nil && w.count > 0 && !w.HasNews() && !w.unchanged() {
+	if w.err == nil && len(w.lines) > 0 && !w.HasNews() && !w.unchanged() {
 		err = w.Sync()
 	}
 	w.err = os.ErrClosed
