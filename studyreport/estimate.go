@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/penalty"
-	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
 )
 
@@ -32,16 +32,17 @@ func recommend(h *study.History) *Recommendation {
 	if !d.Noisy || len(d.Objectives) != 1 || len(best) == 0 {
 		return nil
 	}
-	space, places := h.Features()
-	cube := space.Domain()
-	near, points := neighbours(h, cube, places, best[0].ID)
+	cube, near := locate(h)
+	center := near[slices.IndexFunc(near, func(e located) bool { return e.ID == best[0].ID })].point
+	slices.SortStableFunc(near, func(a, b located) int {
+		return cmp.Compare(floats.Distance(a.point, center, 2), floats.Distance(b.point, center, 2))
+	})
+	near = near[:min(len(near), mostSmoothed)]
 	if len(near) < leastSmoothed {
 		return nil
 	}
-	values := make([]float64, len(near))
-	for i, e := range near {
-		values[i] = h.Trial(e).Objectives[0]
-	}
+	points := pointsOf(near)
+	values := list.Map(near, func(e located) float64 { return h.Trial(e.Evaluation).Objectives[0] })
 	sorted := slices.Sorted(slices.Values(values))
 	if sorted[leastSmoothed/2] == sorted[len(sorted)-1] {
 		return nil // nearly all is one plateau, such as a penalty, which says nothing of the noise
@@ -57,7 +58,7 @@ func recommend(h *study.History) *Recommendation {
 	process.Predict(0, points, values, nil)
 	var chosen *Recommendation
 	for i, e := range near {
-		if h.Feasible(e) && (chosen == nil || values[i] < chosen.Predicted) {
+		if h.Feasible(e.Evaluation) && (chosen == nil || values[i] < chosen.Predicted) {
 			chosen = &Recommendation{ID: e.ID, Variables: e.Variables, Predicted: values[i], Noise: process.NoiseDeviation(0)}
 		}
 	}
@@ -65,26 +66,4 @@ func recommend(h *study.History) *Recommendation {
 		chosen.Predicted = -chosen.Predicted
 	}
 	return chosen
-}
-
-// neighbours returns the results nearest to the one with the given ID, and their
-// places in the unit cube.
-func neighbours(h *study.History, cube problems.Domain, places [][]float64, id int) (near []study.Evaluation, points [][]float64) {
-	var center []float64
-	var order []int
-	for i, e := range h.Evaluations {
-		if e.X != nil && !e.Failed() {
-			places[i], order = cube.Encode(places[i]), append(order, i)
-			if e.ID == id {
-				center = places[i]
-			}
-		}
-	}
-	slices.SortStableFunc(order, func(i, j int) int {
-		return cmp.Compare(floats.Distance(places[i], center, 2), floats.Distance(places[j], center, 2))
-	})
-	for _, i := range order[:min(len(order), mostSmoothed)] {
-		near, points = append(near, h.Evaluations[i]), append(points, places[i])
-	}
-	return near, points
 }

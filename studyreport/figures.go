@@ -6,6 +6,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/problems"
 )
@@ -76,11 +77,8 @@ func (r report) progress() page.Figure {
 func (r report) hypervolume() page.Panel {
 	reference := make([]float64, len(r.Definition.Objectives))
 	for k := range reference {
-		least, most := math.Inf(1), math.Inf(-1)
-		for _, e := range r.best {
-			cost := r.Trial(e).Objectives[k]
-			least, most = min(least, cost), max(most, cost)
-		}
+		costs := list.Map(r.best, func(e study.Evaluation) float64 { return r.Trial(e).Objectives[k] })
+		least, most := slices.Min(costs), slices.Max(costs)
 		reference[k] = math.Nextafter(most+(most-least)/10, math.Inf(1))
 	}
 	const samples = 100
@@ -119,11 +117,8 @@ func (r report) front() []page.Block {
 }
 
 func (r report) parallel() page.Figure {
-	var axes []page.Axis
-	for _, v := range r.space[:min(len(r.space), maxAxes)] {
-		axes = append(axes, variableAxis(v))
-	}
-	shown := len(axes)
+	shown := min(len(r.space), maxAxes)
+	axes := list.Map(r.space[:shown], variableAxis)
 	for output := range r.Definition.OutputNames() {
 		axes = append(axes, r.outputAxis(output))
 	}

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
@@ -18,16 +20,17 @@ const leastChecked, mostChecked = 8, 150
 
 // predictions checks a Kriging model of each output by leaving one point out.
 func (r report) predictions() []page.Block {
-	cube := r.space.Domain()
-	points, outputs := r.spreadSample(cube)
-	if len(points) < leastChecked {
+	cube, results := locate(r.History)
+	results = spreadSample(results)
+	if len(results) < leastChecked {
 		return []page.Block{page.Text("There are too few results to check a model.")}
 	}
 	table := page.Table{Header: []string{"output", "pairs in the right order", "inside the 95 % interval"}}
 	figure := page.Figure{Name: "predictions", Caption: "Predicted against measured values. A perfect model puts every point on the line."}
 	names := r.Definition.OutputNames()
 	for k, name := range names[:min(len(names), maxPanels)] {
-		c, ok := crossValidate(cube, points, outputs, k, r.outputAxis(k).Log)
+		log := r.outputAxis(k).Log
+		c, ok := crossValidate(cube, results, k, log)
 		if !ok {
 			table.Add(name, page.Missing, page.Missing)
 			continue
@@ -35,7 +38,7 @@ func (r report) predictions() []page.Block {
 		table.Add(name, page.Percent(c.ordered), page.Percent(c.covered))
 		ends := []float64{slices.Min(c.measured), slices.Max(c.measured)}
 		figure.Panels = append(figure.Panels, page.Panel{
-			Title: name, X: page.Axis{Label: "measured", Log: c.log}, Y: page.Axis{Label: "predicted", Log: c.log},
+			Title: name, X: page.Axis{Label: "measured", Log: log}, Y: page.Axis{Label: "predicted", Log: log},
 			Series: []page.Series{
 				{Kind: page.Line, X: ends, Y: ends, Color: page.Grey},
 				{Kind: page.Scatter, X: c.measured, Y: c.predicted, Color: page.Blue},
@@ -43,32 +46,47 @@ func (r report) predictions() []page.Block {
 		})
 	}
 	blocks := []page.Block{page.Text(fmt.Sprintf("Each of %d well-spread results is predicted from the others by a Kriging model fitted for this page. "+
-		"It is of the kind that guides the search, but covers the whole space. A model that orders half of the pairs rightly knows nothing.", len(points))), table}
+		"It is of the kind that guides the search, but covers the whole space. A model that orders half of the pairs rightly knows nothing.", len(results))), table}
 	if len(figure.Panels) > 0 {
 		blocks = append(blocks, figure)
 	}
 	return blocks
 }
 
-// spreadSample picks results that lie far apart, in the unit cube. The cluster that
-// a converged search leaves would otherwise decide the check.
-func (r report) spreadSample(cube problems.Domain) (points, outputs [][]float64) {
-	const leastGap = 1e-3
-	var all, values [][]float64
-	for i, e := range r.Evaluations {
+// located is a successful evaluation with its place in the unit cube.
+type located struct {
+	study.Evaluation
+	point []float64
+}
+
+func locate(h *study.History) (cube problems.Domain, results []located) {
+	space, places := h.Features()
+	cube = space.Domain()
+	for i, e := range h.Evaluations {
 		if e.X != nil && !e.Failed() {
-			all, values = append(all, cube.Encode(r.places[i])), append(values, e.Outputs)
+			results = append(results, located{e, cube.Encode(places[i])})
 		}
 	}
-	gaps := slices.Repeat([]float64{math.Inf(1)}, len(all))
-	for len(all) > 0 && len(points) < mostChecked && slices.Max(gaps) > leastGap {
-		farthest := floats.MaxIdx(gaps)
-		points, outputs = append(points, all[farthest]), append(outputs, values[farthest])
-		for i := range gaps {
-			gaps[i] = min(gaps[i], floats.Distance(all[i], all[farthest], 2))
+	return cube, results
+}
+
+func pointsOf(results []located) [][]float64 {
+	return list.Map(results, func(e located) []float64 { return e.point })
+}
+
+// spreadSample picks results that lie far apart. The cluster that a converged search
+// leaves would otherwise decide the check.
+func spreadSample(results []located) (sample []located) {
+	const leastGap = 1e-3
+	gaps := slices.Repeat([]float64{math.Inf(1)}, len(results))
+	for len(results) > 0 && len(sample) < mostChecked && slices.Max(gaps) > leastGap {
+		farthest := results[floats.MaxIdx(gaps)]
+		sample = append(sample, farthest)
+		for i, e := range results {
+			gaps[i] = min(gaps[i], floats.Distance(e.point, farthest.point, 2))
 		}
 	}
-	return points, outputs
+	return sample
 }
 
 // fit returns a model with one length for each variable, unless the values are all equal.
@@ -79,32 +97,29 @@ func fit(cube problems.Domain, points [][]float64, values []float64) (process *k
 }
 
 type validation struct {
-	log                 bool
 	measured, predicted []float64
 	ordered, covered    float64
 }
 
 // crossValidate models one output, or its logarithm. It fails for a constant one.
-func crossValidate(cube problems.Domain, points, outputs [][]float64, output int, log bool) (v validation, ok bool) {
-	n := len(points)
-	v.log = log
-	values := make([]float64, n)
-	for i := range values {
-		v.measured = append(v.measured, outputs[i][output])
-		if values[i] = v.measured[i]; log {
-			values[i] = math.Log(values[i])
-		}
+func crossValidate(cube problems.Domain, results []located, output int, log bool) (v validation, ok bool) {
+	n := len(results)
+	v.measured = list.Map(results, func(e located) float64 { return e.Outputs[output] })
+	values := v.measured
+	if log {
+		values = list.Map(values, math.Log)
 	}
-	process, ok := fit(cube, points, values)
+	process, ok := fit(cube, pointsOf(results), values)
 	if !ok {
 		return v, false
 	}
 	residual, deviation := make([]float64, n), make([]float64, n)
 	process.LeaveOneOut(0, residual, deviation)
-	for i, value := range values {
-		if v.predicted = append(v.predicted, value-residual[i]); log {
-			v.predicted[i] = math.Exp(v.predicted[i])
-		}
+	v.predicted = floats.SubTo(make([]float64, n), values, residual)
+	if log {
+		v.predicted = list.Map(v.predicted, math.Exp)
+	}
+	for i := range values {
 		if math.Abs(residual[i]) <= bounds.Z(0.05)*deviation[i] {
 			v.covered += 1 / float64(n)
 		}
@@ -120,7 +135,8 @@ func rightlyOrdered(measured, predicted []float64) float64 {
 	for i := range measured {
 		for j := range measured {
 			if measured[i] < measured[j] {
-				if pairs++; predicted[i] < predicted[j] {
+				pairs++
+				if predicted[i] < predicted[j] {
 					right++
 				}
 			}

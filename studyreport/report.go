@@ -6,13 +6,13 @@ package studyreport
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/problems"
 )
@@ -61,27 +61,25 @@ func (r report) failures() []page.Block {
 	if r.Failures() == 0 {
 		return []page.Block{page.Text("No evaluation failed.")}
 	}
-	// Causes that differ only after the colon are of one kind.
-	kinds := map[string][]study.Evaluation{}
-	for _, e := range r.Evaluations {
-		if e.Failed() {
-			kind, _, _ := strings.Cut(e.Cause(), ":")
-			kinds[kind] = append(kinds[kind], e)
-		}
-	}
-	names := slices.SortedFunc(maps.Keys(kinds), func(a, b string) int {
-		return cmp.Or(len(kinds[b])-len(kinds[a]), cmp.Compare(a, b))
+	kinds := list.Groups(list.Filter(r.Evaluations, study.Evaluation.Failed), kindOf)
+	slices.SortFunc(kinds, func(a, b []study.Evaluation) int {
+		return cmp.Or(len(b)-len(a), cmp.Compare(kindOf(a[0]), kindOf(b[0])))
 	})
 	const shown = 20
 	table := page.Table{Caption: "Failures by cause, the commonest first", Header: []string{"cause", "count", "share", "latest"}}
 	var details []page.Block
-	for _, name := range names[:min(len(names), shown)] {
-		count := len(kinds[name])
-		latest := kinds[name][count-1]
+	for _, failures := range kinds[:min(len(kinds), shown)] {
+		name, count, latest := kindOf(failures[0]), len(failures), failures[len(failures)-1]
 		table.Add(name, strconv.Itoa(count), page.Percent(float64(count)/float64(len(r.Evaluations))), strconv.Itoa(latest.ID))
 		details = append(details, page.Fold{Title: fmt.Sprintf("Evaluation %s: %s", describe(latest), name), Blocks: []page.Block{page.Code(latest.Error)}})
 	}
 	return slices.Concat([]page.Block{table}, details, []page.Block{r.failureMap()})
+}
+
+// kindOf is the same for causes that differ only after the colon.
+func kindOf(failure study.Evaluation) string {
+	kind, _, _ := strings.Cut(failure.Cause(), ":")
+	return kind
 }
 
 func (r report) settings() page.Table {

@@ -3,11 +3,13 @@ package studyreport
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
@@ -45,6 +47,12 @@ type Point struct {
 	Worker    string         `json:"worker,omitzero"`
 }
 
+// Nearest is the evaluation that comes nearest to meeting every limit.
+type Nearest struct {
+	Point
+	Missed []study.Miss `json:"missed"`
+}
+
 // NewPoint names the values of an evaluation of d.
 func NewPoint(d *study.Definition, e study.Evaluation) Point {
 	point, names := Point{ID: e.ID, Variables: e.Variables, Error: e.Error, Worker: e.Worker}, d.OutputNames()
@@ -56,21 +64,14 @@ func NewPoint(d *study.Definition, e study.Evaluation) Point {
 
 // Summarize returns the summary of a history.
 func Summarize(h *study.History) Summary {
-	points := func(evaluations []study.Evaluation) []Point {
-		named := []Point{}
-		for _, e := range evaluations {
-			named = append(named, NewPoint(h.Definition, e))
-		}
-		return named
-	}
+	named := func(e study.Evaluation) Point { return NewPoint(h.Definition, e) }
 	s := Summary{
-		Evaluations: len(h.Evaluations), Failed: h.Failures(), Retracted: len(h.Retracted), Budget: h.Definition.Budget, Nearest: nearest(h),
-		Best: points(h.Best()), Pending: points(h.Pending()), Recommended: recommend(h), noisy: h.Definition.Noisy,
+		Evaluations: len(h.Evaluations), Failed: h.Failures(), Retracted: len(h.Retracted), Budget: h.Definition.Budget,
+		Best: list.Map(h.Best(), named), Pending: list.Map(h.Pending(), named), Recommended: recommend(h),
+		noisy: h.Definition.Noisy, lastFailure: h.LastFailure(),
 	}
-	for _, e := range h.Evaluations {
-		if e.Failed() {
-			s.lastFailure = e
-		}
+	if e, missed, ok := h.Nearest(); ok {
+		s.Nearest = &Nearest{named(e), missed}
 	}
 	s.Stop, s.Verdict = h.Stop()
 	return s
@@ -126,7 +127,9 @@ func (s Summary) remarks() (remarks []string) {
 		remarks = append(remarks, "Best: none feasible.")
 	}
 	if s.Nearest != nil {
-		remarks = append(remarks, s.Nearest.remarks()...)
+		for _, miss := range s.Nearest.Missed {
+			remarks = append(remarks, fmt.Sprintf("At the nearest point, %s is %.10g but must be %s: it misses by %.3g.", miss.Name, miss.Value, miss.Limit, miss.By))
+		}
 	}
 	if len(s.Best) > 0 && s.noisy {
 		remarks = append(remarks, "The outputs are noisy, so the best measured values are likely to be lucky ones.")
@@ -190,9 +193,7 @@ func (s Summary) front(limit int) page.Table {
 	return table
 }
 
-func (p Point) values() program.Inputs {
-	return append(append(program.Inputs{}, p.Outputs...), p.Variables...)
-}
+func (p Point) values() program.Inputs { return slices.Concat(p.Outputs, p.Variables) }
 
 // brief rounds a real number to the given significant digits.
 func brief(value program.Input, digits int) string {

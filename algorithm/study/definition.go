@@ -48,7 +48,7 @@ type Definition struct {
 	// Notes of an open study, and those of its journal, from any goroutine.
 	Notify func(note string)
 
-	lines lines
+	positions positions
 }
 
 // Variable is a variable of a study.

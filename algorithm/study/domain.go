@@ -9,6 +9,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/internal/spelling"
 	"github.com/sapeo-go/sapeo/problems"
@@ -55,11 +56,8 @@ func (d *Definition) domain() (found domain, notes []string, err error) {
 	return found, notes, d.validateCommand(inputNames(found))
 }
 
-func inputNames(in domain) (names []string) {
-	for _, input := range in.inputs(middle(in.space())) {
-		names = append(names, input.Name)
-	}
-	return names
+func inputNames(in domain) []string {
+	return list.Map(in.inputs(middle(in.space())), func(input program.Input) string { return input.Name })
 }
 
 func middle(space problems.Space) []float64 {
@@ -105,13 +103,7 @@ func (d *Definition) Program() (*program.Program, error) {
 // variables is the domain of a study that declares variables.
 type variables struct{ *Definition }
 
-func (d variables) space() problems.Space {
-	space := make(problems.Space, len(d.Variables))
-	for i, v := range d.Variables {
-		space[i] = v.searched()
-	}
-	return space
-}
+func (d variables) space() problems.Space { return list.Map(d.Variables, Variable.searched) }
 
 func (d variables) inputs(x []float64) program.Inputs {
 	inputs := make(program.Inputs, len(x))
@@ -132,11 +124,13 @@ func (d variables) point(value lookup) ([]float64, error) {
 		case !ok:
 			return nil, fmt.Errorf("variable %q has no value", v.Name)
 		case v.Kind == problems.Categorical:
-			if x[i] = float64(v.index(text)); x[i] < 0 {
+			x[i] = float64(v.index(text))
+			if x[i] < 0 {
 				return nil, fmt.Errorf("variable %q cannot be %.40q; %s", v.Name, text, spelling.Suggestion(text, v.Values))
 			}
 		default:
-			if x[i] = asNumber(text); !number.Finite(x[i]) {
+			x[i] = asNumber(text)
+			if !number.Finite(x[i]) {
 				return nil, fmt.Errorf("variable %q cannot be %.40q; give %s", v.Name, text, v.allowed())
 			}
 		}
@@ -147,11 +141,7 @@ func (d variables) point(value lookup) ([]float64, error) {
 func (d variables) features(x []float64) []float64 { return x }
 
 func (d variables) featureSpace() problems.Space {
-	space := make(problems.Space, len(d.Variables))
-	for i, v := range d.Variables {
-		space[i] = v.Variable
-	}
-	return space
+	return list.Map(d.Variables, func(v Variable) problems.Variable { return v.Variable })
 }
 
 func (d variables) optimizer() (algorithm.Optimizer, bool, error) {

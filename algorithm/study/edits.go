@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sapeo-go/sapeo/archive/journal"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // ErrCommandChanged means that the results so far were measured by another command,
@@ -14,10 +15,14 @@ import (
 var ErrCommandChanged = errors.New("the command has changed since the results so far were measured")
 
 // judgeEdits compares the definition with the last one that the records hold.
-func (h *History) judgeEdits(last journal.Record, records []journal.Record) error {
+func (h *History) judgeEdits(records []journal.Record) error {
 	d := h.Definition
+	definitions := list.Filter(records, func(r journal.Record) bool { return r.Kind == journal.Study })
+	if len(definitions) == 0 {
+		return nil
+	}
 	var before shape
-	if err := json.Unmarshal(last.Study, &before); err != nil {
+	if err := json.Unmarshal(definitions[len(definitions)-1].Study, &before); err != nil {
 		return inputErrorf("%s: the study's definition is damaged: %w", d.JournalPath(), err)
 	}
 	if !slices.ContainsFunc(records, func(r journal.Record) bool { return len(r.Outputs) > 0 }) {

@@ -17,46 +17,38 @@ import (
 	"github.com/sapeo-go/sapeo/internal/spelling"
 )
 
-// lines gives the line of each key of a study file by its path, such as
+// positions gives the offset in a study file of each key by its path, such as
 // "variable.0.min".
-type lines map[string]int
+type positions struct {
+	text    []byte
+	offsets map[string]uint32
+}
 
-func indexLines(text []byte) lines {
-	index, counts, table := lines{}, map[string]int{}, ""
+func findPositions(text []byte) positions {
+	index, counts, table := positions{text, map[string]uint32{}}, map[string]int{}, ""
 	var parser unstable.Parser
 	parser.Reset(text)
-	at := newLineCounter(text)
 	for parser.NextExpression() {
 		node := parser.Expression()
 		if node.Kind == unstable.KeyValue {
-			index.addPair(at, table, node)
+			index.addPair(table, node)
 			continue
 		}
-		name, line := keyOf(at, node)
-		index[name], table = cmp.Or(index[name], line), name
+		name, offset := keyOf(node)
+		index.offsets[name], table = cmp.Or(index.offsets[name], offset), name
 		if node.Kind == unstable.ArrayTable {
 			table = keyPath(name, counts[name])
-			index[table] = line
+			index.offsets[table] = offset
 			counts[name]++
 		}
 	}
 	return index
 }
 
-// newLineCounter gives the line of each offset, in the order of the text.
-func newLineCounter(text []byte) func(unstable.Range) int {
-	line, counted := 1, 0
-	return func(r unstable.Range) int {
-		offset := max(int(r.Offset), counted)
-		line, counted = line+bytes.Count(text[counted:offset], []byte("\n")), offset
-		return line
-	}
-}
-
-func (index lines) addPair(at func(unstable.Range) int, table string, pair *unstable.Node) {
-	name, line := keyOf(at, pair)
+func (index positions) addPair(table string, pair *unstable.Node) {
+	name, offset := keyOf(pair)
 	path := keyPath(table, name)
-	index[path] = line
+	index.offsets[path] = offset
 	if pair.Value().Kind != unstable.Array {
 		return
 	}
@@ -64,18 +56,18 @@ func (index lines) addPair(at func(unstable.Range) int, table string, pair *unst
 		if items.Node().Kind != unstable.InlineTable {
 			continue
 		}
-		index[keyPath(path, i)] = at(items.Node().Raw)
+		index.offsets[keyPath(path, i)] = items.Node().Raw.Offset
 		for pairs := items.Node().Children(); pairs.Next(); {
-			index.addPair(at, keyPath(path, i), pairs.Node())
+			index.addPair(keyPath(path, i), pairs.Node())
 		}
 	}
 }
 
 // keyOf returns the first part of a key, which is all that a study file uses.
-func keyOf(at func(unstable.Range) int, node *unstable.Node) (name string, line int) {
+func keyOf(node *unstable.Node) (name string, offset uint32) {
 	key := node.Key()
 	key.Next()
-	return string(key.Node().Data), at(key.Node().Raw)
+	return string(key.Node().Data), key.Node().Raw.Offset
 }
 
 func keyPath[Key string | int](table string, key Key) string {
@@ -87,8 +79,8 @@ func keyPath[Key string | int](table string, key Key) string {
 func (d *Definition) fault(path, format string, args ...any) error {
 	place := d.Path
 	for ; path != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
-		if line := d.lines[path]; line > 0 {
-			place = fmt.Sprintf("%s, line %d", d.Path, line)
+		if offset, ok := d.positions.offsets[path]; ok {
+			place = fmt.Sprintf("%s, line %d", d.Path, 1+bytes.Count(d.positions.text[:offset], []byte("\n")))
 			break
 		}
 	}

@@ -49,7 +49,8 @@ func Load(path string) (*Definition, error) {
 		return nil, InputError{err}
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(decoded(file), maxFileBytes+1))
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
 	if err != nil {
 		return nil, InputError{err}
 	}
@@ -59,18 +60,13 @@ func Load(path string) (*Definition, error) {
 	return parse(path, text)
 }
 
-// decoded reads UTF-8, or what a byte-order mark announces.
-func decoded(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-}
-
 func parse(path string, text []byte) (*Definition, error) {
 	var values map[string]any
 	if err := toml.Unmarshal(text, &values); err != nil {
 		return nil, syntaxError(path, text, err)
 	}
 	var err error
-	d := &Definition{Path: path, lines: indexLines(text)}
+	d := &Definition{Path: path, positions: findPositions(text)}
 	d.read(fields{definition: d, err: &err, values: values})
 	if err == nil {
 		err = d.validate()
@@ -118,7 +114,7 @@ func (d *Definition) read(f fields) {
 		goal := o.choice("goal", "min", "max", "minimize", "maximize", "minimise", "maximise")
 		d.Objectives = append(d.Objectives, Objective{
 			Name:     field[string](o, "name", `"mass"`),
-			Maximize: goal == "max" || goal == "maximize" || goal == "maximise",
+			Maximize: strings.HasPrefix(goal, "max"),
 		})
 	}
 	for _, c := range f.tables("constraint") {
@@ -151,7 +147,8 @@ func readTable(f fields) Table {
 		}
 	}
 	if delta := f.number("delta"); delta != nil {
-		if t.Delta = *delta; t.Delta <= 0 || t.Delta >= 1 {
+		t.Delta = *delta
+		if t.Delta <= 0 || t.Delta >= 1 {
 			f.fail("delta", "delta cannot be %v; give a chance between 0 and 1, such as 0.05", t.Delta)
 		}
 	}
@@ -223,12 +220,14 @@ func (v *Variable) readCategories(f fields, kind string) {
 	if numbers < len(v.Values) && kind != "" && kind != "categorical" {
 		f.fail("type", "the values of variable %q are not of type %q; remove the type", v.Name, kind)
 	}
-	if v.Ordered = numbers == len(v.Values) && kind != "categorical"; v.Ordered {
+	v.Ordered = numbers == len(v.Values) && kind != "categorical"
+	if v.Ordered {
 		slices.SortStableFunc(v.Values, func(a, b string) int { return cmp.Compare(asNumber(a), asNumber(b)) })
 	}
 	if f.has("start") {
 		start := categoryText(f, "start", f.values["start"])
-		if v.Start = new(float64(v.index(start))); *v.Start < 0 {
+		v.Start = new(float64(v.index(start)))
+		if *v.Start < 0 {
 			f.fail("start", "variable %q cannot start at %q; %s", v.Name, start, spelling.Suggestion(start, v.Values))
 		}
 	}

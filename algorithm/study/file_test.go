@@ -65,7 +65,7 @@ func TestLoadAsEditorsSave(t *testing.T) {
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 		d, err := Load(path)
 		require.NoError(t, err)
-		d.lines = nil
+		d.positions = positions{}
 		assert.Equal(t, &Definition{
 			Path: path, Budget: 20, Seed: 1, Workers: 1, Timeout: 10 * time.Minute,
 			Command: []string{"simulate", "--width", "{width}"},

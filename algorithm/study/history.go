@@ -11,6 +11,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/archive/journal"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/secret"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
@@ -30,6 +31,8 @@ type Evaluation struct {
 	// X is the point, with a category or a table's row as its index from 0. It is
 	// nil if the point is outside the study as it is defined now.
 	X []float64
+	// place is X, even if that is beyond the bounds.
+	place []float64
 	// Variables are the values as the program gets them.
 	Variables program.Inputs
 	// Outputs are the measured objectives, then constraints, in the user's units.
@@ -82,7 +85,7 @@ type History struct {
 	current  shape // of Definition
 	recorded *shape
 	edited   bool // recorded asks for another search than current
-	began    time.Time
+	identity string
 	stop     journal.Record // the last record, if it is a stop
 	running  bool
 	tally
@@ -129,22 +132,11 @@ func newHistory(d *Definition) (*History, error) {
 
 // load applies a journal's records, unless the definition would misread them.
 func (h *History) load(records []journal.Record) error {
-	for _, record := range slices.Backward(records) {
-		if record.Kind == journal.Study {
-			if err := h.judgeEdits(record, records); err != nil {
-				return err
-			}
-			break
-		}
+	if err := h.judgeEdits(records); err != nil {
+		return err
 	}
 	h.apply(records...)
-	outside := 0
-	for _, e := range h.Evaluations {
-		if e.X == nil {
-			outside++
-		}
-	}
-	if outside > 0 {
+	if outside := len(list.Filter(h.Evaluations, func(e Evaluation) bool { return e.X == nil })); outside > 0 {
 		h.Notes = append(h.Notes, fmt.Sprintf("%d results lie outside the study as it is defined now; they are kept and counted, but cannot be the best", outside))
 	}
 	if h.edited {
@@ -169,7 +161,7 @@ func (h *History) apply(records ...journal.Record) {
 func (h *History) applyOne(record journal.Record) {
 	switch id := hasID(record.ID); record.Kind {
 	case journal.Study:
-		h.began = measuringSince(h.began, record)
+		h.identity = identityAfter(h.identity, record)
 		h.recorded = new(shape)
 		h.edited = json.Unmarshal(record.Study, h.recorded) != nil || h.recorded.search() != h.current.search()
 	case journal.Restart:
@@ -202,14 +194,14 @@ func (h *History) restart() {
 	h.warm, h.steps = len(h.Evaluations), nil
 }
 
-// withdraw moves the evaluation id, if list has it, to Retracted.
-func (h *History) withdraw(list []Evaluation, id int) []Evaluation {
-	i := slices.IndexFunc(list, hasID(id))
+// withdraw moves the evaluation id, if from has it, to Retracted.
+func (h *History) withdraw(from []Evaluation, id int) []Evaluation {
+	i := slices.IndexFunc(from, hasID(id))
 	if i < 0 {
-		return list
+		return from
 	}
-	h.Retracted = append(h.Retracted, list[i])
-	return slices.Delete(list, i, i+1)
+	h.Retracted = append(h.Retracted, from[i])
+	return slices.Delete(from, i, i+1)
 }
 
 func (h *History) evaluation(record journal.Record) Evaluation {
@@ -220,10 +212,11 @@ func (h *History) evaluation(record journal.Record) Evaluation {
 			e.Variables = append(e.Variables, program.Input{Name: name, Value: value})
 		}
 	}
-	if x, err := h.domain.point(lookupIn(record.Variables)); err == nil && h.space.Check(x) == nil {
-		e.X = x
+	e.place, _ = h.domain.point(lookupIn(record.Variables)) // nil if it has none
+	if h.space.Check(e.place) == nil {
+		e.X = e.place
 		if h.Definition.Table.Path != "" {
-			e.Variables = h.domain.inputs(x) // the design may have moved to another row
+			e.Variables = h.domain.inputs(e.X) // the design may have moved to another row
 		}
 	}
 	return e
@@ -262,11 +255,7 @@ func (h *History) Feasible(e Evaluation) bool {
 // Best returns the best feasible evaluation, or with several objectives the Pareto
 // set, ordered by the first. It is empty if none is feasible.
 func (h *History) Best() []Evaluation {
-	best := make([]Evaluation, 0, h.BestCount())
-	for _, i := range h.measured.SoundFront() {
-		best = append(best, h.Evaluations[i])
-	}
-	return best
+	return list.Map(h.measured.SoundFront(), func(i int) Evaluation { return h.Evaluations[i] })
 }
 
 // BestCount is the length of Best, without the cost of copying a large front.
@@ -275,9 +264,14 @@ func (h *History) BestCount() int { return len(h.measured.SoundFront()) }
 // Failures counts the failed evaluations.
 func (h *History) Failures() int { return h.failed }
 
+// LastFailure returns the latest of them, or the zero value.
+func (h *History) LastFailure() Evaluation { return h.lastFailure }
+
+func (h *History) isPending(id int) bool { return slices.ContainsFunc(h.asked, hasID(id)) }
+
 // Pending returns the points that were asked for and have no result yet.
 func (h *History) Pending() []Evaluation {
-	return slices.DeleteFunc(slices.Clone(h.asked), func(e Evaluation) bool { return e.X == nil })
+	return list.Filter(h.asked, func(e Evaluation) bool { return e.X != nil })
 }
 
 // Stop says why the study has ended, or that it is Running or Unfinished. For a

@@ -102,13 +102,13 @@ func (b *batch) matchID(e *entry) error {
 		return nil
 	}
 	if held, ok := b.held[e.ID]; ok {
-		if again := e.Replicate || e.HintID != 0 && b.recurs[e.ID]; again && b.place(held) != nil {
+		if again := e.Replicate || e.HintID != 0 && b.recurs[e.ID]; again && held.place != nil {
 			if e.X == nil {
-				e.X, e.result.Variables = b.place(held), held.Variables
+				e.X, e.result.Variables = held.place, held.Variables
 			}
 			return nil
 		}
-		if !slices.EqualFunc(held.Outputs, e.result.Outputs, agree) || e.X != nil && b.distance(e.X, b.place(held)) > namedDistance {
+		if !slices.EqualFunc(held.Outputs, e.result.Outputs, agree) || e.X != nil && !b.near(e.X, held) {
 			return ConflictError{held}
 		}
 		b.repeat(e, held)
@@ -120,7 +120,7 @@ func (b *batch) matchID(e *entry) error {
 		return fmt.Errorf("no point with id %d was asked for; for a point of your own, give its variables without an id", e.ID)
 	case len(asked.Variables) < len(b.names):
 		return fmt.Errorf("point %d was asked for before the variables changed; give its variables without an id", e.ID)
-	case e.X != nil && asked.X != nil && b.distance(e.X, asked.X) > namedDistance:
+	case e.X != nil && asked.X != nil && !b.near(e.X, asked):
 		variables, _ := asked.Variables.MarshalJSON()
 		return fmt.Errorf("id %d was asked at %s, which is far from these variables; check the id, or leave it out", e.ID, variables)
 	}
@@ -133,7 +133,7 @@ func (b *batch) matchID(e *entry) error {
 // result that is held must agree in the digits that the sheet shows.
 func (b *batch) matchHint(e *entry) error {
 	if held, ok := b.held[e.HintID]; ok {
-		if e.Replicate || b.recurs[held.ID] || !b.near(e.X, held) || !roundsTo(b.place(held), e.X) {
+		if e.Replicate || b.recurs[held.ID] || !b.near(e.X, held) || !roundsTo(held.place, e.X) {
 			return nil
 		}
 		switch {
@@ -146,7 +146,7 @@ func (b *batch) matchHint(e *entry) error {
 		}
 		return nil
 	}
-	if asked, ok := b.request(e.HintID); ok && b.near(e.X, asked) && (roundsTo(b.place(asked), e.X) || !b.holds(e.result)) {
+	if asked, ok := b.request(e.HintID); ok && b.near(e.X, asked) && (roundsTo(asked.place, e.X) || !b.holds(e.result)) {
 		b.answer(e, asked)
 	}
 	return nil
@@ -161,9 +161,7 @@ func (b *batch) request(id int) (Evaluation, bool) {
 	return withdrawn, ok
 }
 
-func (b *batch) near(x []float64, e Evaluation) bool {
-	return b.distance(x, b.place(e)) <= namedDistance
-}
+func (b *batch) near(x []float64, e Evaluation) bool { return b.distance(x, e.place) <= namedDistance }
 
 func (b *batch) holds(result Evaluation) bool {
 	key := resultKey(result)
@@ -185,7 +183,7 @@ func (b *batch) nearestPending(x []float64) (nearest Evaluation, ok bool) {
 // answer makes e the result of a pending or withdrawn point.
 func (b *batch) answer(e *entry, asked Evaluation) {
 	if e.X == nil || pointKey(e.result) == pointKey(asked) {
-		e.result.X, e.result.Variables = asked.X, asked.Variables
+		e.result.place, e.result.Variables = asked.place, asked.Variables
 	}
 	if isResult(asked) && !e.Replicate && resultKey(e.result) == resultKey(asked) {
 		b.repeat(e, asked)

@@ -81,8 +81,9 @@ func (d *Definition) readJSON(data []byte) ([]Measurement, error) {
 	measurements := make([]Measurement, len(objects))
 	for i, object := range objects {
 		m, err := h.measurement(object)
-		if m.Source = fmt.Sprint("result ", i+1); err != nil {
-			return nil, inputErrorf("%s: %w", m.Source, err)
+		m.Source = fmt.Sprint("result ", i+1)
+		if err != nil {
+			return nil, m.fault(err)
 		}
 		measurements[i] = m
 	}

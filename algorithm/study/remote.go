@@ -41,18 +41,14 @@ const newMeasure = "measures anew"
 
 // Identity is the same whenever this journal is opened, for as long as a result that
 // is under way would still count. It differs for another journal.
-func (s *Study) Identity() string { return identitySince(s.began) }
+func (s *Study) Identity() string { return s.identity }
 
-func identitySince(began time.Time) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, began.UnixNano())))
-}
-
-// measuringSince advances over one record the time that gives a study its identity.
-func measuringSince(began time.Time, record journal.Record) time.Time {
-	if record.Kind == journal.Study && (began.IsZero() || record.Reason == newMeasure) {
-		return record.Time
+// identityAfter advances a study's identity over one record.
+func identityAfter(identity string, record journal.Record) string {
+	if record.Kind == journal.Study && (identity == "" || record.Reason == newMeasure) {
+		return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, record.Time.UnixNano())))
 	}
-	return began
+	return identity
 }
 
 // Late is a result that was measured elsewhere after its run had stopped.
@@ -96,15 +92,15 @@ func RecordLate(d *Definition, options Options, late []Late) (settled []bool, er
 }
 
 func settleLate(records []journal.Record, late []Late) (answers, retractions []journal.Record, settled []bool) {
-	var began time.Time
+	var identity string
 	latest, variables := map[int]journal.Record{}, map[int]map[string]json.RawMessage{}
 	for _, record := range records {
-		began, latest[record.ID] = measuringSince(began, record), record
+		identity, latest[record.ID] = identityAfter(identity, record), record
 		if record.Kind == journal.Ask {
 			variables[record.ID] = record.Variables
 		}
 	}
-	identity, doubted := identitySince(began), map[attempt]bool{}
+	doubted := map[attempt]bool{}
 	for _, l := range late {
 		for _, id := range l.Doubtful {
 			if l.Identity != identity {

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
+
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // retoldShare of an earlier sheet's rows must recur for a sheet to count as that one
@@ -22,8 +23,8 @@ const (
 	doubtFar       = "%s: recorded as points of your own, as the pending points that their column id names lie elsewhere"
 )
 
-// notes returns the doubts that remain once the entries are identified.
-func (b *batch) notes() (notes []string) {
+// noteDoubts notes those that remain once the entries are identified.
+func (b *batch) noteDoubts(note func(format string, args ...any)) {
 	const shown = 20
 	for _, doubt := range []string{doubtSkipped, doubtCounted, doubtCorrected, doubtWithdrawn, doubtFar} {
 		var ids []string
@@ -36,10 +37,9 @@ func (b *batch) notes() (notes []string) {
 			ids = append(ids[:shown], fmt.Sprintf("and %d more", len(ids)-shown))
 		}
 		if len(ids) > 0 {
-			notes = append(notes, fmt.Sprintf(doubt, "id "+strings.Join(ids, ", ")))
+			note(doubt, "id "+strings.Join(ids, ", "))
 		}
 	}
-	return notes
 }
 
 // open returns the entries that may yet prove to be told before, by resultKey.
@@ -165,17 +165,10 @@ func (b *batch) skip(twins map[*entry]Evaluation) {
 // sheets groups the results as they came: those of one call to Tell share their time,
 // and those that runs measured can only recur as an export.
 func (b *batch) sheets() [][]Evaluation {
-	sheets := [][]Evaluation{nil}
-	var last time.Time
-	for _, e := range b.Evaluations {
-		i := 0
-		if !e.measuredByRun() {
-			if !e.Time.Equal(last) {
-				sheets = append(sheets, nil)
-			}
-			i, last = len(sheets)-1, e.Time
+	return list.Groups(b.Evaluations, func(e Evaluation) int64 {
+		if e.measuredByRun() {
+			return 0
 		}
-		sheets[i] = append(sheets[i], e)
-	}
-	return sheets
+		return e.Time.UnixNano()
+	})
 }

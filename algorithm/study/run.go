@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/archive/journal"
 	"github.com/sapeo-go/sapeo/problems"
@@ -25,8 +23,6 @@ const watchInterval = 200 * time.Millisecond
 
 // RunSettings control a run.
 type RunSettings struct {
-	// Workers replaces the definition's, unless it is zero.
-	Workers int
 	// Observe, if set, sees each evaluation of the run once it is in the journal,
 	// and Changed is called after every change, whoever made it. They are never
 	// called concurrently, and may use the study.
@@ -46,22 +42,19 @@ type RunSettings struct {
 // the one that measured the results so far, the error is ErrCommandChanged.
 // A persistent program ends with the run; a program.SurplusError retracts its results.
 func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunSettings) error {
-	if settings.Workers < 0 {
-		return fmt.Errorf("the number of workers cannot be %d", settings.Workers)
-	}
 	if err := s.claim(); err != nil {
 		return err
 	}
 	if err := s.turn(s.recordCommand); err != nil {
 		return err
 	}
-	settings.Workers = cmp.Or(settings.Workers, s.Definition.Workers, 1)
+	workers := max(s.Definition.Workers, 1)
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	r := &run{
 		Study: s, RunSettings: settings, problem: problem, task: s.Task(), abort: abort,
-		backlog: s.Pending(), underWay: map[int]context.CancelCauseFunc{}, finished: make(chan finished, settings.Workers),
-		streak: streak{workers: settings.Workers},
+		backlog: s.Pending(), underWay: map[int]context.CancelCauseFunc{}, finished: make(chan finished, workers),
+		workers: workers, streak: streak{workers: workers},
 	}
 	r.loop(ctx)
 	r.retractShifted(algorithm.Finish(ctx, problem))
@@ -79,16 +72,15 @@ type run struct {
 	abort   context.CancelCauseFunc
 
 	backlog  []Evaluation // pending since before this run
+	workers  int
 	underWay map[int]context.CancelCauseFunc
-	workers  errgroup.Group
 	finished chan finished
 
-	streak      streak
-	surplus     error // the first
-	shifted     []int // the results that were retracted for a surplus
-	lastFailure string
-	reason      algorithm.Reason // why the last request gave no point
-	err         error
+	streak  streak
+	surplus error            // the first
+	shifted []int            // the results that were retracted for a surplus
+	reason  algorithm.Reason // why the last request gave no point
+	err     error
 }
 
 // finished is an evaluation that has returned.
@@ -108,7 +100,6 @@ func (r *run) loop(ctx context.Context) {
 			r.Changed()
 		}
 	}
-	r.fail(r.workers.Wait())
 }
 
 // await takes in the next results, or what others have recorded.
@@ -143,7 +134,7 @@ func (r *run) cancelSettled() {
 
 // dispatch gives each free worker a point, as far as there are any.
 func (r *run) dispatch(ctx context.Context) {
-	for ctx.Err() == nil && len(r.underWay) < r.Workers {
+	for ctx.Err() == nil && len(r.underWay) < r.workers {
 		var request Request
 		r.fail(r.turn(func() (err error) {
 			request, err = r.next()
@@ -155,25 +146,19 @@ func (r *run) dispatch(ctx context.Context) {
 		}
 		evaluating, cancel := context.WithCancelCause(program.WithID(ctx, request.ID))
 		r.underWay[request.ID] = cancel
-		r.workers.Go(func() error {
-			r.finished <- r.evaluate(evaluating, request.Evaluation)
-			return nil
-		})
+		go func() { r.finished <- r.evaluate(evaluating, request.Evaluation) }()
 	}
 }
 
-// broken reports whether the problem seems unable to give results.
-func (r *run) broken() bool { return r.streak.tooLong() || r.surplus != nil }
-
 func (r *run) next() (Request, error) {
 	// Failures tend to come sooner than results, so those under way may yet end a streak.
-	if r.broken() {
+	if r.streak.tooLong() || r.surplus != nil {
 		return Request{Stop: algorithm.Failed}, nil
 	}
 	for len(r.backlog) > 0 && len(r.underWay) < r.remaining() {
 		e := r.backlog[0]
 		r.backlog = r.backlog[1:]
-		if slices.ContainsFunc(r.asked, hasID(e.ID)) {
+		if r.isPending(e.ID) {
 			return Request{Evaluation: e}, nil
 		}
 	}
@@ -203,16 +188,14 @@ func (r *run) collect(f finished) {
 	if f.abandoned {
 		return
 	}
-	record, recorded := r.resultRecord(f.Evaluation), false
-	err := r.turn(func() error {
-		if !slices.ContainsFunc(r.asked, hasID(f.ID)) {
-			return nil
+	record := r.resultRecord(f.Evaluation)
+	recorded, err := r.amend(journal.Result, func() ([]journal.Record, error) {
+		if !r.isPending(f.ID) {
+			return nil, nil
 		}
-		err := r.record(record)
-		recorded = err == nil
-		return err
+		return []journal.Record{record}, nil
 	})
-	if !recorded && !f.Failed() {
+	if recorded == 0 && !f.Failed() {
 		line, _ := json.Marshal(record)
 		if err == nil {
 			r.note("point %d was told or retracted during its evaluation, so this result is not recorded: %s", f.ID, line)
@@ -221,11 +204,10 @@ func (r *run) collect(f finished) {
 		}
 	}
 	r.fail(err)
-	if !recorded {
+	if recorded == 0 {
 		return
 	}
 	r.streak.add(f.Failed())
-	r.lastFailure = cmp.Or(f.Error, r.lastFailure)
 	if r.Observe != nil {
 		r.Observe(r.Evaluations[len(r.Evaluations)-1])
 	}
@@ -242,18 +224,13 @@ func (r *run) fail(err error) {
 // end records why the run has ended, and returns its error.
 func (r *run) end(ctx context.Context) error {
 	reason, err := r.reason, r.err
-	allFailed := r.failed > 0 && r.failed == len(r.Evaluations)
 	switch {
 	case err != nil:
 		reason = algorithm.Failed
 	case ctx.Err() != nil && r.remaining() > 0:
 		reason, err = algorithm.Interrupted, context.Cause(ctx)
-	case reason == algorithm.Failed || allFailed:
-		last := r.lastFailure
-		if allFailed {
-			last = r.Evaluations[r.failed-1].Error
-		}
-		err = fmt.Errorf("%w: %d in a row. The last one:\n%s", ErrFailing, cmp.Or(r.streak.length, r.failed), last)
+	case reason == algorithm.Failed || r.failed > 0 && r.failed == len(r.Evaluations):
+		err = fmt.Errorf("%w: %d in a row. The last one:\n%s", ErrFailing, cmp.Or(r.streak.length, r.failed), r.LastFailure().Error)
 	case r.remaining() <= 0:
 		reason = algorithm.BudgetSpent
 	case reason == "" && len(r.Pending()) == 0:

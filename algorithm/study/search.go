@@ -144,7 +144,7 @@ func (s *search) tellNext(h *History) error {
 // nearby returns the point of an evaluation outside the bounds if a model can learn
 // from it, and else nil.
 func (h *History) nearby(e Evaluation) []float64 {
-	x := h.place(e)
+	x := e.place
 	if x == nil {
 		return nil
 	}
@@ -156,14 +156,5 @@ func (h *History) nearby(e Evaluation) []float64 {
 	if slices.ContainsFunc(h.cube.Encode(x), func(u float64) bool { return !(-1 <= u && u <= 2) }) {
 		return nil
 	}
-	return x
-}
-
-// place returns the point of e even if it is beyond the bounds, or nil if it has none.
-func (h *History) place(e Evaluation) []float64 {
-	if e.X != nil {
-		return e.X
-	}
-	x, _ := h.domain.point(lookupIn(newRecord(journal.Result, e.ID, e.Variables).Variables))
 	return x
 }

@@ -128,7 +128,8 @@ func (s shape) misreading(old shape) (key, reason string) {
 	}
 	before, last := outputNames(old.Objectives, old.Constraints), -1
 	for i, name := range outputNames(s.Objectives, s.Constraints) {
-		if key = keyPath("objective", i); i >= len(s.Objectives) {
+		key = keyPath("objective", i)
+		if i >= len(s.Objectives) {
 			key = keyPath("constraint", i-len(s.Objectives))
 		}
 		switch position := slices.Index(before, name); {

@@ -21,6 +21,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/archive/journal"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems/program"
 )
 
@@ -66,13 +67,16 @@ func OpenWith(d *Definition, options Options) (*Study, error) {
 	}
 	options.Run = options.Run || options.Keep || options.Fresh
 	s := &Study{History: h, journal: journal.NewWriter(d.JournalPath(), options.sharing(d)), options: options}
-	if err = s.open(); errors.Is(err, journal.ErrUnreadable) {
+	err = s.open()
+	if errors.Is(err, journal.ErrUnreadable) {
 		err = InputError{err}
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	s.announce(s.Notes...)
+	for _, note := range s.Notes {
+		d.notify("%s", note)
+	}
 	return s, nil
 }
 
@@ -121,18 +125,8 @@ func (s *Study) lookForRun() { s.running = !s.claimed && journal.Busy(s.Definiti
 func (s *Study) Close() error { return s.journal.Close() }
 
 func (s *Study) note(format string, args ...any) {
-	note := fmt.Sprintf(format, args...)
-	s.Notes = append(s.Notes, note)
-	s.announce(note)
-}
-
-func (s *Study) announce(notes ...string) {
-	if s.Definition.Notify == nil {
-		return
-	}
-	for _, note := range notes {
-		s.Definition.Notify(note)
-	}
+	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
+	s.Definition.notify(format, args...)
 }
 
 // turn calls act with the history up to date, while other processes wait.
@@ -145,6 +139,21 @@ func (s *Study) turn(act func() error) error {
 		}
 		return act()
 	})
+}
+
+// amend takes a turn to record what plan returns, and counts the records of one kind.
+func (s *Study) amend(kind journal.Kind, plan func() ([]journal.Record, error)) (count int, err error) {
+	err = s.turn(func() error {
+		records, err := plan()
+		if err == nil {
+			err = s.record(records...)
+		}
+		if err == nil {
+			count = len(list.Filter(records, func(r journal.Record) bool { return r.Kind == kind }))
+		}
+		return err
+	})
+	return count, err
 }
 
 func newRecord(kind journal.Kind, id int, inputs program.Inputs) journal.Record {
@@ -252,23 +261,17 @@ func (s *Study) recordStop(reason algorithm.Reason) error {
 // or with an InputError none. It returns how many were not withdrawn already. They
 // stay in the journal, and the search goes on from a warm start without them.
 func (s *Study) Retract(ids ...int) (count int, err error) {
-	err = s.turn(func() error {
-		var records []journal.Record
+	return s.amend(journal.Retract, func() (records []journal.Record, err error) {
 		withdrawn, live := byID(s.Retracted), byID(s.Evaluations, s.asked)
 		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 			if _, ok := live[id]; ok {
 				records = append(records, journal.Record{Kind: journal.Retract, ID: id})
 			} else if _, ok := withdrawn[id]; !ok {
-				return inputErrorf("the study has no result or pending point with id %d", id)
+				return nil, inputErrorf("the study has no result or pending point with id %d", id)
 			}
 		}
-		count = len(records)
-		return s.record(records...)
+		return records, nil
 	})
-	if err != nil {
-		return 0, err
-	}
-	return count, nil
 }
 
 func byID(lists ...[]Evaluation) map[int]Evaluation {
@@ -283,34 +286,27 @@ func byID(lists ...[]Evaluation) map[int]Evaluation {
 // lets the optimiser forget those failures. It is for after a fault in the program
 // was mended. The failures stay in the history and still count against the budget.
 func (s *Study) RetryFailed() (count int, err error) {
-	err = s.turn(func() error {
-		count, err = s.retryFailed()
-		return err
+	return s.amend(journal.Ask, func() (records []journal.Record, err error) {
+		settled, id := map[string]bool{}, s.lastID
+		for _, e := range slices.Concat(s.Evaluations, s.asked) {
+			if !e.Failed() {
+				settled[pointKey(e)] = true
+			}
+		}
+		for _, e := range s.Evaluations {
+			if !e.Failed() || e.Retried || e.X == nil {
+				continue
+			}
+			records = append(records, journal.Record{Kind: journal.Retry, ID: e.ID})
+			if key := pointKey(e); !settled[key] {
+				settled[key] = true
+				id++
+				records = append(records, newRecord(journal.Ask, id, e.Variables))
+			}
+		}
+		if records != nil {
+			records = append(records, restart("failures were set aside"))
+		}
+		return records, nil
 	})
-	return count, err
-}
-
-func (s *Study) retryFailed() (count int, err error) {
-	settled := map[string]bool{}
-	for _, e := range slices.Concat(s.Evaluations, s.asked) {
-		if !e.Failed() {
-			settled[fmt.Sprint(e.X)] = true
-		}
-	}
-	var records []journal.Record
-	for _, e := range s.Evaluations {
-		if !e.Failed() || e.Retried || e.X == nil {
-			continue
-		}
-		records = append(records, journal.Record{Kind: journal.Retry, ID: e.ID})
-		if key := fmt.Sprint(e.X); !settled[key] {
-			settled[key] = true
-			count++
-			records = append(records, newRecord(journal.Ask, s.lastID+count, e.Variables))
-		}
-	}
-	if len(records) == 0 {
-		return 0, nil
-	}
-	return count, s.record(append(records, restart("failures were set aside"))...)
 }

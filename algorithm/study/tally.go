@@ -8,14 +8,16 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
 // tally judges a history's evaluations by the goals and limits of its definition.
 type tally struct {
-	objectives []Objective
-	limits     []Limit
-	failed     int
+	objectives  []Objective
+	limits      []Limit
+	failed      int
+	lastFailure Evaluation
 	// measured and outcomes are parallel to the evaluations. outcomes keeps each as
 	// it was first judged, so that a replay tells the optimiser the same again.
 	measured archive.Archive
@@ -23,18 +25,14 @@ type tally struct {
 }
 
 func newTally(d *Definition) tally {
-	t := tally{objectives: d.Objectives}
-	for _, c := range d.Constraints {
-		t.limits = append(t.limits, newLimit(c))
-	}
-	return t
+	return tally{objectives: d.Objectives, limits: list.Map(d.Constraints, newLimit)}
 }
 
 // count adds the next of the evaluations to the tally.
 func (h *History) count(e Evaluation) {
 	moved := false
 	if e.Failed() {
-		h.failed++
+		h.failed, h.lastFailure = h.failed+1, e
 	} else {
 		for i := range h.limits {
 			moved = h.limits[i].observe(e.Outputs[len(h.objectives)+i]) || moved
@@ -88,11 +86,8 @@ type Miss struct {
 // median miss, so that units do not matter. ok is false if there is a feasible
 // evaluation, or none with values.
 func (h *History) Nearest() (nearest Evaluation, missed []Miss, ok bool) {
-	if h.BestCount() > 0 {
-		return nearest, nil, false
-	}
-	candidates := slices.DeleteFunc(slices.Clone(h.Evaluations), func(e Evaluation) bool { return e.Failed() || e.X == nil })
-	if len(candidates) == 0 {
+	candidates := list.Filter(h.Evaluations, func(e Evaluation) bool { return !e.Failed() && e.X != nil })
+	if h.BestCount() > 0 || len(candidates) == 0 {
 		return nearest, nil, false
 	}
 	misses, shares := make([][]Miss, len(candidates)), make([]float64, len(candidates))

@@ -57,36 +57,26 @@ type Measurement struct {
 // the study is noisy, another value for a point that it holds is a ConflictError.
 // Measurements are accepted even beyond the budget.
 func (s *Study) Tell(measurements ...Measurement) (recorded int, err error) {
-	err = s.turn(func() error {
-		if err := s.checkScales(measurements); err != nil {
-			return err
+	var b *batch
+	recorded, err = s.amend(journal.Result, func() (records []journal.Record, err error) {
+		b = newBatch(s.History)
+		if err := cmp.Or(s.checkScales(measurements), b.identify(measurements)); err != nil {
+			return nil, err
 		}
-		b := newBatch(s.History)
-		if err := b.identify(measurements); err != nil {
-			return err
-		}
-		var records []journal.Record
 		for _, e := range b.entries {
 			if !e.known {
 				records = append(records, s.resultRecord(e.result))
 			}
 		}
-		if err := s.record(records...); err != nil {
-			return err
-		}
-		recorded = len(records)
-		for _, note := range b.notes() {
-			s.note("%s", note)
-		}
-		return nil
+		return records, nil
 	})
+	if err == nil {
+		b.noteDoubts(s.note)
+	}
 	return recorded, err
 }
 
 func (m Measurement) fault(err error) error {
-	if err == nil {
-		return nil
-	}
 	return inputErrorf("%s: %w", cmp.Or(m.Source, "the measurement"), err)
 }
 
@@ -100,7 +90,7 @@ func (h *History) resultOf(m Measurement) (Evaluation, error) {
 	if err := h.checkPoint(m); err != nil {
 		return e, err
 	}
-	e.X, e.Variables = m.X, h.domain.inputs(m.X)
+	e.place, e.Variables = m.X, h.domain.inputs(m.X)
 	return e, nil
 }
 
