@@ -16,6 +16,7 @@ var (
 		`(?i:\bbearer|authorization['"]?: *['"]?(?:basic|token)) +([\w.~+/=-]{6,})`,
 		`\b((?:sk-|[sr]k_live_|gh[oprsu]_|github_pat_|glpat-|xox[abprs]-)[\w-]{16,}|(?:hf_|AIza)[\w-]{30,}|A[KS]IA[A-Z\d]{16})`,
 		`\b(eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]*)`,
+		`://(?:hooks\.slack\.com/\w+|[\w.]+/api/webhooks)/([\w/-]+)`,
 		`PRIVATE KEY-----\s+([\w+/=\s]+[\w+/=])`,
 	}, "|"))
 	// afterName and afterOption match what lies between a name and its value, as in
@@ -35,7 +36,7 @@ var (
 		"://", "-u", "bearer", "authorization", "sk-", "k_live", "gho_", "ghp_", "ghr_", "ghs_", "ghu_", "_pat_", "glpat",
 		"xox", "hf_", "aiza", "akia", "asia", "eyj", "key---",
 	}
-	nameHints = []string{"pass", "pw", "secret", "cred", "key", "token", "pat", "auth", "cookie", "licen", "sig"}
+	nameHints = []string{"pass", "pw", "secret", "cred", "key", "token", "pat", "auth", "cookie", "licen", "sig", "bearer", "jwt"}
 )
 
 // find returns the secrets that text gives away, by their shape or their name.

@@ -12,7 +12,7 @@ const minPhrase = 6
 var (
 	nameWords = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 	// secretName matches the words of a name whose value is a secret, whatever it is.
-	secretName = regexp.MustCompile(`(?:passw(?:or)?d|passphrase|secret|credentials?|[a-z] pwd|` +
+	secretName = regexp.MustCompile(`(?:passw(?:or)?d|passphrase|secret|credentials?|creds|bearer|jwt|(?:ssh|db|pg|sql)pass|[a-z] pwd|` +
 		`(?:api|access|auth|secret|private|licen[cs]e|client|account|subscription|signing|encryption) ?(?:key|token))$`)
 	// doubtfulName matches names that may be ordinary, as in --sort-key or --pass 2.
 	doubtfulName = regexp.MustCompile(`passw|secret|\b(?:token|key|pass|pwd?|pat|auth|authorization|cookie|licen[cs]e|sig|signature)\b|token$`)
@@ -25,7 +25,7 @@ var (
 	ordinaryNumber = regexp.MustCompile(`^[+-]?(?:\d{1,7}|\d*\.\d*)(?:[eE][+-]?\d{1,3})?$`)
 	// reference matches what stands for a value that is elsewhere, or for none: a
 	// placeholder, a shell's variable, a mask, a file, or a switch.
-	reference = regexp.MustCompile(`^(?:\{[^{}"]*\}?|\$[A-Za-z_]+|\$[{(].*|%\w+%|\*+|<.*>|--.*|-\w|` +
+	reference = regexp.MustCompile(`^(?:\{[^{}"]*\}?|\$[A-Z_]+|\$[{(].*|%\w+%|\*+|<.*>|--.*|-\w|` +
 		`/(?:Users|[a-z\d_.-]+)(?:/.*)?|[.~]+/.*|[\w./\\:-]+\.(?:pem|key|json|txt|lic|ya?ml)|(?i:true|false|yes|no|none|null))$`)
 )
 

@@ -27,6 +27,9 @@ func TestSecretsOfACommand(t *testing.T) {
 		"sh|-c|API_TOKEN=abc sim -v --secret 'a b' {x}": "sh|-c|API_TOKEN=*** sim -v --secret '***' {x}",
 		"sim|--token|8675309001|--license|X7K2P-99QRT":  "sim|--token|***|--license|***",
 		"sim|https://0123456789abcdef0123@host/repo":    "sim|https://***@host/repo",
+		"env|SSHPASS=pw|SLURM_JWT=abc|sim|--creds|ab":   "env|SSHPASS=***|SLURM_JWT=***|sim|--creds|***",
+		"sim|--bearer|abc|--password|$ecret":            "sim|--bearer|***|--password|***",
+		"sim|https://hooks.slack.com/services/T1/B2/c3": "sim|https://hooks.slack.com/services/***",
 		"sim|ghp_" + strings.Repeat("a1", 18):           "sim|***",
 	} {
 		masked := maskCommand(strings.Split(command, "|"))
