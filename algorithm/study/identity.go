@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // batch decides what each measurement of one call to Tell is: an answer to a pending
@@ -26,8 +28,9 @@ type entry struct {
 	// it is known.
 	result Evaluation
 	known  bool
-	// corrects is the ID of a result that the entry names, but does not agree with.
-	corrects int
+	// unrounded is result with the point, and perhaps the outputs, of an earlier one of
+	// which it shows fewer digits. Comparisons use it.
+	unrounded Evaluation
 	// doubt is the note to give if another reading is possible, or empty.
 	doubt string
 }
@@ -49,10 +52,16 @@ func (b *batch) identify(measurements []Measurement) error {
 		if err != nil {
 			return m.fault(err)
 		}
-		b.entries = append(b.entries, &entry{Measurement: m, result: result})
+		b.entries = append(b.entries, &entry{Measurement: m, result: result, unrounded: result})
 	}
-	if err := cmp.Or(b.each(b.matchID), b.each(b.matchHint)); err != nil {
-		return err
+	for _, e := range b.entries {
+		if err := b.matchID(e); err != nil {
+			return e.fault(err)
+		}
+	}
+	b.unroundResaved()
+	for _, e := range b.unidentified() {
+		b.matchHint(e)
 	}
 	if b.Definition.Noisy {
 		b.matchSheets()
@@ -60,37 +69,26 @@ func (b *batch) identify(measurements []Measurement) error {
 		b.matchResults(b.Evaluations)
 	}
 	b.matchResults(b.Retracted)
-	if !b.Definition.Noisy {
-		if err := b.findConflict(); err != nil {
-			return err
-		}
+	if err := b.findConflict(); err != nil {
+		return err
 	}
 	nextID := b.lastID + 1
-	return b.each(func(e *entry) error {
+	for _, e := range b.unidentified() {
 		if asked, ok := b.nearestPending(e.X); ok {
 			b.answer(e, asked)
-			return nil
+			continue
 		}
 		e.result.ID = nextID
 		nextID++
-		if e.HintID != 0 && slices.ContainsFunc(b.pending, hasID(e.HintID)) {
+		if slices.ContainsFunc(b.pending, hasID(e.HintID)) {
 			e.doubt = doubtFar
-		}
-		return nil
-	})
-}
-
-// each applies rule to the entries that are not identified yet.
-func (b *batch) each(rule func(*entry) error) error {
-	for _, e := range b.entries {
-		if e.result.ID != 0 {
-			continue
-		}
-		if err := rule(e); err != nil {
-			return e.fault(err)
 		}
 	}
 	return nil
+}
+
+func (b *batch) unidentified() []*entry {
+	return list.Filter(b.entries, func(e *entry) bool { return e.result.ID == 0 })
 }
 
 // matchID identifies an entry by an ID that binds.
@@ -105,6 +103,7 @@ func (b *batch) matchID(e *entry) error {
 		if again := e.Replicate || e.HintID != 0 && b.recurs[e.ID]; again && held.place != nil {
 			if e.X == nil {
 				e.X, e.result.Variables = held.place, held.Variables
+				e.unrounded = e.result
 			}
 			return nil
 		}
@@ -131,25 +130,20 @@ func (b *batch) matchID(e *entry) error {
 // matchHint identifies an entry by a sheet's ID, if the point bears it out. Another
 // study's export has the same IDs, and near the optimum almost the same points, so a
 // result that is held must agree in the digits that the sheet shows.
-func (b *batch) matchHint(e *entry) error {
-	if held, ok := b.held[e.HintID]; ok {
-		if e.Replicate || b.recurs[held.ID] || !b.near(e.X, held) || !roundsTo(held.place, e.X) {
-			return nil
-		}
-		switch {
-		case !slices.EqualFunc(held.Outputs, e.result.Outputs, agree):
-			e.corrects = held.ID
-		case b.Definition.Noisy && resultKey(held) == resultKey(e.result):
-			// It may be a replicate in a sheet that numbers its rows from 1 again.
-		default:
-			b.repeat(e, held)
-		}
-		return nil
-	}
-	if asked, ok := b.request(e.HintID); ok && b.near(e.X, asked) && (roundsTo(asked.place, e.X) || !b.holds(e.result)) {
+func (b *batch) matchHint(e *entry) {
+	if asked, ok := b.request(e.HintID); ok && b.near(e.X, asked) && (roundsTo(asked.place, e.X) || !b.holds(e.unrounded)) {
 		b.answer(e, asked)
+		return
 	}
-	return nil
+	switch held, ok := b.held[e.HintID]; {
+	case !ok || e.Replicate || b.recurs[held.ID] || !b.near(e.X, held) || !roundsTo(held.place, e.X):
+	case slices.EqualFunc(held.Outputs, e.result.Outputs, agree):
+		e.unrounded = held
+	case b.Definition.Noisy:
+		e.doubt = doubtCorrected
+	default:
+		e.unrounded.Variables = held.Variables
+	}
 }
 
 // request returns the point that id may be answered for: a pending or a withdrawn one.
@@ -183,9 +177,9 @@ func (b *batch) nearestPending(x []float64) (nearest Evaluation, ok bool) {
 // answer makes e the result of a pending or withdrawn point.
 func (b *batch) answer(e *entry, asked Evaluation) {
 	if e.X == nil || pointKey(e.result) == pointKey(asked) {
-		e.result.place, e.result.Variables = asked.place, asked.Variables
+		e.result.place, e.result.Variables, e.unrounded.Variables = asked.place, asked.Variables, asked.Variables
 	}
-	if isResult(asked) && !e.Replicate && resultKey(e.result) == resultKey(asked) {
+	if isResult(asked) && !e.Replicate && resultKey(e.unrounded) == resultKey(asked) {
 		b.repeat(e, asked)
 		return
 	}
@@ -205,18 +199,17 @@ func (b *batch) repeat(e *entry, earlier Evaluation) {
 	}
 }
 
-// findConflict refuses another value for a point, unless the entries also hold the
-// earlier one and so give replicates.
+// findConflict refuses another value for a point, unless there is noise, or the entries
+// also hold the earlier value and so give replicates.
 func (b *batch) findConflict() error {
-	unmatched := b.unmatched(b.Evaluations)
-	return b.each(func(e *entry) error {
-		point := e.result
-		if e.corrects != 0 {
-			point = b.held[e.corrects]
-		}
-		if held, ok := unmatched[pointKey(point)]; ok && !e.Replicate && !b.isAsked(e) {
-			return ConflictError{held}
-		}
+	if b.Definition.Noisy {
 		return nil
-	})
+	}
+	unmatched := b.unmatched(b.Evaluations)
+	for _, e := range b.unidentified() {
+		if held, ok := unmatched[pointKey(e.unrounded)]; ok && !e.Replicate && !b.isAsked(e) {
+			return e.fault(ConflictError{held})
+		}
+	}
+	return nil
 }

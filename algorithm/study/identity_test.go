@@ -211,3 +211,23 @@ func TestReplicateThatWasAskedForCountsEvenIfEqual(t *testing.T) {
 	}
 	assert.Empty(t, read(t, d).Pending())
 }
+
+// A spreadsheet saves a CSV file with the digits that it shows.
+func TestSheetSavedWithFewerDigitsIsTheSameSheet(t *testing.T) {
+	const whole, resaved = "t,f\n41.3719284650193,2.71828182845905\n80,0.333333333333333\n", "t,f\n41.37192847,2.718281828\n80,0.333333333\n"
+	d := define(t, t.TempDir(), oven, "40", "40\nnoisy = true")
+	expect(t, d, 2, whole)
+	expect(t, d, 0, resaved)
+
+	d = define(t, t.TempDir(), oven)
+	expect(t, d, 2, whole)
+	expect(t, d, 0, resaved)
+	corrected := strings.Replace(resaved, "2.718", "27.18", 1)
+	expectConflict(t, d, 1, corrected)
+	retract(t, d, 1)
+	expect(t, d, 0, resaved)
+	expect(t, d, 1, corrected)
+
+	expect(t, d, 1, "t,f\n60.00000001234,1e-16")
+	expect(t, d, 1, "t,f\n60,0") // a round setting beside a converged one
+}

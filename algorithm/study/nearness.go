@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -55,6 +57,41 @@ func resultKey(e Evaluation) string {
 	return string(key)
 }
 
+// unroundResaved finds the entries that repeat or correct an earlier result with fewer
+// digits, as a spreadsheet saves them.
+func (b *batch) unroundResaved() {
+	// A point with fewer digits may be a round setting, and one with more is whole.
+	const fewest, most = 8, 14
+	// Rounding hardly changes a point's norm, so only the neighbours by that are compared.
+	earlier := slices.Concat(b.Evaluations, b.Retracted)
+	bySize := func(e Evaluation, size float64) int { return cmp.Compare(floats.Norm(e.place, 1), size) }
+	slices.SortStableFunc(earlier, func(e, f Evaluation) int { return bySize(e, floats.Norm(f.place, 1)) })
+	for _, e := range b.unidentified() {
+		size, slack := floats.Norm(e.X, 1), 0.0
+		if digits := slices.Max(list.Map(e.X, countDigits)); fewest <= digits && digits <= most {
+			slack = size * math.Pow10(1-leastDigits)
+		}
+		first, _ := slices.BinarySearchFunc(earlier, size-slack, bySize)
+		for i := first; i < len(earlier) && bySize(earlier[i], size+slack) <= 0; i++ {
+			result := earlier[i]
+			resaved := slack > 0 && shortens(result.place, e.X) && b.distance(result.place, e.X) < roundedDistance
+			if !resaved && !slices.Equal(result.place, e.X) {
+				continue
+			}
+			e.unrounded.Variables = result.Variables
+			if isResult(result) && shortens(result.Outputs, e.result.Outputs) {
+				e.unrounded = result
+				break
+			}
+		}
+	}
+}
+
+// shortens reports whether written agrees with exact, and has no more digits.
+func shortens(exact, written []float64) bool {
+	return slices.EqualFunc(exact, written, func(x, y float64) bool { return agree(x, y) && countDigits(y) <= countDigits(x) })
+}
+
 // roundsTo reports whether written is exact with fewer decimals, as 95 is 94.72.
 func roundsTo(exact, written []float64) bool {
 	return slices.EqualFunc(exact, written, func(x, y float64) bool {
@@ -63,13 +100,15 @@ func roundsTo(exact, written []float64) bool {
 	})
 }
 
-// agree reports whether one number is the other, written with six or more digits.
+// The significant digits that a number is taken to have been written with.
+const leastDigits, mostDigits = 6, 15
+
+// agree reports whether one number is the other, written with fewer digits.
 func agree(x, y float64) bool {
-	const least, most = 6, 15
-	if math.Abs(x-y) > math.Pow10(1-least)*math.Abs(x) {
+	if math.Abs(x-y) > math.Pow10(1-leastDigits)*math.Abs(x) {
 		return false
 	}
-	digits := max(min(countDigits(x), countDigits(y), most), least)
+	digits := max(min(countDigits(x), countDigits(y), mostDigits), leastDigits)
 	return x == y || strconv.FormatFloat(x, 'e', digits-1, 64) == strconv.FormatFloat(y, 'e', digits-1, 64)
 }
 

@@ -45,9 +45,9 @@ func (b *batch) noteDoubts(note func(format string, args ...any)) {
 // open returns the entries that may yet prove to be told before, by resultKey.
 func (b *batch) open() map[string][]*entry {
 	open := map[string][]*entry{}
-	for _, e := range b.entries {
-		if e.result.ID == 0 && !e.Replicate {
-			key := resultKey(e.result)
+	for _, e := range b.unidentified() {
+		if !e.Replicate {
+			key := resultKey(e.unrounded)
 			open[key] = append(open[key], e)
 		}
 	}
@@ -112,23 +112,13 @@ func (b *batch) matchSheets() {
 		}
 	}
 	for e := range b.twins(open, b.Evaluations) {
-		e.doubt = doubtCounted
-	}
-	for _, e := range b.entries {
-		if e.corrects != 0 && !e.known {
-			e.doubt = doubtCorrected
-		}
+		e.doubt = cmp.Or(e.doubt, doubtCounted)
 	}
 }
 
 func (b *batch) matchSheet(open map[string][]*entry, sheet []Evaluation) {
 	twins := b.twins(open, sheet)
-	recurring := len(twins)
-	for _, result := range sheet {
-		if b.recurs[result.ID] {
-			recurring++
-		}
-	}
+	recurring := len(twins) + len(list.Filter(sheet, func(result Evaluation) bool { return b.recurs[result.ID] }))
 	if float64(recurring) < retoldShare*float64(len(sheet)) {
 		return
 	}
@@ -137,9 +127,9 @@ func (b *batch) matchSheet(open map[string][]*entry, sheet []Evaluation) {
 	if len(lost) == 0 {
 		return
 	}
-	for _, e := range b.entries {
-		if e.result.ID == 0 {
-			e.corrects = cmp.Or(e.corrects, lost[pointKey(e.result)].ID)
+	for _, e := range b.unidentified() {
+		if _, ok := lost[pointKey(e.unrounded)]; ok {
+			e.doubt = doubtCorrected
 		}
 	}
 }
