@@ -17,6 +17,7 @@ type batch struct {
 	pending []Evaluation // not yet answered
 	// held has the results by ID, and withdrawn the retracted evaluations.
 	held, withdrawn map[int]Evaluation
+	heldKeys        map[string]bool // by resultKey
 	// recurs has the IDs of those that an entry stands for.
 	recurs map[int]bool
 }
@@ -36,10 +37,14 @@ type entry struct {
 }
 
 func newBatch(h *History) *batch {
-	return &batch{
+	b := &batch{
 		History: h, pending: slices.Clone(h.asked), held: byID(h.Evaluations), withdrawn: byID(h.Retracted),
-		recurs: map[int]bool{},
+		heldKeys: map[string]bool{}, recurs: map[int]bool{},
 	}
+	for _, e := range h.Evaluations {
+		b.heldKeys[resultKey(e)] = true
+	}
+	return b
 }
 
 // identify goes from the firmest evidence to the weakest.
@@ -131,17 +136,23 @@ func (b *batch) matchID(e *entry) error {
 // study's export has the same IDs, and near the optimum almost the same points, so a
 // result that is held must agree in the digits that the sheet shows.
 func (b *batch) matchHint(e *entry) {
-	if asked, ok := b.request(e.HintID); ok && b.near(e.X, asked) && (roundsTo(asked.place, e.X) || !b.holds(e.unrounded)) {
+	isHeld := b.heldKeys[resultKey(e.unrounded)]
+	if asked, ok := b.request(e.HintID); ok && b.near(e.X, asked) && (roundsTo(asked.place, e.X) || !isHeld) {
 		b.answer(e, asked)
 		return
 	}
-	switch held, ok := b.held[e.HintID]; {
-	case !ok || e.Replicate || b.recurs[held.ID] || !b.near(e.X, held) || !roundsTo(held.place, e.X):
-	case slices.EqualFunc(held.Outputs, e.result.Outputs, agree):
-		e.unrounded = held
+	held, ok := b.held[e.HintID]
+	if !ok || e.Replicate || b.recurs[held.ID] || !b.near(e.X, held) || !roundsTo(held.place, e.X) {
+		return
+	}
+	switch agrees := slices.EqualFunc(held.Outputs, e.result.Outputs, agree); {
+	case agrees && b.Definition.Noisy && resultKey(held) == resultKey(e.result):
+		// It may be a replicate in a sheet that numbers its rows from 1 again.
+	case agrees:
+		b.repeat(e, held)
 	case b.Definition.Noisy:
 		e.doubt = doubtCorrected
-	default:
+	case !isHeld:
 		e.unrounded.Variables = held.Variables
 	}
 }
@@ -156,13 +167,6 @@ func (b *batch) request(id int) (Evaluation, bool) {
 }
 
 func (b *batch) near(x []float64, e Evaluation) bool { return b.distance(x, e.place) <= namedDistance }
-
-func (b *batch) holds(result Evaluation) bool {
-	key := resultKey(result)
-	return slices.ContainsFunc(b.Evaluations, func(e Evaluation) bool {
-		return slices.EqualFunc(e.Outputs, result.Outputs, agree) && resultKey(e) == key
-	})
-}
 
 func (b *batch) nearestPending(x []float64) (nearest Evaluation, ok bool) {
 	within := roundedDistance

@@ -157,6 +157,8 @@ func TestRoundedSheetMatchesTheResultsThatItNames(t *testing.T) {
 	expect(t, d, 0, "id,t,f\n1,62,3.14159")
 	expectConflict(t, d, 1, "id,t,f\n1,62,31.4")
 	expect(t, d, 1, "id,t,f\n1,61.9,31.4")
+	expect(t, d, 1, "t,f\n62,5")
+	expect(t, d, 0, "id,t,f\n1,62,5")
 }
 
 func TestExportsAreOwnPointsOfAnotherStudyAndKnownToTheirOwn(t *testing.T) {
