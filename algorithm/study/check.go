@@ -3,12 +3,12 @@ package study
 import (
 	"context"
 	"errors"
-	"slices"
-	"time"
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/problems"
 )
+
+var errNotEvaluated = errors.New("nothing was evaluated")
 
 // Check evaluates one point and records nothing: the first that a run of a new
 // study would ask for. An error is a fault of the definition or the end of ctx; a
@@ -22,22 +22,16 @@ func Check(ctx context.Context, d *Definition, problem problems.Problem) (Evalua
 	if err != nil {
 		return Evaluation{}, err
 	}
-	began, took := time.Now(), time.Duration(0)
-	result, err := algorithm.Run(ctx, problem, firstRequest{optimizer}, algorithm.Settings{Budget: 1, Observe: func(algorithm.Trial) algorithm.Reason {
-		took = time.Since(began) // without the time that a persistent program takes to end
-		return ""
-	}})
-	if len(result.Trials) == 0 {
-		return Evaluation{}, errors.Join(errors.New("nothing was evaluated"), err)
+	request, err := optimizer.Ask()
+	if request.X == nil {
+		return Evaluation{}, errors.Join(errNotEvaluated, err)
 	}
-	trial := result.Trials[0]
-	return Evaluation{
-		X: trial.X, Variables: h.domain.inputs(trial.X), Seconds: took.Seconds(),
-		Outputs: slices.Concat(trial.Objectives, trial.Constraints), Error: trial.Failure,
-	}, nil
+	f := evaluate(ctx, problem, h.Task(), Evaluation{X: request.X, Variables: h.domain.inputs(request.X)})
+	if err := algorithm.Finish(ctx, problem); err != nil && !f.Failed() {
+		f.Outputs, f.Error = nil, err.Error()
+	}
+	if f.Failed() && ctx.Err() != nil {
+		return Evaluation{}, errors.Join(errNotEvaluated, context.Cause(ctx))
+	}
+	return f.Evaluation, nil
 }
-
-// firstRequest is an optimiser that is asked, but not told.
-type firstRequest struct{ algorithm.Optimizer }
-
-func (firstRequest) Tell(algorithm.Trial) error { return nil }

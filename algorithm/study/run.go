@@ -146,7 +146,7 @@ func (r *run) dispatch(ctx context.Context) {
 		}
 		evaluating, cancel := context.WithCancelCause(program.WithID(ctx, request.ID))
 		r.underWay[request.ID] = cancel
-		go func() { r.finished <- r.evaluate(evaluating, request.Evaluation) }()
+		go func() { r.finished <- evaluate(evaluating, r.problem, r.task, request.Evaluation) }()
 	}
 }
 
@@ -165,26 +165,27 @@ func (r *run) next() (Request, error) {
 	return r.ask()
 }
 
-// evaluate runs on a worker's goroutine, and must not touch the study.
-func (r *run) evaluate(ctx context.Context, e Evaluation) finished {
+// evaluate runs on a worker's goroutine, and so knows nothing of the study.
+func evaluate(ctx context.Context, problem problems.Problem, task problems.Task, e Evaluation) finished {
 	began := time.Now()
 	remote := &Remote{Variables: newRecord(journal.Ask, e.ID, e.Variables).Variables}
-	outcome, err := r.problem.Evaluate(context.WithValue(ctx, remoteKey{}, remote), slices.Clone(e.X))
-	if errors.Is(err, program.ErrCannotStart) {
-		r.abort(err)
-	}
-	trial := algorithm.NewTrial(r.task, e.X, outcome, err)
+	outcome, err := problem.Evaluate(context.WithValue(ctx, remoteKey{}, remote), slices.Clone(e.X))
+	trial := algorithm.NewTrial(task, e.X, outcome, err)
 	e.Outputs, e.Error = slices.Concat(trial.Objectives, trial.Constraints), trial.Failure
 	// A time above zero marks the results that a run measured.
 	e.Seconds = cmp.Or(remote.Seconds, float64(max(time.Since(began).Microseconds(), 1))/1e6)
 	e.Worker = remote.Worker
-	return finished{Evaluation: e, err: err, abandoned: err != nil && ctx.Err() != nil || errors.As(err, new(*program.SurplusError))}
+	blameless := ctx.Err() != nil || errors.Is(err, program.ErrCannotStart) || errors.As(err, new(*program.SurplusError))
+	return finished{Evaluation: e, err: err, abandoned: err != nil && blameless}
 }
 
 func (r *run) collect(f finished) {
 	r.underWay[f.ID](nil)
 	delete(r.underWay, f.ID)
-	defer r.retractShifted(f.err)
+	r.retractShifted(f.err)
+	if errors.Is(f.err, program.ErrCannotStart) && r.err == nil {
+		r.fail(f.err)
+	}
 	if f.abandoned {
 		return
 	}
@@ -230,7 +231,7 @@ func (r *run) end(ctx context.Context) error {
 	case ctx.Err() != nil && r.remaining() > 0:
 		reason, err = algorithm.Interrupted, context.Cause(ctx)
 	case reason == algorithm.Failed || r.failed > 0 && r.failed == len(r.Evaluations):
-		err = fmt.Errorf("%w: %d in a row. The last one:\n%s", ErrFailing, cmp.Or(r.streak.length, r.failed), r.LastFailure().Error)
+		reason, err = algorithm.Failed, fmt.Errorf("%w: %d in a row. The last one:\n%s", ErrFailing, cmp.Or(r.streak.length, r.failed), r.LastFailure().Error)
 	case r.remaining() <= 0:
 		reason = algorithm.BudgetSpent
 	case reason == "" && len(r.Pending()) == 0:
@@ -238,9 +239,6 @@ func (r *run) end(ctx context.Context) error {
 	case reason == "":
 		r.note("the run leaves the pending points to those who asked for them; another run would evaluate them")
 		return nil
-	}
-	if errors.Is(err, ErrFailing) || errors.Is(err, program.ErrCannotStart) {
-		reason = algorithm.Failed
 	}
 	stopErr := r.turn(func() error { return r.recordStop(reason) })
 	return cmp.Or(err, stopErr)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/studyreport"
 )
 
@@ -85,8 +86,6 @@ func printNoPoint(out *json.Encoder, s *study.Study, request study.Request) erro
 		Wait    bool   `json:"wait,omitzero"`
 		Pending []int  `json:"pending,omitempty"`
 	}{Stop: string(request.Stop), Wait: request.Stop == ""}
-	for _, e := range s.Pending() {
-		answer.Pending = append(answer.Pending, e.ID)
-	}
+	answer.Pending = list.Map(s.Pending(), func(e study.Evaluation) int { return e.ID })
 	return out.Encode(answer)
 }

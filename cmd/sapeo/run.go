@@ -57,23 +57,23 @@ has changed since, say with --keep or --fresh what becomes of the earlier result
 		if cmd.Flags().Changed("workers") {
 			definition.Workers = flags.workers
 		}
-		switch {
-		case definition.Workers < 1 || cmd.Flags().Changed("budget") && flags.budget < 1:
+		if definition.Workers < 1 || cmd.Flags().Changed("budget") && flags.budget < 1 {
 			return usagef("--budget and --workers must be at least 1")
-		case flags.check:
-			return checkStudy(cmd, definition, *flags.asJSON)
 		}
-		return runStudy(cmd, definition, flags)
+		simulator, err := definition.Program()
+		if err != nil {
+			return err
+		}
+		defer simulator.Close()
+		if flags.check {
+			return checkStudy(cmd, definition, simulator, *flags.asJSON)
+		}
+		return runStudy(cmd, definition, simulator, flags)
 	})
 	return cmd
 }
 
-func runStudy(cmd *cobra.Command, definition *study.Definition, flags runFlags) error {
-	simulator, err := definition.Program()
-	if err != nil {
-		return err
-	}
-	defer simulator.Close()
+func runStudy(cmd *cobra.Command, definition *study.Definition, simulator problems.Problem, flags runFlags) error {
 	bar := newProgress("evaluations")
 	defer bar.close()
 	definition.Notify = func(note string) { bar.printf("Note: %s", note) }
@@ -113,7 +113,8 @@ func driveStudy(cmd *cobra.Command, s *study.Study, evaluator problems.Problem, 
 			return
 		}
 		const inFull, inBrief = 1, 10
-		switch failures++; {
+		failures++
+		switch {
 		case failures <= inFull:
 			bar.printf("Evaluation %d failed: %s", e.ID, e.Error)
 		case failures < inBrief:
@@ -150,12 +151,7 @@ func bestSoFar(h *study.History) string {
 	return note
 }
 
-func checkStudy(cmd *cobra.Command, definition *study.Definition, asJSON bool) error {
-	simulator, err := definition.Program()
-	if err != nil {
-		return err
-	}
-	defer simulator.Close()
+func checkStudy(cmd *cobra.Command, definition *study.Definition, simulator problems.Problem, asJSON bool) error {
 	if definition.Persistent {
 		fmt.Fprintln(cmd.ErrOrStderr(), "Waiting for one line of output, which a persistent program must flush.")
 	}
