@@ -27,12 +27,8 @@ const (
 func (b *batch) noteDoubts(note func(format string, args ...any)) {
 	const shown = 20
 	for _, doubt := range []string{doubtSkipped, doubtCounted, doubtCorrected, doubtWithdrawn, doubtFar} {
-		var ids []string
-		for _, e := range b.entries {
-			if e.doubt == doubt {
-				ids = append(ids, strconv.Itoa(e.result.ID))
-			}
-		}
+		doubted := list.Filter(b.entries, func(e *entry) bool { return e.doubt == doubt })
+		ids := list.Map(doubted, func(e *entry) string { return strconv.Itoa(e.result.ID) })
 		if len(ids) > shown {
 			ids = append(ids[:shown], fmt.Sprintf("and %d more", len(ids)-shown))
 		}
@@ -95,15 +91,12 @@ func (b *batch) isAsked(e *entry) bool {
 // result by chance. It looks for whole sheets that recur.
 func (b *batch) matchSheets() {
 	open := b.open()
-	count, asked := 0, 0
+	count, asked := 0, true
 	for _, equal := range open {
-		count += len(equal)
-		if b.isAsked(equal[0]) {
-			asked += len(equal)
-		}
+		count, asked = count+len(equal), asked && b.isAsked(equal[0])
 	}
 	switch twins := b.twins(open, b.Evaluations); {
-	case asked == count: // they are the replicates that the study wanted
+	case asked: // they are the replicates that the study wanted
 	case len(twins) == count:
 		b.skip(twins)
 	default:

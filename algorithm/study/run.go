@@ -77,8 +77,8 @@ type run struct {
 	finished chan finished
 
 	streak  streak
-	surplus error            // the first
-	shifted []int            // the results that were retracted for a surplus
+	surplus error            // the first surplus line of a persistent program
+	shifted []int            // the results that were retracted for such lines
 	reason  algorithm.Reason // why the last request gave no point
 	err     error
 }
@@ -150,9 +150,12 @@ func (r *run) dispatch(ctx context.Context) {
 	}
 }
 
+// broken reports whether the problem seems unable to give results.
+func (r *run) broken() bool { return r.streak.tooLong() || r.surplus != nil }
+
 func (r *run) next() (Request, error) {
 	// Failures tend to come sooner than results, so those under way may yet end a streak.
-	if r.streak.tooLong() || r.surplus != nil {
+	if r.broken() {
 		return Request{Stop: algorithm.Failed}, nil
 	}
 	for len(r.backlog) > 0 && len(r.underWay) < r.remaining() {

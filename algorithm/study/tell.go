@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sapeo-go/sapeo/archive/journal"
 	"github.com/sapeo-go/sapeo/internal/number"
@@ -82,32 +83,24 @@ func (m Measurement) fault(err error) error {
 
 // resultOf checks a measurement, and returns it as an evaluation without an ID.
 func (h *History) resultOf(m Measurement) (Evaluation, error) {
-	e, err := h.outputsOf(m)
-	e.Units = m.Units
-	if err != nil || m.X == nil {
-		return e, err
+	e, names := Evaluation{Units: m.Units, Error: m.Error}, h.Definition.OutputNames()
+	switch bad := slices.IndexFunc(m.Outputs, func(value float64) bool { return !number.Finite(value) }); {
+	case e.Failed():
+	case len(m.Outputs) != len(names):
+		return e, fmt.Errorf("got %d outputs, but the study has %q", len(m.Outputs), names)
+	case bad >= 0:
+		e.Error = fmt.Sprintf("not finite: %s is %v", names[bad], m.Outputs[bad])
+	default:
+		e.Outputs = m.Outputs
+	}
+	if m.X == nil {
+		return e, nil
 	}
 	if err := h.checkPoint(m); err != nil {
 		return e, err
 	}
 	e.place, e.Variables = m.X, h.domain.inputs(m.X)
 	return e, nil
-}
-
-func (h *History) outputsOf(m Measurement) (Evaluation, error) {
-	names := h.Definition.OutputNames()
-	if m.Error != "" {
-		return Evaluation{Error: m.Error}, nil
-	}
-	if len(m.Outputs) != len(names) {
-		return Evaluation{}, fmt.Errorf("got %d outputs, but the study has %q", len(m.Outputs), names)
-	}
-	for i, value := range m.Outputs {
-		if !number.Finite(value) {
-			return Evaluation{Error: fmt.Sprintf("not finite: %s is %v", names[i], value)}, nil
-		}
-	}
-	return Evaluation{Outputs: m.Outputs}, nil
 }
 
 func (h *History) checkPoint(m Measurement) error {
