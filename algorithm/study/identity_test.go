@@ -216,13 +216,13 @@ func TestReplicateThatWasAskedForCountsEvenIfEqual(t *testing.T) {
 
 // A spreadsheet saves a CSV file with the digits that it shows.
 func TestSheetSavedWithFewerDigitsIsTheSameSheet(t *testing.T) {
-	const whole, resaved = "t,f\n41.3719284650193,2.71828182845905\n80,0.333333333333333\n", "t,f\n41.37192847,2.718281828\n80,0.333333333\n"
+	const whole, resaved = "t,f\n41.3719284650193,2.71828182845905\n80.1200000003,0.333333333333333\n5,0.1428571428571\n", "t,f\n41.37192847,2.718281828\n80.12,0.333333333\n5,0.142857143\n"
 	d := define(t, t.TempDir(), oven, "40", "40\nnoisy = true")
-	expect(t, d, 2, whole)
+	expect(t, d, 3, whole)
 	expect(t, d, 0, resaved)
 
 	d = define(t, t.TempDir(), oven)
-	expect(t, d, 2, whole)
+	expect(t, d, 3, whole)
 	expect(t, d, 0, resaved)
 	corrected := strings.Replace(resaved, "2.718", "27.18", 1)
 	expectConflict(t, d, 1, corrected)

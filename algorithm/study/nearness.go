@@ -60,15 +60,17 @@ func resultKey(e Evaluation) string {
 // unroundResaved finds the entries that repeat or correct an earlier result with fewer
 // digits, as a spreadsheet saves them.
 func (b *batch) unroundResaved() {
-	// A point with fewer digits may be a round setting, and one with more is whole.
-	const fewest, most = 8, 14
+	// Where no point has this many digits, they are round settings and were not cut.
+	const shownDigits = 8
+	entries, digits := b.unidentified(), func(e *entry) int { return slices.Max(list.Map(e.X, countDigits)) }
+	precise := slices.ContainsFunc(entries, func(e *entry) bool { return digits(e) >= shownDigits })
 	// Rounding hardly changes a point's norm, so only the neighbours by that are compared.
 	earlier := slices.Concat(b.Evaluations, b.Retracted)
 	bySize := func(e Evaluation, size float64) int { return cmp.Compare(floats.Norm(e.place, 1), size) }
 	slices.SortStableFunc(earlier, func(e, f Evaluation) int { return bySize(e, floats.Norm(f.place, 1)) })
-	for _, e := range b.unidentified() {
+	for _, e := range entries {
 		size, slack := floats.Norm(e.X, 1), 0.0
-		if digits := slices.Max(list.Map(e.X, countDigits)); fewest <= digits && digits <= most {
+		if precise && digits(e) < mostDigits {
 			slack = size * math.Pow10(1-leastDigits)
 		}
 		first, _ := slices.BinarySearchFunc(earlier, size-slack, bySize)
