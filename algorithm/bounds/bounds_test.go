@@ -22,7 +22,7 @@ func TestOutOfRangeIsNaN(t *testing.T) {
 		bounds.IntervalRankingError(0.05, 1, 2, 0), bounds.IntervalRankingError(0.05, 1, 0, -1),
 		bounds.IndependentOrder(0.05, -1).Upper, bounds.SelectionErrors(3, 2, 0.5), bounds.SelectionErrors(1, 2, 2),
 		bounds.MarcumQ(0, 1, 1), bounds.MarcumQ(1, -1, 1), bounds.MarcumP(1, 1, -1), bounds.MarcumQ(1, 2e4, 2e4),
-		bounds.NoncentralChi{K: 2}.CDF(math.NaN()), bounds.NoncentralChiSquared{K: 2, Lambda: -1}.Prob(-1),
+		bounds.NoncentralChi{K: 2}.CDF(math.NaN()), bounds.NoncentralChi{K: 2, Lambda: -1}.Prob(-1),
 		flat.Acceptance().Lower, flat.Rejection().Upper, flat.Incomparability().Lower, flat.MaxCost(),
 		flat.Progress(bounds.LogGain, bounds.KeepParent).Lower, flat.Chain().Cost(), good.LipschitzEvaluation(0, 0.05),
 		good.Progress(9, bounds.Evaluate).Upper, good.Progress(bounds.LogGain, 9).Upper,
@@ -46,7 +46,9 @@ func TestProgressMatchesTheClosedForm(t *testing.T) {
 		{Dimension: 2, Distance: 500, Sigma: 1}, bounds.ScaledSphere(1000, 1.224, 0), bounds.ScaledSphere(300, 15, 0),
 	} {
 		n, r2, v := float64(s.Dimension), s.Distance*s.Distance, s.Sigma*s.Sigma
-		f := func(k float64) float64 { return bounds.NoncentralChiSquared{K: k, Lambda: r2 / v}.CDF(r2 / v) }
+		f := func(k float64) float64 {
+			return bounds.NoncentralChi{K: k, Lambda: s.Distance / s.Sigma}.CDF(s.Distance / s.Sigma)
+		}
 		want := r2*f(n) - n*v*f(n+2) - r2*f(n+4)
 		assert.InEpsilon(t, want, s.Progress(bounds.FitnessGain, bounds.Evaluate).Upper, 1e-7, "%+v", s)
 	}

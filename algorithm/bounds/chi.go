@@ -26,34 +26,3 @@ func (c NoncentralChi) Prob(t float64) float64 {
 	}
 	return t * poissonGamma{order: order, rate: c.Lambda * c.Lambda / 2, x: t * t / 2}.density()
 }
-
-// NoncentralChiSquared is the law of the square of a [NoncentralChi] variable.
-// Here Lambda is the squared length of the mean, at most 1e8.
-type NoncentralChiSquared struct{ K, Lambda float64 }
-
-func (c NoncentralChiSquared) root() NoncentralChi {
-	return NoncentralChi{K: c.K, Lambda: math.Sqrt(c.Lambda)}
-}
-
-// CDF returns P(X ≤ x).
-func (c NoncentralChiSquared) CDF(x float64) float64 { return c.root().CDF(math.Sqrt(max(x, 0))) }
-
-// Survival returns P(X > x).
-func (c NoncentralChiSquared) Survival(x float64) float64 {
-	return c.root().Survival(math.Sqrt(max(x, 0)))
-}
-
-// Prob returns the density at x.
-func (c NoncentralChiSquared) Prob(x float64) float64 {
-	root := c.root()
-	switch {
-	case !validMarcum(c.K/2, root.Lambda):
-		return math.NaN()
-	case x < 0:
-		return 0
-	case x == 0:
-		return math.Pow(0, c.K/2-1) * math.Exp(-c.Lambda/2) / 2
-	}
-	t := math.Sqrt(x)
-	return root.Prob(t) / (2 * t)
-}

@@ -28,7 +28,7 @@ func TestMarcumRecurrenceInOrder(t *testing.T) {
 	for range 200 {
 		order, a := math.Pow(10, 7.9*random.Float64()-3), math.Pow(10, 5*random.Float64()-2)
 		b := math.Sqrt(a*a+2*order) + 10*random.Float64()
-		step := 2 * bounds.NoncentralChiSquared{K: 2*order + 2, Lambda: a * a}.Prob(b*b)
+		step := bounds.NoncentralChi{K: 2*order + 2, Lambda: a}.Prob(b) / b
 		assert.InEpsilon(t, bounds.MarcumQ(order+1, a, b), bounds.MarcumQ(order, a, b)+step, 1e-9, "M=%v a=%v b=%v", order, a, b)
 	}
 }
@@ -36,10 +36,11 @@ func TestMarcumRecurrenceInOrder(t *testing.T) {
 func TestCentralCaseMatchesGonum(t *testing.T) {
 	for _, k := range []float64{0.3, 1, 2, 7.5, 80} {
 		for _, x := range []float64{0.01, 1, 9, 100} {
-			ours, theirs := bounds.NoncentralChiSquared{K: k}, distuv.ChiSquared{K: k}
-			assert.InEpsilon(t, theirs.CDF(x), ours.CDF(x), 1e-11)
-			assert.InEpsilon(t, theirs.Survival(x), ours.Survival(x), 1e-11)
-			assert.InEpsilon(t, theirs.Prob(x), ours.Prob(x), 1e-11)
+			ours, theirs := bounds.NoncentralChi{K: k}, distuv.ChiSquared{K: k}
+			root := math.Sqrt(x)
+			assert.InEpsilon(t, theirs.CDF(x), ours.CDF(root), 1e-11)
+			assert.InEpsilon(t, theirs.Survival(x), ours.Survival(root), 1e-11)
+			assert.InEpsilon(t, theirs.Prob(x), ours.Prob(root)/(2*root), 1e-11)
 		}
 	}
 }
@@ -58,7 +59,6 @@ func TestEdgesOfTheSupport(t *testing.T) {
 	assert.Zero(t, law.Prob(math.Inf(1)))
 	assert.InEpsilon(t, 2*bounds.NormalPDF(1), law.Prob(0), 1e-14)
 	assert.InEpsilon(t, 2e-200*bounds.NormalPDF(1), law.CDF(1e-200), 1e-12)
-	assert.InEpsilon(t, math.Exp(-1)/2, bounds.NoncentralChiSquared{K: 2, Lambda: 2}.Prob(0), 1e-14)
 }
 
 func BenchmarkMarcumQ(b *testing.B) {
