@@ -68,16 +68,8 @@ func (a Application) New(dimension int, seed uint64) (*Classic, error) {
 	if a < 0 || a >= Applications || dimension < 2 {
 		return nil, fmt.Errorf("there is no %v in %d dimensions", a, dimension)
 	}
-	f, rng := applications[a], rand.New(rand.NewPCG(seed, uint64(a)))
-	space, hidden := make(Space, dimension), make([]float64, dimension)
-	for i := range space {
-		r := f.ranges[i%len(f.ranges)]
-		space[i], hidden[i] = Variable{Min: r[0], Max: r[1]}, r[0]+(r[1]-r[0])*(0.02+0.96*rng.Float64())
-		if a == Boundary && i%2 == 0 {
-			hidden[i] = 0
-		}
-	}
-	design := correlatedDesign(space, rng)
+	f := applications[a]
+	space, hidden, design := a.draw(dimension, seed)
 	want := f.response(hidden, design)
 	values := func(dst, x []float64) []float64 {
 		value := f.loss(f.response(x, design), want)
@@ -89,10 +81,21 @@ func (a Application) New(dimension int, seed uint64) (*Classic, error) {
 		}
 		return append(dst, value)
 	}
-	return &Classic{
-		Ideal: []float64{0}, Nadir: []float64{0}, space: space, values: values,
-		solution: func([]float64) []float64 { return hidden },
-	}, nil
+	return &Classic{Ideal: []float64{0}, Nadir: []float64{0}, space: space, values: values}, nil
+}
+
+// draw returns an instance, whose optimum lies at the hidden parameters.
+func (a Application) draw(dimension int, seed uint64) (space Space, hidden []float64, design [][]float64) {
+	ranges, rng := applications[a].ranges, rand.New(rand.NewPCG(seed, uint64(a)))
+	space, hidden = make(Space, dimension), make([]float64, dimension)
+	for i := range space {
+		r := ranges[i%len(ranges)]
+		space[i], hidden[i] = Variable{Min: r[0], Max: r[1]}, r[0]+(r[1]-r[0])*(0.02+0.96*rng.Float64())
+		if a == Boundary && i%2 == 0 {
+			hidden[i] = 0
+		}
+	}
+	return space, hidden, correlatedDesign(space, rng)
 }
 
 // correlatedDesign draws regressors whose neighbours correlate by 0.8, scaled

@@ -13,8 +13,9 @@ func TestApplicationsAreLeastAtTheirSolution(t *testing.T) {
 		for _, n := range []int{2, 3, 5, 10} {
 			c, err := a.New(n, 7)
 			require.NoError(t, err)
-			require.NoError(t, c.space.Check(c.solution(nil)), a)
-			require.InDelta(t, 0, c.Front(1)[0][0], 1e-12, a)
+			_, solution, _ := a.draw(n, 7)
+			require.NoError(t, c.space.Check(solution), a)
+			require.InDelta(t, 0, c.Values(nil, solution)[0], 1e-12, a)
 			for range 20 {
 				u := make([]float64, n)
 				for i := range u {

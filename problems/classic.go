@@ -23,11 +23,6 @@ type Classic struct {
 
 	space  Space
 	values func(dst, x []float64) []float64
-	// solution maps the unit cube with one side fewer than there are
-	// objectives onto a set that holds all Pareto-optimal points.
-	solution func(position []float64) []float64
-	// optimal tells the Pareto-optimal positions from the rest. Nil means all.
-	optimal func(position float64) bool
 }
 
 // Task implements [Problem].
@@ -44,27 +39,6 @@ func (c *Classic) Evaluate(_ context.Context, x []float64) (Outcome, error) {
 // Values appends the objective values at x to dst.
 func (c *Classic) Values(dst, x []float64) []float64 { return c.values(dst, x) }
 
-// Front returns points of the Pareto front, from a grid with that many steps
-// (at least one) along each of its dimensions.
-func (c *Classic) Front(steps int) [][]float64 {
-	steps = max(steps, 1)
-	var front [][]float64
-	var extend func(position []float64)
-	extend = func(position []float64) {
-		if len(position) == len(c.Ideal)-1 {
-			front = append(front, c.values(nil, c.solution(position)))
-			return
-		}
-		for i := range steps + 1 {
-			if t := float64(i) / float64(steps); c.optimal == nil || c.optimal(t) {
-				extend(append(position, t))
-			}
-		}
-	}
-	extend(nil)
-	return front
-}
-
 const sphereBound = 5
 
 // Sphere returns α·|x − centre|² + β on [−5, 5]^D, the function on which the
@@ -79,8 +53,7 @@ func Sphere(centre []float64, alpha, beta float64) (*Classic, error) {
 	}
 	return &Classic{
 		Ideal: []float64{beta}, Nadir: []float64{beta}, space: space,
-		values:   func(dst, x []float64) []float64 { return append(dst, alpha*squaredDistance(x, centre)+beta) },
-		solution: func([]float64) []float64 { return centre },
+		values: func(dst, x []float64) []float64 { return append(dst, alpha*squaredDistance(x, centre)+beta) },
 	}, nil
 }
 
@@ -95,13 +68,9 @@ func BiSphere(a, b []float64) (*Classic, error) {
 	if gap == 0 {
 		return nil, errors.New("the two spheres need different centres")
 	}
-	direction := floats.SubTo(make([]float64, len(a)), b, a)
 	return &Classic{
 		Ideal: []float64{0, 0}, Nadir: []float64{gap, gap}, Hypervolume: 5.0 / 6, space: space,
 		values: func(dst, x []float64) []float64 { return append(dst, squaredDistance(x, a), squaredDistance(x, b)) },
-		solution: func(t []float64) []float64 {
-			return floats.AddScaledTo(make([]float64, len(a)), a, t[0], direction)
-		},
 	}, nil
 }
 
@@ -111,23 +80,6 @@ func squaredDistance(x, y []float64) float64 {
 		sum += (x[k] - v) * (x[k] - v)
 	}
 	return sum
-}
-
-// padded returns the solutions that follow a position with a constant.
-func padded(dimension int, rest float64) func(position []float64) []float64 {
-	return func(position []float64) []float64 {
-		x := slices.Repeat([]float64{rest}, dimension)
-		copy(x, position)
-		return x
-	}
-}
-
-// record returns whether gain is, at a position, higher than at all its
-// earlier peaks. Where it is not, a disconnected front has a gap.
-func record(gain func(float64) float64, peaks ...float64) func(float64) bool {
-	return func(t float64) bool {
-		return !slices.ContainsFunc(peaks, func(peak float64) bool { return peak < t && gain(t) <= gain(peak) })
-	}
 }
 
 // ripple is Σ (v−centre)² + depth·(1 − cos(frequency·(v−centre))), which has

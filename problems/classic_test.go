@@ -2,8 +2,10 @@ package problems_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -31,13 +33,68 @@ func classics(t *testing.T) map[string]*problems.Classic {
 	return all
 }
 
+// frontOf returns points of the Pareto front of one of the classics, from a grid with
+// that many steps along each of its dimensions.
+func frontOf(name string, c *problems.Classic, steps int) (front [][]float64) {
+	name, _, _ = strings.Cut(name, "/")
+	var extend func(position []float64)
+	extend = func(position []float64) {
+		if len(position) == len(c.Ideal)-1 {
+			front = append(front, c.Values(nil, solution(name, position)))
+			return
+		}
+		for i := range steps + 1 {
+			if t := float64(i) / float64(steps); !inGap(name, t) {
+				extend(append(position, t))
+			}
+		}
+	}
+	extend(nil)
+	return front
+}
+
+// solution maps a position in the unit cube onto a set that holds all Pareto-optimal points.
+func solution(name string, position []float64) []float64 {
+	x := make([]float64, 4)
+	if name >= "dtlz1" && name <= "dtlz5" {
+		x = slices.Repeat([]float64{0.5}, 4)
+	}
+	for i, t := range position {
+		switch name {
+		case "bi-sphere":
+			return []float64{1 - t, 2 - 3*t, 3 - t, 4 - 4*t}
+		case "zdt6":
+			t = (1 - t) * math.Atan(9*math.Pi) / (6 * math.Pi)
+		case "dtlz4":
+			t = math.Pow(t, 0.01)
+		}
+		x[i] = t
+	}
+	return x
+}
+
+// inGap reports whether an earlier piece of a disconnected front dominates a position.
+func inGap(name string, t float64) bool {
+	var gain func(f float64) float64
+	var ends []float64
+	switch name {
+	case "zdt3":
+		gain = func(f float64) float64 { return math.Sqrt(f) + f*math.Sin(10*math.Pi*f) }
+		ends = []float64{0.0830015349, 0.2577623634, 0.4538821041, 0.6525117038, 0.8518328654364138}
+	case "dtlz7":
+		gain = func(f float64) float64 { return f * (1 + math.Sin(3*math.Pi*f)) }
+		ends = []float64{0.2514118361, 0.8594008566447239}
+	}
+	return slices.ContainsFunc(ends, func(end float64) bool { return end < t && gain(t) <= gain(end) })
+}
+
 func TestFrontsFillTheirStatedBoxAndVolume(t *testing.T) {
 	for name, c := range classics(t) {
 		steps, gap := 20000, 2e-4
 		if len(c.Ideal) == 3 {
 			steps, gap = 150, 0.015
 		}
-		front := c.Front(steps)
+		front := frontOf(name, c, steps)
 		volume := archive.Hypervolume(front, c.Nadir)
 		for j := range c.Ideal {
 			width := c.Nadir[j] - c.Ideal[j]
@@ -54,7 +111,7 @@ func TestFrontsFillTheirStatedBoxAndVolume(t *testing.T) {
 func TestNothingDominatesAFront(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for name, c := range classics(t) {
-		front := c.Front(23)
+		front := frontOf(name, c, 23)
 		rivals := slices.Clone(front)
 		for range 200 {
 			u := []float64{random.Float64(), random.Float64(), random.Float64(), random.Float64()}
@@ -74,7 +131,7 @@ func TestSphere(t *testing.T) {
 	c, err := problems.Sphere([]float64{1, -2}, 3, 7)
 	require.NoError(t, err)
 	assert.Equal(t, []float64{3*(4+9) + 7}, c.Values(nil, []float64{3, 1}))
-	assert.Equal(t, [][]float64{{7}}, c.Front(5))
+	assert.Equal(t, []float64{7}, c.Values(nil, []float64{1, -2}))
 	_, err = c.Evaluate(t.Context(), []float64{1})
 	assert.ErrorContains(t, err, "1 values for 2 variables")
 }

@@ -21,7 +21,7 @@ func DTLZ(number, objectives, dimension int) (*Classic, error) {
 	}
 	c := &Classic{
 		Ideal: make([]float64, objectives), Nadir: slices.Repeat([]float64{1}, objectives),
-		space: Cube(dimension, 0, 1), solution: padded(dimension, 0.5),
+		space: Cube(dimension, 0, 1),
 	}
 	switch number {
 	case 1:
@@ -67,16 +67,7 @@ func (c *Classic) sphericalFront(number int) {
 		distance = multimodalDistance
 	case 4:
 		bias = 100
-		solution := c.solution
-		c.solution = func(position []float64) []float64 {
-			x := solution(position)
-			for i, t := range position {
-				x[i] = math.Pow(t, 1/bias)
-			}
-			return x
-		}
 	case 6:
-		c.solution = padded(len(c.space), 0)
 		distance = func(rest []float64) (sum float64) {
 			for _, v := range rest {
 				sum += math.Pow(v, 0.1)
@@ -101,11 +92,11 @@ func (c *Classic) sphericalFront(number int) {
 }
 
 func (c *Classic) disconnectedFront() {
-	// The ends of the two pieces on each axis, and the volume, come from root finding.
+	// The end of the front on each axis, and the volume, come from root finding.
 	const end = 0.8594008566447239
 	gain := func(f float64) float64 { return f * (1 + math.Sin(3*math.Pi*f)) }
 	m := len(c.Ideal)
-	c.solution, c.optimal, c.Hypervolume = padded(len(c.space), 0), record(gain, 0.2514118361, end), 0.3373290098472476
+	c.Hypervolume = 0.3373290098472476
 	c.Nadir = append(slices.Repeat([]float64{end}, m-1), float64(2*m))
 	c.Ideal[m-1] = float64(2*m) - float64(m-1)*gain(end)
 	c.values = func(dst, x []float64) []float64 {

@@ -14,7 +14,7 @@ func ZDT(number, dimension int) (*Classic, error) {
 	}
 	c := &Classic{
 		Ideal: []float64{0, 0}, Nadir: []float64{1, 1}, Hypervolume: 2.0 / 3,
-		space: Cube(dimension, 0, 1), solution: padded(dimension, 0),
+		space: Cube(dimension, 0, 1),
 	}
 	first := func(x float64) float64 { return x }
 	distance := func(rest []float64) float64 { return 1 + 9*mean(rest) }
@@ -26,10 +26,9 @@ func ZDT(number, dimension int) (*Classic, error) {
 	case 2:
 		shape, c.Hypervolume = concave, 1.0/3
 	case 3:
-		// The ends of the front's five pieces, and the area under them, come from root finding.
+		// The end of the front's five pieces, and the area under them, come from root finding.
 		const end = 0.8518328654364138
 		shape = func(f, g float64) float64 { return 1 - math.Sqrt(f/g) - f/g*math.Sin(10*math.Pi*f) }
-		c.optimal = record(func(f float64) float64 { return -shape(f, 1) }, 0.0830015349, 0.2577623634, 0.4538821041, 0.6525117038, end)
 		c.Nadir[0], c.Ideal[1], c.Hypervolume = end, shape(end, 1), 0.517452505136601
 	case 4:
 		c.space = append(c.space[:1], Cube(dimension-1, -5, 5)...)
@@ -37,12 +36,9 @@ func ZDT(number, dimension int) (*Classic, error) {
 	case 6:
 		first = func(x float64) float64 { return 1 - math.Exp(-4*x)*math.Pow(math.Sin(6*math.Pi*x), 6) }
 		distance = func(rest []float64) float64 { return 1 + 9*math.Pow(mean(rest), 0.25) }
-		lowestAt := math.Atan(9*math.Pi) / (6 * math.Pi)
-		lowest := first(lowestAt)
+		lowest := first(math.Atan(9*math.Pi) / (6 * math.Pi))
 		shape, c.Ideal[0], c.Nadir[1] = concave, lowest, concave(lowest, 1)
 		c.Hypervolume = (1 + 2*lowest) / (3 * (1 + lowest))
-		solution := c.solution
-		c.solution = func(t []float64) []float64 { return solution([]float64{lowestAt * (1 - t[0])}) }
 	default:
 		return nil, fmt.Errorf("there is no ZDT%d of real variables: use 1, 2, 3, 4 or 6", number)
 	}
