@@ -124,6 +124,15 @@ func TestALocalRunTakesInWhatWorkersFinished(t *testing.T) {
 	assert.Len(t, s.calls("started"), clusterBudget)
 }
 
+func TestALocalRunAcceptsAFolderThatOthersCanRead(t *testing.T) {
+	s := newSite(t)
+	s.stopAndEdit("--listen :0", "")
+	require.NoError(t, os.Chmod(filepath.Join(s.dir, "study.cluster/secret"), 0o644))
+	assert.Empty(t, s.finish(s.spawn("sapeo run --keep")))
+	assert.Len(t, s.calls("started"), clusterBudget)
+	assert.Equal(t, 2, s.coordinator("--listen :0").status(), "that secret may not guard new work")
+}
+
 func TestClusterTakesTellAndRetract(t *testing.T) {
 	s := newSite(t)
 	coordinator := s.coordinator("--listen :0")

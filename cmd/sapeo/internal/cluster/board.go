@@ -46,22 +46,17 @@ func (t *task) hold(m *member, now time.Time) {
 	t.renewed = now
 }
 
+// release has the job reviewed.
 func (t *task) release() {
 	if t.holder != nil {
 		t.holder.holds--
 		t.holder = nil
+		signal(t.wake)
 	}
 }
 
 func (t *task) answeredBy(m *member) bool {
 	return slices.ContainsFunc(t.heard, func(r Result) bool { return r.Worker.ID == m.ID })
-}
-
-func (t *task) nudge() {
-	select {
-	case t.wake <- struct{}{}:
-	default:
-	}
 }
 
 // board decides who runs which job, and which result counts. It is safe for
@@ -161,7 +156,6 @@ func (b *board) leave(m *member) {
 	for _, t := range b.tasks {
 		if t.holder == m {
 			t.release()
-			t.nudge()
 		}
 	}
 }
@@ -172,7 +166,6 @@ func (b *board) claim(c claim, now time.Time) reply {
 	case c.Release:
 		if t != nil && t.holder == m {
 			t.release()
-			t.nudge()
 		}
 		return reply{Instruction: dropJob}
 	case m.slots == 0 || m.dismissal != nil:
@@ -198,12 +191,12 @@ func (b *board) claim(c claim, now time.Time) reply {
 // forget returns the results that the inbox holds for a job.
 func (b *board) forget(key string) []Result {
 	t := b.task(key)
+	heard := t.heard
+	*t = task{forgotten: true, holder: t.holder, renewed: t.renewed}
 	if t.holder == nil {
 		delete(b.tasks, key)
-	} else {
-		b.tasks[key] = &task{forgotten: true, holder: t.holder, renewed: t.renewed}
 	}
-	return t.heard
+	return heard
 }
 
 // hear takes a result that is in the inbox.
@@ -238,7 +231,7 @@ func (b *board) hear(r Result, now time.Time) {
 	for _, f := range t.failures {
 		b.setAsideIfBroken(f)
 	}
-	t.nudge()
+	signal(t.wake)
 }
 
 // setAsideIfBroken waits for the worker's jobs in hand, which may yet succeed.
@@ -299,7 +292,7 @@ func (b *board) tick(now time.Time) {
 		if t.wake == nil && t.holder == nil && t.heard == nil {
 			delete(b.tasks, key)
 		}
-		t.nudge()
+		signal(t.wake)
 	}
 }
 

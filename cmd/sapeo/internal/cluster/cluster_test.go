@@ -280,6 +280,42 @@ func TestALostQueueEndsTheWait(t *testing.T) {
 	assert.ErrorContains(t, failureOf(t, c, "job"), "lost the queue")
 }
 
+// A cluster that elects a leader drops requests without a word.
+func TestARequestThatGetsNoReplyIsRepeated(t *testing.T) {
+	t.Parallel()
+	c, electing := start(t, configFor(t, embedded)), external(t, server.Options{})
+	js, err := electing.connect(c.secret, func(error) {})
+	require.NoError(t, err)
+	t.Cleanup(js.Conn().Close)
+	var dropNext atomic.Bool
+	_, err = js.Conn().Subscribe("$JS.API.>", func(msg *nats.Msg) {
+		if !dropNext.Swap(false) {
+			_ = msg.Respond(fmt.Appendf(nil, `{"error": {"code": 404, "err_code": %d}}`, jetstream.JSErrCodeStreamNotFound))
+		}
+	})
+	require.NoError(t, err)
+	require.NoError(t, js.Conn().Flush())
+
+	dropNext.Store(true)
+	_, err = join(t, electing, c.secret)
+	assert.ErrorIs(t, err, errNoWork)
+
+	finishing := &Coordinator{link: newLink(js, c.secret), ctx: t.Context()}
+	dropNext.Store(true)
+	assert.NoError(t, finishing.Finish())
+}
+
+func TestALargeJobWaitsForRoomInTheQueue(t *testing.T) {
+	c, large := start(t, configFor(t, embedded)), strings.Repeat("x", jobBytes*2/3)
+	var asking errgroup.Group
+	for job := range 3 {
+		asking.Go(func() error { return failureOf(t, c, fmt.Sprint(job, large)) })
+	}
+	awaitStored(t, c.Endpoint(), c.link, jobs, 1)
+	serve(t, c, 1, answering("done"))
+	assert.NoError(t, asking.Wait())
+}
+
 func TestAnotherProtocolIsRefused(t *testing.T) {
 	c := start(t, configFor(t, embedded))
 	_, err := c.createStreams(t.Context(), manifest{Protocol: protocol + 1, AckWait: time.Second}, jetstream.MemoryStorage)

@@ -155,21 +155,21 @@ func (c *Coordinator) claimFolder(s state) (secret *Secret, resumed bool, err er
 	for _, r := range held {
 		c.board.hear(r, time.Now())
 	}
-	secret, own, err := s.secret()
-	if err == nil && !own {
+	own := s.ownsSecret()
+	if own {
+		secret, err = ReadSecret(s.path("secret"))
+	} else {
 		secret, err = s.newSecret()
 	}
 	if err != nil {
-		return nil, false, err
+		return nil, false, SetupError{err}
 	}
 	return secret, own && !secret.ended(), os.RemoveAll(secret.endedPath())
 }
 
 func (c *Coordinator) connect(s state, secret *Secret) (jetstream.StorageType, error) {
 	storage := jetstream.FileStorage
-	options := []nats.Option{nats.ReconnectHandler(func(*nats.Conn) {
-		c.board.locked(func(now time.Time) { c.board.listening = now })
-	})}
+	var options []nats.Option
 	if c.endpoint.URL == "" {
 		embedded, address, err := s.startServer(c.endpoint.Address, secret)
 		if err != nil {
@@ -227,7 +227,7 @@ func (c *Coordinator) watch(config Config) error {
 
 // inspect looks for results that could not be handed in, and for lost jobs.
 func (c *Coordinator) inspect() error {
-	if err := cmp.Or(c.secret.moveUnsent(c.accept), c.moveResults(c.ctx, c.accept)); err != nil {
+	if err := cmp.Or(c.secret.moveUnsent(c.accept), c.fetchResults(c.ctx, c.accept, true)); err != nil {
 		return err
 	}
 	asked := time.Now()
@@ -261,15 +261,14 @@ func (c *Coordinator) Dismiss(ctx context.Context) error {
 // Finish dismisses the workers, and removes the work from the server. Call it once
 // all results are recorded elsewhere.
 func (c *Coordinator) Finish() error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.ctx), callTimeout)
+	ctx := context.WithoutCancel(c.ctx)
+	briefly, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	// Those who miss this find that the file is there, or the streams are not.
-	_ = c.Dismiss(ctx)
+	_ = c.Dismiss(briefly)
 	_ = os.WriteFile(c.secret.endedPath(), nil, 0o600)
-	ctx, cancel = context.WithTimeout(context.WithoutCancel(c.ctx), setUpTimeout)
-	defer cancel()
-	if err := acrossOutages(ctx, func() error {
-		if err := c.moveResults(ctx, c.inbox.put); err != nil && !errors.Is(err, errNoWork) {
+	if err := acrossOutages(ctx, setUpTimeout, func() error {
+		if err := c.fetchResults(ctx, c.inbox.put, true); err != nil && !errors.Is(err, errNoWork) {
 			return err
 		}
 		return c.deleteStreams(ctx)

@@ -83,7 +83,7 @@ func (c *Coordinator) publish(ctx context.Context, job json.RawMessage) error {
 					c.board.config.Notify(fmt.Sprintf("The server's storage is full, so jobs wait until it has room (%v).", err))
 				})
 			})
-		case transient(err), hasCode(err, streamFull) && int64(len(sealed)) < c.queueBytes/2:
+		case transient(err), hasCode(err, streamFull) && int64(len(sealed))+storeOverhead < c.queueBytes:
 		default:
 			return fmt.Errorf("the server refuses a job of %d bytes: %w", len(sealed), err)
 		}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,20 +21,16 @@ const (
 )
 
 // setUp calls the server until it answers, as a cluster does once it has leaders.
-func (e Endpoint) setUp(ctx context.Context, call func() error) (err error) {
-	for began := time.Now(); ; {
-		switch err = call(); {
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
+func (e Endpoint) setUp(ctx context.Context, call func() error) error {
+	return acrossOutages(ctx, setUpTimeout, func() error {
+		switch err := call(); {
 		case errors.Is(err, nats.ErrNoResponders), hasCode(err, jetstream.JSErrCodeJetStreamNotEnabled, jetstream.JSErrCodeJetStreamNotEnabledForAccount):
 			return SetupError{fmt.Errorf("the server %v does not have JetStream for this login; start it with --jetstream", e)}
-		case err == nil:
-			return nil
-		case !transient(err) || time.Since(began) > setUpTimeout:
+		case err != nil:
 			return fmt.Errorf("preparing the streams on %v: %w", e, err)
 		}
-		pause(ctx, retryPause)
-	}
+		return nil
+	})
 }
 
 // Codes of JetStream's refusals for which the client has no names.
@@ -64,15 +61,21 @@ func transient(err error) bool {
 	return hasCode(err, unavailable, offline) || errors.As(err, new(*net.OpError))
 }
 
-// acrossOutages calls the server until it answers or ctx ends.
-func acrossOutages(ctx context.Context, call func() error) error {
-	for {
-		if err := call(); !transient(err) {
-			return err
+// acrossOutages calls the server until it answers, patience runs out or ctx ends.
+// The calls must have no deadline: the client would wait until then for a lost reply.
+func acrossOutages(ctx context.Context, patience time.Duration, call func() error) error {
+	for began := time.Now(); ; pause(ctx, retryPause) {
+		if err := call(); ctx.Err() != nil || !transient(err) || time.Since(began) > patience {
+			return cmp.Or(context.Cause(ctx), err)
 		}
-		if !pause(ctx, retryPause) {
-			return context.Cause(ctx)
-		}
+	}
+}
+
+// signal leaves a note on a channel of capacity one, unless one is waiting.
+func signal(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
 	}
 }
 

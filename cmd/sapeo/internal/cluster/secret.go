@@ -35,6 +35,10 @@ func ReadSecret(path string) (*Secret, error) {
 	if runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 		return nil, fmt.Errorf("others can read or change the secret %s; restrict it with chmod 600", path)
 	}
+	return parseSecret(path)
+}
+
+func parseSecret(path string) (*Secret, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err

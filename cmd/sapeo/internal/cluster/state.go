@@ -39,18 +39,12 @@ func (s state) place() string {
 	return cmp.Or(resolved, place)
 }
 
-// secret returns nil if there is none yet. It is not the folder's own if the folder
-// was copied or moved: two coordinators that shared one would share their queue.
-func (s state) secret() (secret *Secret, own bool, err error) {
+// ownsSecret is false if there is none yet, or if the folder was copied or moved: two
+// coordinators that shared one would share their queue.
+func (s state) ownsSecret() bool {
 	place, _ := os.ReadFile(s.path("place"))
-	own = string(place) == s.place()
-	switch secret, err = ReadSecret(s.path("secret")); {
-	case err == nil:
-		return secret, own, nil
-	case errors.Is(err, fs.ErrNotExist) || !own:
-		return nil, false, nil
-	}
-	return nil, false, SetupError{err}
+	_, err := os.Stat(s.path("secret"))
+	return err == nil && string(place) == s.place()
 }
 
 func (s state) newSecret() (*Secret, error) {
@@ -60,7 +54,7 @@ func (s state) newSecret() (*Secret, error) {
 		writeNewSecret(s.path("secret")),
 		os.WriteFile(s.path("place"), []byte(s.place()), 0o600),
 	); err != nil {
-		return nil, SetupError{err}
+		return nil, err
 	}
 	return ReadSecret(s.path("secret"))
 }
@@ -82,9 +76,10 @@ func Collect(ctx context.Context, dir string, endpoint Endpoint) (Inbox, error) 
 }
 
 func (s state) collect(ctx context.Context, endpoint Endpoint) error {
-	secret, own, err := s.secret()
-	if secret == nil {
-		return err
+	// Who else can read the secret matters only for new work.
+	secret, err := parseSecret(s.path("secret"))
+	if err != nil {
+		return nil // Without it, no result can be opened.
 	}
 	if err := secret.moveUnsent(s.inbox().put); err != nil || endpoint.URL == "" {
 		return err
@@ -97,13 +92,10 @@ func (s state) collect(ctx context.Context, endpoint Endpoint) error {
 	}
 	defer js.Conn().Close()
 	return endpoint.setUp(ctx, func() error {
-		remove, err := newLink(js, secret).readResults(ctx, s.inbox().put)
-		switch {
-		case errors.Is(err, errNoWork):
-			return nil
-		case err != nil || !own: // The original of a copy needs them as well.
+		// The original of a copied folder needs the results as well.
+		if err := newLink(js, secret).fetchResults(ctx, s.inbox().put, s.ownsSecret()); !errors.Is(err, errNoWork) {
 			return err
 		}
-		return remove()
+		return nil
 	})
 }

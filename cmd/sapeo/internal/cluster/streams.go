@@ -22,16 +22,13 @@ const (
 	// The bytes that the streams reserve, unless the server has fewer to give. A
 	// full stream only makes its senders wait.
 	jobBytes, resultBytes, leastBytes = 250_000, 60_000_000, 500
+	// storeOverhead is more than a stream adds to the size of a message.
+	storeOverhead = 100
 )
 
 // createStreams empties the queue of an earlier coordinator, and keeps the results.
 // It returns what the server has granted for the queue.
 func (l link) createStreams(ctx context.Context, m manifest, storage jetstream.StorageType) (granted jetstream.StreamConfig, err error) {
-	if old, err := l.readManifest(ctx); err == nil && old.Protocol != m.Protocol {
-		if err := l.deleteStreams(ctx); err != nil {
-			return granted, err
-		}
-	}
 	queue, err := l.ensureStream(ctx, jobs, jetstream.StreamConfig{Storage: storage, MaxBytes: jobBytes, Retention: jetstream.WorkQueuePolicy})
 	if err != nil {
 		return granted, err
@@ -97,17 +94,13 @@ func (l link) deleteStreams(ctx context.Context) error {
 	return nil
 }
 
-// readResults passes on the results that wait on the server. The function that it
-// returns removes them there.
-func (l link) readResults(ctx context.Context, keep func(Result) error) (remove func() error, err error) {
+// fetchResults passes on the results that wait on the server, and may remove them there.
+func (l link) fetchResults(ctx context.Context, keep func(Result) error, remove bool) error {
 	stream, err := l.openStream(ctx, results)
-	if err != nil {
-		return nil, err
+	if err != nil || stream.CachedInfo().State.Msgs == 0 {
+		return err
 	}
 	state := stream.CachedInfo().State
-	if state.Msgs == 0 {
-		return func() error { return nil }, nil
-	}
 	for sequence := state.FirstSeq; sequence <= state.LastSeq; sequence++ {
 		var r Result
 		msg, err := stream.GetMsg(ctx, sequence)
@@ -115,17 +108,11 @@ func (l link) readResults(ctx context.Context, keep func(Result) error) (remove 
 			err = keep(r)
 		}
 		if err != nil && !errors.Is(err, jetstream.ErrMsgNotFound) {
-			return nil, err
+			return err
 		}
 	}
-	return func() error { return stream.Purge(ctx, jetstream.WithPurgeSequence(state.LastSeq+1)) }, nil
-}
-
-// moveResults takes the results that wait on the server off it.
-func (l link) moveResults(ctx context.Context, keep func(Result) error) error {
-	remove, err := l.readResults(ctx, keep)
-	if err != nil {
-		return err
+	if !remove {
+		return nil
 	}
-	return remove()
+	return stream.Purge(ctx, jetstream.WithPurgeSequence(state.LastSeq+1))
 }

@@ -67,12 +67,10 @@ func Join(ctx context.Context, endpoint Endpoint, secret *Secret, patience time.
 	w := &Worker{endpoint: endpoint, patience: patience, notify: notify, wake: make(chan struct{}, 1)}
 	var refuse context.CancelCauseFunc
 	w.permitted, refuse = context.WithCancelCause(context.WithoutCancel(ctx))
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no coordinator answered at %v for %v", endpoint, patience))
-	defer cancel()
 	ctx, release := whileAlive(ctx, w.permitted)
 	defer release()
 	waiting := sync.OnceFunc(func() { notify(fmt.Sprintf("Waiting up to %v for a coordinator at %v.", patience, endpoint)) })
-	err := acrossOutages(ctx, func() error {
+	err := acrossOutages(ctx, patience, func() error {
 		js, err := endpoint.connect(secret, refuse, nats.ReconnectHandler(w.reconnected))
 		if err == nil {
 			w.link = newLink(js, secret)
@@ -94,8 +92,10 @@ func Join(ctx context.Context, endpoint Endpoint, secret *Secret, patience time.
 	switch {
 	case errors.Is(err, errNoWork):
 		return nil, SetupError{fmt.Errorf("%w: it has ended or not begun, or the secret is another study's", err)}
+	case transient(err):
+		return nil, fmt.Errorf("no coordinator answered at %v for %v", endpoint, patience)
 	case err != nil:
-		return nil, cmp.Or(context.Cause(ctx), err)
+		return nil, err
 	case w.manifest.Protocol != protocol:
 		w.Close()
 		return nil, SetupError{fmt.Errorf("the coordinator speaks protocol %d and this worker %d; install the same version of sapeo", w.manifest.Protocol, protocol)}
@@ -175,12 +175,7 @@ func (w *Worker) reconnected(*nats.Conn) {
 	w.beatNow()
 }
 
-func (w *Worker) beatNow() {
-	select {
-	case w.wake <- struct{}{}:
-	default:
-	}
-}
+func (w *Worker) beatNow() { signal(w.wake) }
 
 func (w *Worker) beat(ctx context.Context) (reply, error) {
 	b := beat{Worker: w.self, Slots: w.service.Slots}
