@@ -55,6 +55,20 @@ exit 1`)
 	assert.Contains(t, coordinator.output(), "evaluations [1] are retracted")
 }
 
+func TestClusterSetsABrokenWorkerAsideWhileTheGoodAreAway(t *testing.T) {
+	s := newSite(t)
+	s.write("hold", "0.5")
+	s.write("study.toml", strings.Replace(clusterStudy, "workers = 4", "workers = 1", 1))
+	coordinator := s.coordinator("--listen :0")
+	good := s.spawn(coordinator.workerCommand())
+	s.awaitCalls("started", 2)
+	require.NoError(t, good.cmd.Process.Signal(os.Interrupt))
+	require.Zero(t, good.status())
+	assert.Equal(t, 1, s.spawn("env BROKEN=1 "+coordinator.workerCommand()).status())
+	s.release()
+	assert.Empty(t, s.finish(s.spawn(coordinator.workerCommand()), coordinator))
+}
+
 // stopAndEdit lets four jobs finish without their coordinator, and then changes the command.
 func (s site) stopAndEdit(flags, secretFolder string) {
 	coordinator := s.coordinator(flags)

@@ -224,23 +224,23 @@ func (b *board) hear(r Result, now time.Time) {
 	case r.Failure == "":
 		b.succeeded(m, nil)
 	case m.Edition == b.edition: // Otherwise the edit may have mended the cause.
-		m.failedLast = true
+		m.lastFailure = r.Failure
 		t.failures = append(t.failures, failure{r, m, m.successes})
 		t.confirmed = t.confirmed || confirms
 	}
 	for _, f := range t.failures {
-		b.setAsideIfBroken(f)
+		b.setAsideIfBroken(f.by)
 	}
 	signal(t.wake)
 }
 
 // setAsideIfBroken waits for the worker's jobs in hand, which may yet succeed.
-func (b *board) setAsideIfBroken(f failure) {
-	m := f.by
-	if !b.broken(m) || m.holds > 0 || m.dismissal != nil {
+func (b *board) setAsideIfBroken(m *member) {
+	fault := b.fault(m)
+	if fault == "" || m.holds > 0 || m.dismissal != nil {
 		return
 	}
-	b.dismiss(m, setAside, fmt.Sprintf("it failed %d jobs in a row that others then ran well. One of them:\n%s", m.refuted, f.Failure))
+	b.dismiss(m, setAside, fault+". Its last failure:\n"+m.lastFailure)
 	if len(m.stood) > 0 && b.config.Withdraw != nil {
 		b.config.Withdraw(m.stood)
 	}
@@ -259,6 +259,7 @@ func (b *board) review(t *task, now time.Time) (verdict *Result, publish bool) {
 	case len(t.failures) > 0 && b.stands(t, now):
 		last := t.failures[len(t.failures)-1]
 		last.by.stood = append(last.by.stood, Result{Job: last.Job})
+		b.setAsideIfBroken(last.by)
 		return &last.Result, false
 	case t.queued:
 		return nil, false
@@ -283,6 +284,7 @@ func (b *board) tick(now time.Time) {
 		if silent(m.seen) {
 			b.setSlots(m, 0)
 		}
+		b.setAsideIfBroken(m)
 	}
 	for key, t := range b.tasks {
 		if t.holder != nil && silent(t.renewed) {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -11,6 +12,9 @@ const (
 	leastRefuted = 3
 	// maxUntried bounds the runs of a failing job by workers with no result yet.
 	maxUntried = 3
+	// maxUnchecked is how many failures, and no success, make a worker broken that
+	// is left alone by those who succeeded.
+	maxUnchecked = 10
 )
 
 // member is what a coordinator knows of a worker.
@@ -23,8 +27,9 @@ type member struct {
 	holds   int
 	suspect *task
 
-	successes  int
-	failedLast bool
+	successes int
+	// lastFailure is empty unless its last job failed.
+	lastFailure string
 	// Since its last success: how many of its failures others have refuted, and
 	// which were let stand.
 	refuted int
@@ -34,10 +39,10 @@ type member struct {
 }
 
 func (m *member) proven() bool  { return m.successes > 0 }
-func (m *member) untried() bool { return !m.proven() && !m.failedLast }
+func (m *member) untried() bool { return !m.proven() && m.lastFailure == "" }
 
 // healthy reports whether its last job succeeded.
-func (m *member) healthy() bool { return m.proven() && !m.failedLast }
+func (m *member) healthy() bool { return m.proven() && m.lastFailure == "" }
 
 // failure is one worker's failure of a job.
 type failure struct {
@@ -76,7 +81,7 @@ func (r *roster) count() (workers, slots int) {
 func (r *roster) succeeded(m *member, refuted []failure) {
 	r.recovered = max(r.recovered, m.refuted)
 	m.successes++
-	m.failedLast, m.refuted, m.stood = false, 0, nil
+	m.lastFailure, m.refuted, m.stood = "", 0, nil
 	for _, f := range refuted {
 		if f.by.successes == f.successes {
 			f.by.refuted++
@@ -84,16 +89,34 @@ func (r *roster) succeeded(m *member, refuted []failure) {
 	}
 }
 
-// broken allows for the streaks that workers have recovered from, as they do when
-// a program fails at random.
-func (r *roster) broken(m *member) bool { return m.refuted >= leastRefuted+2*r.recovered }
+// fault says why a worker is taken to be broken, if it is. It allows for the streaks
+// that workers have recovered from, as they do when a program fails at random.
+func (r *roster) fault(m *member) string {
+	switch {
+	case m.refuted >= leastRefuted+2*r.recovered:
+		return fmt.Sprintf("it failed %d jobs in a row that others then ran well", m.refuted)
+	case len(m.stood) >= maxUnchecked && m.slots > 0 && !m.proven() && r.provenHaveLeft():
+		return fmt.Sprintf("it failed all of its %d jobs, and the workers that succeeded have left", len(m.stood))
+	}
+	return ""
+}
+
+func (r *roster) provenHaveLeft() (left bool) {
+	for _, m := range r.members {
+		if m.proven() && m.slots > 0 {
+			return false
+		}
+		left = left || m.proven()
+	}
+	return left
+}
 
 // mayRun reports whether a worker's attempt at a job would tell more than its
 // failures so far. Anyone may make the second, but idle workers are often the broken
 // ones, so later attempts need a better record.
 func (r *roster) mayRun(m *member, failures []failure) bool {
 	switch {
-	case m.slots == 0 || m.dismissal != nil || r.broken(m) || failedBy(failures, m):
+	case m.slots == 0 || m.dismissal != nil || r.fault(m) != "" || failedBy(failures, m):
 		return false
 	case len(failures) <= 1 || m.healthy():
 		return true
