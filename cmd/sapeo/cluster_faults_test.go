@@ -197,6 +197,22 @@ func TestClusterRefusesAnOlderScript(t *testing.T) {
 	assert.Empty(t, s.finish(s.spawn(join+" --own-file simulate.sh"), coordinator))
 }
 
+func TestClusterAdmitsANodeAgainWhoseLogHasGrown(t *testing.T) {
+	s := newSite(t)
+	s.release()
+	require.NoError(t, os.Mkdir(filepath.Join(s.dir, "node"), 0o700))
+	for _, folder := range []string{".", "node"} {
+		s.write(folder+"/study.toml", strings.Replace(clusterStudy, `"simulate.sh", "{x}"`, `"-c", "echo {x} | tee -a sim.log"`, 1))
+		s.write(folder+"/sim.log", "from a first try\n")
+	}
+	for _, budget := range []string{"4", "12"} {
+		coordinator := s.coordinator("--listen :0 --budget " + budget)
+		require.Zero(t, s.spawn(strings.TrimSuffix(coordinator.workerCommand(), "study.toml")+"node/study.toml").status())
+		require.Zero(t, coordinator.status())
+	}
+	assert.Empty(t, s.finish())
+}
+
 func TestClusterOnAStrictServer(t *testing.T) {
 	const strict = `jetstream { max_file_store: 100KB, limits { max_request_batch: 1000 } }
 max_payload: 4KB

@@ -131,7 +131,7 @@ func serveStudy(offered work, definition *study.Definition, f workerFlags, serve
 		return err
 	}
 	defer simulator.Close()
-	e := evaluator{definition: definition, simulator: simulator}
+	e := evaluator{definition: definition, simulator: simulator, paths: commandPaths(definition)}
 	return serve(cluster.Service{
 		Slots:  min(runtime.GOMAXPROCS(0), max(definition.Workers, 1)),
 		Handle: e.handle, Offer: offerFiles(definition, f.ownFiles), Audit: simulator.Finish,
@@ -142,6 +142,7 @@ func serveStudy(offered work, definition *study.Definition, f workerFlags, serve
 type evaluator struct {
 	definition *study.Definition
 	simulator  *program.Program
+	paths      map[string]string
 }
 
 func (e evaluator) handle(ctx context.Context, text json.RawMessage) (any, error) {
@@ -149,7 +150,7 @@ func (e evaluator) handle(ctx context.Context, text json.RawMessage) (any, error
 	if err := cmp.Or(json.Unmarshal(text, &job), e.simulator.Task().Space.Check(job.X)); err != nil {
 		return nil, cluster.JobError(err.Error())
 	}
-	began := time.Now()
+	succeeded, began := watchOutputs(outputList(e.definition), e.paths), time.Now()
 	outcome, err := e.simulator.Evaluate(program.WithID(ctx, job.ID), job.X)
 	if errors.As(err, new(*program.SurplusError)) || errors.Is(err, program.ErrCannotStart) {
 		return nil, err
@@ -160,6 +161,7 @@ func (e evaluator) handle(ctx context.Context, text json.RawMessage) (any, error
 	if trial.Failure != "" {
 		return value, cluster.JobError(trial.Failure)
 	}
+	succeeded()
 	outputs := slices.Concat(trial.Objectives, trial.Constraints)
 	for i, name := range e.definition.OutputNames() {
 		value.Outputs[name] = outputs[i]

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
 )
@@ -22,8 +23,22 @@ type commandFiles map[string]commandFile
 
 type commandFile struct {
 	Digest string `json:"digest"`
-	path   string
-	info   os.FileInfo
+	stamp
+}
+
+// stamp changes when a file is written. It is zero if there is no such file.
+type stamp struct {
+	Size int64 `json:"size"`
+	// Modified is in nanoseconds of Unix time.
+	Modified int64 `json:"modified"`
+}
+
+func stampOf(path string) stamp {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return stamp{}
+	}
+	return stamp{info.Size(), info.ModTime().UnixNano()}
 }
 
 var (
@@ -33,19 +48,50 @@ var (
 	redirection = regexp.MustCompile(`>\s*(?:` + shellWord.String() + `)`)
 )
 
-func readCommandFiles(definition *study.Definition) commandFiles {
-	files := commandFiles{}
+// commandPaths returns by name the path of each word of the command, as a shell would
+// find it. Most name no file.
+func commandPaths(definition *study.Definition) map[string]string {
+	paths := map[string]string{}
 	for _, argument := range definition.Command {
 		_, value, _ := strings.Cut(argument, "=")
 		words := shellWord.FindAllString(redirection.ReplaceAllString(argument, " "), -1)
-		for _, word := range append(words, argument, value) {
+		folder, previous := ".", ""
+		for _, word := range slices.Concat([]string{argument, value}, words) {
 			name := filepath.Clean(strings.Trim(word, `"'`))
-			if _, known := files[filepath.ToSlash(name)]; known {
-				continue
+			if !filepath.IsAbs(expand(name)) {
+				name = filepath.Join(folder, expand(name))
 			}
-			if file, ok := readCommandFile(filepath.Dir(definition.Path), name); ok {
-				files[filepath.ToSlash(name)] = file
+			switch path := expand(name); {
+			case previous == "cd":
+				folder = name
+			case !filepath.IsAbs(path):
+				paths[filepath.ToSlash(name)] = filepath.Join(filepath.Dir(definition.Path), path)
+			case previous != "source" && previous != ".": // Otherwise it sets up the machine.
+				paths[filepath.ToSlash(name)] = path
 			}
+			previous = word
+		}
+	}
+	return paths
+}
+
+// expand replaces the variables in a word of a shell line.
+func expand(word string) string {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(word), "~/"); ok {
+		word = "$HOME/" + rest
+	}
+	return os.ExpandEnv(strings.NewReplacer("$PWD", ".", "${PWD}", ".").Replace(word))
+}
+
+func readCommandFiles(definition *study.Definition) commandFiles {
+	files := commandFiles{}
+	folder, _ := filepath.EvalSymlinks(filepath.Dir(definition.Path))
+	for name, path := range commandPaths(definition) {
+		target, _ := filepath.EvalSymlinks(path)
+		within, _ := filepath.Rel(folder, target)
+		linksOut := filepath.IsLocal(name) && !filepath.IsLocal(within) // As a Python environment's interpreter does.
+		if file, ok := readCommandFile(path, linksOut || filepath.IsAbs(expand(name))); ok {
+			files[name] = file
 		}
 	}
 	return files
@@ -53,35 +99,50 @@ func readCommandFiles(definition *study.Definition) commandFiles {
 
 // readCommandFile passes over words that name no readable file, and over installed
 // programs such as /bin/sh, which are built for each machine.
-func readCommandFile(folder, name string) (file commandFile, ok bool) {
-	file.path = name
-	if !filepath.IsAbs(name) {
-		file.path = filepath.Join(folder, name)
-	}
-	info, err := os.Stat(file.path)
+func readCommandFile(path string, elsewhere bool) (file commandFile, ok bool) {
+	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return file, false
 	}
-	opened, err := os.Open(file.path)
+	opened, err := os.Open(path)
 	if err != nil {
 		return file, false
 	}
 	defer opened.Close()
 	content := bufio.NewReader(opened)
 	start, _ := content.Peek(content.Size()) // A shorter file gives what it has.
-	executable := info.Mode()&0o111 != 0 || strings.EqualFold(filepath.Ext(name), ".exe")
-	if compiled := slices.Contains(start, 0); compiled && executable && filepath.IsAbs(name) {
+	executable := info.Mode()&0o111 != 0 || strings.EqualFold(filepath.Ext(path), ".exe")
+	if compiled := slices.Contains(start, 0); compiled && executable && elsewhere {
 		return file, false
 	}
+	file.stamp = stampOf(path)
 	digest := sha256.New()
 	_, err = io.Copy(digest, content)
-	file.Digest, file.info = fmt.Sprintf("%x", digest.Sum(nil)), info
+	file.Digest = fmt.Sprintf("%x", digest.Sum(nil))
 	return file, err == nil
 }
 
-func (f commandFile) changed() bool {
-	now, err := os.Stat(f.path)
-	return err != nil || now.Size() != f.info.Size() || !now.ModTime().Equal(f.info.ModTime())
+// outputList is the file in which workers list, for their successors too, which files
+// of the command the latest evaluation wrote. An edited script thus leaves it again.
+func outputList(definition *study.Definition) string {
+	return filepath.Join(clusterFolder(definition), "written")
+}
+
+// watchOutputs returns the function to call once an evaluation has succeeded.
+func watchOutputs(list string, paths map[string]string) (succeeded func()) {
+	before := map[string]stamp{}
+	for name, path := range paths {
+		before[name] = stampOf(path)
+	}
+	return func() {
+		maps.DeleteFunc(before, func(name string, s stamp) bool { return stampOf(paths[name]) == s })
+		written := strings.Join(slices.Sorted(maps.Keys(before)), "\n")
+		// Without the list a worker is refused, and told of --own-file.
+		if listed, _ := os.ReadFile(list); string(listed) != written {
+			_ = os.MkdirAll(filepath.Dir(list), 0o700)
+			_ = os.WriteFile(list, []byte(written), 0o600)
+		}
+	}
 }
 
 // fileOffer is what a worker shows a coordinator.
@@ -91,36 +152,45 @@ type fileOffer struct {
 	Evaluating bool `json:"evaluating"`
 }
 
-// offerFiles returns a worker's [cluster.Service.Offer], which leaves out its own files.
+// offerFiles returns a worker's [cluster.Service.Offer], which leaves out its own files
+// and the evaluations' outputs.
 func offerFiles(definition *study.Definition, own []string) func() any {
 	var offer fileOffer
 	return func() any {
 		offer.Evaluating = offer.Files != nil
-		// A persistent program goes on with the files as it first read them.
-		if !offer.Evaluating || !definition.Persistent {
-			offer.Files = readCommandFiles(definition)
+		if offer.Evaluating && definition.Persistent {
+			return offer // The program goes on with the files as it first read them.
 		}
-		for _, name := range own {
+		offer.Files = readCommandFiles(definition)
+		written, _ := os.ReadFile(outputList(definition))
+		for _, name := range slices.Concat(own, strings.Split(string(written), "\n")) {
 			delete(offer.Files, filepath.ToSlash(filepath.Clean(name)))
 		}
 		return offer
 	}
 }
 
-// admitFiles returns a coordinator's [cluster.Config.Admit]. A file that changes once
-// evaluations have begun is taken for their output, such as a log, and not compared.
+// clockSkew is how far the clock that dates a worker's files may lag.
+const clockSkew = time.Minute
+
+// admitFiles returns a coordinator's [cluster.Config.Admit]. A file that changes at both
+// ends once evaluations have begun is taken for their output, such as a log.
 func admitFiles(definition *study.Definition) func(json.RawMessage) error {
-	files, evaluating := readCommandFiles(definition), false
+	paths, files, evaluating := commandPaths(definition), readCommandFiles(definition), false
+	changed := func(name string) bool { return stampOf(paths[name]) != files[name].stamp }
+	began := time.Now().Add(-clockSkew).UnixNano()
 	return func(text json.RawMessage) error {
 		var offer fileOffer
 		if err := json.Unmarshal(text, &offer); err != nil {
 			return err
 		}
-		if !evaluating && !offer.Evaluating && slices.ContainsFunc(slices.Collect(maps.Values(files)), commandFile.changed) {
+		if !evaluating && !offer.Evaluating && slices.ContainsFunc(slices.Collect(maps.Keys(files)), changed) {
 			files = readCommandFiles(definition)
 		}
 		for _, name := range slices.Sorted(maps.Keys(offer.Files)) {
-			if own, ok := files[name]; ok && own.Digest != offer.Files[name].Digest && !own.changed() {
+			theirs := offer.Files[name]
+			isOutput := changed(name) && theirs.Modified > began
+			if own, ok := files[name]; ok && own.Digest != theirs.Digest && !isOutput {
 				return fmt.Errorf("its %s differs from the coordinator's; copy that file again, or if the difference is meant, add --own-file %s", name, shellLine(name))
 			}
 		}
