@@ -85,10 +85,11 @@ func (w *Worker) process(ctx context.Context, msg jetstream.Msg) {
 	key := keyOf(w.manifest.Owner, o.Job)
 	switch w.claim(ctx, o.Edition, key, history.NumDelivered) {
 	case proceed:
-		_ = msg.Ack()
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		if _, inHand := w.held.LoadOrStore(key, cancel); !inHand {
+		_, inHand := w.held.LoadOrStore(key, cancel)
+		w.dequeue(ctx, msg)
+		if !inHand {
 			defer w.held.Delete(key)
 			w.run(ctx, o.Job)
 		}
@@ -100,6 +101,18 @@ func (w *Worker) process(ctx context.Context, msg jetstream.Msg) {
 	default:
 		_ = msg.NakWithDelay(min(passDelay*time.Duration(history.NumDelivered), w.heartbeat()))
 	}
+}
+
+// dequeue awaits an existing server's word. If it crashed first, it would offer the
+// job again, perhaps while there is no coordinator to know better.
+func (w *Worker) dequeue(ctx context.Context, msg jetstream.Msg) {
+	if w.endpoint.URL == "" {
+		_ = msg.Ack()
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	_ = msg.DoubleAck(ctx)
 }
 
 // claim goes on without a coordinator, but only with jobs that nobody has had.
