@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/sapeo-go/sapeo/internal/linalg"
 	"github.com/sapeo-go/sapeo/internal/number"
 )
 
@@ -74,13 +75,7 @@ func BiSphere(a, b []float64) (*Classic, error) {
 	}, nil
 }
 
-func squaredDistance(x, y []float64) float64 {
-	var sum float64
-	for k, v := range y {
-		sum += (x[k] - v) * (x[k] - v)
-	}
-	return sum
-}
+func squaredDistance(x, y []float64) float64 { return linalg.SquaredDistance(nil, y, x) }
 
 // ripple is Σ (v−centre)² + depth·(1 − cos(frequency·(v−centre))), which has
 // many local minima and the value 0 at the centre.

@@ -16,6 +16,7 @@ import (
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/bench"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // campaign holds the flags that bench and compare share, and runs what they describe.
@@ -54,7 +55,7 @@ func (c *campaign) settings() (s bench.Settings, err error) {
 	if err := (bbob.ID{Suite: s.Suite, Function: 1, Instance: 1, Dimension: 2}).Validate(); err != nil {
 		return s, usage(err)
 	}
-	for _, list := range []struct {
+	for _, axis := range []struct {
 		flag            string
 		items           []string
 		numbers         *[]int
@@ -64,11 +65,11 @@ func (c *campaign) settings() (s bench.Settings, err error) {
 		{"dimensions", c.dimensions, &s.Dimensions, 2, bbob.MaxDimension},
 		{"instances", c.instances, &s.Instances, 1, s.Suite.Instances()},
 	} {
-		if list.items == nil {
+		if axis.items == nil {
 			continue
 		}
-		if *list.numbers, err = parseRanges(list.items, list.lowest, list.highest); err != nil {
-			return s, usagef("--%s: %w; %s has the %[1]s %[4]d-%[5]d", list.flag, err, s.Suite, list.lowest, list.highest)
+		if *axis.numbers, err = parseRanges(axis.items, axis.lowest, axis.highest); err != nil {
+			return s, usagef("--%s: %w; %s has the %[1]s %[4]d-%[5]d", axis.flag, err, s.Suite, axis.lowest, axis.highest)
 		}
 	}
 	switch {
@@ -156,12 +157,7 @@ func parseRanges(items []string, lowest, highest int) (numbers []int, err error)
 	return numbers, nil
 }
 
-func decimals(numbers []int) (items []string) {
-	for _, n := range numbers {
-		items = append(items, strconv.Itoa(n))
-	}
-	return items
-}
+func decimals(numbers []int) []string { return list.Map(numbers, strconv.Itoa) }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 

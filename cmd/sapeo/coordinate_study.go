@@ -14,6 +14,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/archive/journal"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
 )
@@ -60,12 +61,8 @@ func (c *coordination) recordLate(cmd *cobra.Command, definition *study.Definiti
 	}
 	// An objection must outlast the results that it doubts.
 	slices.SortStableFunc(held, func(a, b cluster.Result) int { return len(b.Job) - len(a.Job) })
-	late := make([]study.Late, len(held))
-	for i, r := range held {
-		late[i] = lateResult(r)
-	}
 	noLock, _ := cmd.Flags().GetBool("no-lock")
-	settled, err := study.RecordLate(definition, study.Options{NoLock: noLock}, late)
+	settled, err := study.RecordLate(definition, study.Options{NoLock: noLock}, list.Map(held, lateResult))
 	if err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/sapeo-go/sapeo/bbob/bench"
 	"github.com/sapeo-go/sapeo/bbob/compare"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/secret"
 	"github.com/sapeo-go/sapeo/problems/program"
 )
@@ -200,10 +201,7 @@ func serveBenchmark(offered work, serve func(cluster.Service) error) error {
 // algorithm's name is its SPEC.
 func rebuild(offered work) (*bench.Benchmark, error) {
 	settings := offered.Settings
-	var specs []string
-	for _, a := range settings.Algorithms {
-		specs = append(specs, a.Name)
-	}
+	specs := list.Map(settings.Algorithms, func(a bench.Algorithm) string { return a.Name })
 	if offered.Command == "compare" {
 		comparison, err := compare.New(compare.Settings{Problems: settings, Specs: specs})
 		if err != nil {

@@ -58,12 +58,14 @@ func (c *Cholesky) Factorize(tolerance float64) (rank int) {
 // LogDet returns the logarithm of the determinant of A, without the rows left out.
 func (c *Cholesky) LogDet() float64 {
 	// Logarithms are dear, so the product runs until it nears the range of float64.
+	const smallest, largest = 1e-100, 1e100
 	sum, product := 0.0, 1.0
 	for _, r := range c.reciprocal {
 		if r == 0 {
 			continue
 		}
-		if product *= r; product > 1e100 || product < 1e-100 {
+		product *= r
+		if product > largest || product < smallest {
 			sum, product = sum+math.Log(product), 1
 		}
 	}

@@ -124,7 +124,8 @@ func Decay(x []float64, scale, c0, c1, c2 float64) {
 	}
 	for i, v := range x {
 		r := math.Sqrt(scale * v)
-		if x[i] = math.Exp(-r); x[i] != 0 {
+		x[i] = math.Exp(-r)
+		if x[i] != 0 {
 			x[i] *= c0 + r*(c1+r*c2)
 		}
 	}

@@ -89,11 +89,11 @@ func closeAndSettle(c *Coordinator) {
 
 // awaitStored returns a stream of an existing server once it holds that many messages.
 func awaitStored(t *testing.T, endpoint Endpoint, l link, kind string, count uint64) (stream jetstream.Stream) {
-	js, err := endpoint.connect(l.secret, func(error) {})
+	l, err := endpoint.connect(l.secret, func(error) {})
 	require.NoError(t, err)
-	t.Cleanup(js.Conn().Close)
+	t.Cleanup(l.Close)
 	require.Eventually(t, func() bool {
-		stream, err = js.Stream(t.Context(), l.stream(kind))
+		stream, err = l.js.Stream(t.Context(), l.stream(kind))
 		return err == nil && stream.CachedInfo().State.Msgs == count
 	}, time.Minute, 10*time.Millisecond)
 	return stream
@@ -284,23 +284,23 @@ func TestALostQueueEndsTheWait(t *testing.T) {
 func TestARequestThatGetsNoReplyIsRepeated(t *testing.T) {
 	t.Parallel()
 	c, electing := start(t, configFor(t, embedded)), external(t, server.Options{})
-	js, err := electing.connect(c.secret, func(error) {})
+	l, err := electing.connect(c.secret, func(error) {})
 	require.NoError(t, err)
-	t.Cleanup(js.Conn().Close)
+	t.Cleanup(l.Close)
 	var dropNext atomic.Bool
-	_, err = js.Conn().Subscribe("$JS.API.>", func(msg *nats.Msg) {
+	_, err = l.js.Conn().Subscribe("$JS.API.>", func(msg *nats.Msg) {
 		if !dropNext.Swap(false) {
 			_ = msg.Respond(fmt.Appendf(nil, `{"error": {"code": 404, "err_code": %d}}`, jetstream.JSErrCodeStreamNotFound))
 		}
 	})
 	require.NoError(t, err)
-	require.NoError(t, js.Conn().Flush())
+	require.NoError(t, l.js.Conn().Flush())
 
 	dropNext.Store(true)
 	_, err = join(t, electing, c.secret)
 	assert.ErrorIs(t, err, errNoWork)
 
-	finishing := &Coordinator{link: newLink(js, c.secret), ctx: t.Context()}
+	finishing := &Coordinator{link: l, ctx: t.Context()}
 	dropNext.Store(true)
 	assert.NoError(t, finishing.Finish())
 }

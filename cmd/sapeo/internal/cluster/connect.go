@@ -61,7 +61,8 @@ func externalLogin(urls string) (options []nats.Option, err error) {
 	}
 	remote := false
 	for server := range strings.SplitSeq(urls, ",") {
-		if server = strings.TrimSpace(server); !strings.Contains(server, "://") {
+		server = strings.TrimSpace(server)
+		if !strings.Contains(server, "://") {
 			server = "nats://" + server
 		}
 		parsed, err := url.Parse(server)
@@ -86,10 +87,10 @@ func externalLogin(urls string) (options []nats.Option, err error) {
 
 // connect returns a connection that mends itself for as long as it is open. A
 // server refuses a subject only after the fact, so that error goes to abort.
-func (e Endpoint) connect(secret *Secret, abort func(error), extra ...nats.Option) (jetstream.JetStream, error) {
+func (e Endpoint) connect(secret *Secret, abort func(error), extra ...nats.Option) (l link, err error) {
 	servers, options, err := e.options(secret)
 	if err != nil {
-		return nil, SetupError{err}
+		return l, SetupError{err}
 	}
 	var askedForCertificate atomic.Bool
 	options = slices.Concat(options, extra, []nats.Option{
@@ -113,15 +114,16 @@ func (e Endpoint) connect(secret *Secret, abort func(error), extra ...nats.Optio
 	}
 	switch {
 	case err == nil:
-		return jetstream.New(conn)
+		js, err := jetstream.New(conn)
+		return link{js, secret}, err
 	case askedForCertificate.Load() && !errors.Is(err, nats.ErrAuthorization):
-		return nil, SetupError{fmt.Errorf("the server %v wants a client certificate that it trusts; name its files in NATS_CERT and NATS_KEY (%w)", e, err)}
+		return l, SetupError{fmt.Errorf("the server %v wants a client certificate that it trusts; name its files in NATS_CERT and NATS_KEY (%w)", e, err)}
 	case errors.As(err, new(x509.UnknownAuthorityError)):
-		return nil, SetupError{fmt.Errorf("connecting to %v: %w; name the authority's file in NATS_CA", e, err)}
+		return l, SetupError{fmt.Errorf("connecting to %v: %w; name the authority's file in NATS_CA", e, err)}
 	case transient(err):
-		return nil, fmt.Errorf("connecting to %v: %w", e, err)
+		return l, fmt.Errorf("connecting to %v: %w", e, err)
 	}
-	return nil, SetupError{fmt.Errorf("connecting to %v: %w", e, err)}
+	return l, SetupError{fmt.Errorf("connecting to %v: %w", e, err)}
 }
 
 // clientCertificate shows the certificate of the environment, if any, to a server

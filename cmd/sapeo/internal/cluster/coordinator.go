@@ -104,9 +104,12 @@ func (c *Coordinator) start(config Config) error {
 	if err != nil {
 		return err
 	}
-	storage, err := c.connect(state(dir), secret)
-	if err != nil {
+	if err := c.connect(state(dir), secret); err != nil {
 		return err
+	}
+	storage := jetstream.FileStorage
+	if c.endpoint.URL == "" {
+		storage = jetstream.MemoryStorage
 	}
 	if err := c.endpoint.setUp(c.ctx, func() error {
 		queue, err := c.createStreams(c.ctx, m, storage)
@@ -167,27 +170,25 @@ func (c *Coordinator) claimFolder(s state) (secret *Secret, resumed bool, err er
 	return secret, own && !secret.ended(), os.RemoveAll(secret.endedPath())
 }
 
-func (c *Coordinator) connect(s state, secret *Secret) (jetstream.StorageType, error) {
-	storage := jetstream.FileStorage
+func (c *Coordinator) connect(s state, secret *Secret) (err error) {
 	var options []nats.Option
 	if c.endpoint.URL == "" {
 		embedded, address, err := s.startServer(c.endpoint.Address, secret)
 		if err != nil {
-			return storage, err
+			return err
 		}
 		c.cleanup = append(c.cleanup, embedded.Shutdown)
-		c.endpoint.Address, storage = address, jetstream.MemoryStorage
+		c.endpoint.Address = address
 		options = append(options, nats.InProcessServer(embedded), func(o *nats.Options) error {
 			o.Secure, o.TLSConfig, o.SkipHostLookup = false, nil, true // This connection never leaves the process.
 			return nil
 		})
 	}
-	js, err := c.endpoint.connect(secret, c.abort, options...)
+	c.link, err = c.endpoint.connect(secret, c.abort, options...)
 	if err == nil {
-		c.cleanup = append(c.cleanup, js.Conn().Close)
-		c.link = newLink(js, secret)
+		c.cleanup = append(c.cleanup, c.link.Close)
 	}
-	return storage, err
+	return err
 }
 
 // Endpoint returns where workers find the server.

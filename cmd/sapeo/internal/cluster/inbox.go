@@ -61,7 +61,8 @@ func writeDurably(path string, content []byte) error {
 		return err
 	}
 	_, err = draft.Write(content)
-	if err = cmp.Or(err, draft.Sync(), draft.Close()); err == nil {
+	err = cmp.Or(err, draft.Sync(), draft.Close())
+	if err == nil {
 		err = os.Rename(draft.Name(), path)
 	}
 	if err != nil {

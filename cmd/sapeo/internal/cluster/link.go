@@ -17,16 +17,13 @@ const callTimeout = 5 * time.Second
 type link struct {
 	js     jetstream.JetStream
 	secret *Secret
-	// name keeps secrets apart on a server.
-	name string
 }
 
-func newLink(js jetstream.JetStream, secret *Secret) link {
-	return link{js: js, secret: secret, name: secret.label("streams")}
-}
+// Close ends the connection.
+func (l link) Close() { l.js.Conn().Close() }
 
-func (l link) stream(kind string) string  { return "sapeo_" + l.name + "_" + kind }
-func (l link) subject(kind string) string { return "sapeo." + l.name + "." + kind }
+func (l link) stream(kind string) string  { return "sapeo_" + l.secret.label + "_" + kind }
+func (l link) subject(kind string) string { return "sapeo." + l.secret.label + "." + kind }
 
 // store returns once the stream of that kind holds the message.
 func (l link) store(ctx context.Context, kind string, sealed []byte) error {

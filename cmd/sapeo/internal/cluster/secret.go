@@ -18,12 +18,16 @@ import (
 	"strings"
 )
 
+const secretBytes = 32
+
 // Secret is shared by a coordinator and its workers. Each key is derived from
 // it for one purpose, and it never travels itself.
 type Secret struct {
 	path  string
-	bytes [32]byte
+	bytes [secretBytes]byte
 	box   cipher.AEAD
+	// label keeps secrets apart on a server, and means nothing to others there.
+	label string
 }
 
 // ReadSecret refuses a file that others than its owner can reach.
@@ -49,6 +53,7 @@ func parseSecret(path string) (*Secret, error) {
 		return nil, fmt.Errorf("%s does not hold a secret; copy the coordinator's file", path)
 	}
 	copy(s.bytes[:], decoded)
+	s.label = fmt.Sprintf("%.12x", s.derive("label streams"))
 	block, err := aes.NewCipher(s.derive("messages"))
 	if err != nil {
 		return nil, err
@@ -57,23 +62,11 @@ func parseSecret(path string) (*Secret, error) {
 	return s, err
 }
 
-func writeNewSecret(path string) error {
-	var s Secret
-	rand.Read(s.bytes[:])
-	return os.WriteFile(path, fmt.Appendf(nil, "%x\n", s.bytes), 0o600)
-}
-
-// Path returns the secret's file.
-func (s *Secret) Path() string { return s.path }
-
 func (s *Secret) derive(purpose string) []byte {
 	mac := hmac.New(sha256.New, s.bytes[:])
 	mac.Write([]byte(purpose))
 	return mac.Sum(nil)
 }
-
-// label gives a name that is stable, but means nothing to a stranger.
-func (s *Secret) label(of string) string { return fmt.Sprintf("%.12x", s.derive("label "+of)) }
 
 func (s *Secret) token() string { return hex.EncodeToString(s.derive("token")) }
 

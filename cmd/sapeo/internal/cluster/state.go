@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -48,10 +49,12 @@ func (s state) ownsSecret() bool {
 }
 
 func (s state) newSecret() (*Secret, error) {
+	var bytes [secretBytes]byte
+	rand.Read(bytes[:])
 	if err := errors.Join(
 		os.RemoveAll(s.path("secret")),
 		os.WriteFile(s.path(".gitignore"), []byte("*\n"), 0o600),
-		writeNewSecret(s.path("secret")),
+		os.WriteFile(s.path("secret"), fmt.Appendf(nil, "%x\n", bytes), 0o600),
 		os.WriteFile(s.path("place"), []byte(s.place()), 0o600),
 	); err != nil {
 		return nil, err
@@ -86,14 +89,14 @@ func (s state) collect(ctx context.Context, endpoint Endpoint) error {
 	}
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	js, err := endpoint.connect(secret, abort)
+	l, err := endpoint.connect(secret, abort)
 	if err != nil {
 		return err
 	}
-	defer js.Conn().Close()
+	defer l.Close()
 	return endpoint.setUp(ctx, func() error {
 		// The original of a copied folder needs the results as well.
-		if err := newLink(js, secret).fetchResults(ctx, s.inbox().put, s.ownsSecret()); !errors.Is(err, errNoWork) {
+		if err := l.fetchResults(ctx, s.inbox().put, s.ownsSecret()); !errors.Is(err, errNoWork) {
 			return err
 		}
 		return nil

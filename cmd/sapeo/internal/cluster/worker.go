@@ -70,10 +70,9 @@ func Join(ctx context.Context, endpoint Endpoint, secret *Secret, patience time.
 	ctx, release := whileAlive(ctx, w.permitted)
 	defer release()
 	waiting := sync.OnceFunc(func() { notify(fmt.Sprintf("Waiting up to %v for a coordinator at %v.", patience, endpoint)) })
-	err := acrossOutages(ctx, patience, func() error {
-		js, err := endpoint.connect(secret, refuse, nats.ReconnectHandler(w.reconnected))
+	err := acrossOutages(ctx, patience, func() (err error) {
+		w.link, err = endpoint.connect(secret, refuse, nats.ReconnectHandler(w.reconnected))
 		if err == nil {
-			w.link = newLink(js, secret)
 			if w.manifest, err = w.readManifest(ctx); err != nil {
 				w.Close()
 			}
@@ -110,9 +109,6 @@ func (w *Worker) Name() string { return w.self.Name }
 
 // Work returns the coordinator's [Config.Work].
 func (w *Worker) Work() json.RawMessage { return w.manifest.Work }
-
-// Close ends the connection.
-func (w *Worker) Close() { w.js.Conn().Close() }
 
 // Serve runs jobs, and returns [ErrEnded] once all is done. When ctx ends, the jobs
 // under way go back to the queue.
