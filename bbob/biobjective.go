@@ -13,7 +13,7 @@ const basicPairs, pairInstances = 55, 15
 // pairs holds the bi-objective functions: each two of ten basic ones and then,
 // in the extension, the other pairs within each group, leaving out f16.
 var pairs = func() (pairs []family) {
-	single := singles()
+	single := singles(nil)
 	basic := []int{1, 2, 6, 8, 13, 14, 15, 17, 20, 21}
 	for i, a := range basic {
 		for _, b := range basic[i:] {
@@ -34,10 +34,10 @@ var pairs = func() (pairs []family) {
 
 func pair(a, b family) family {
 	parts := slices.Concat(a.parts, b.parts)
-	return family{a.name + " / " + b.name, a.group + "_" + b.group, 2, parts, func(id ID) (*Problem, error) {
+	return family{name: a.name + " / " + b.name, group: a.group + "_" + b.group, objectives: 2, parts: parts, build: func(id ID) (*Problem, error) {
 		instances := pairedInstances(id.Instance)
 		f, g := newFunction(parts[0], instances[0], id.Dimension), newFunction(parts[1], instances[1], id.Dimension)
-		p := boxed(id, f, g)
+		p := inBox(id, f, g)
 		p.Nadir = []float64{f.Value(g.optimum), g.Value(f.optimum)}
 		p.Reference, _ = referenceHypervolume(id)
 		return p, nil

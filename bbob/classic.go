@@ -16,7 +16,7 @@ func classics() (list []family) {
 			if err != nil {
 				return nil, err
 			}
-			return &Problem{ID: id, Ideal: c.Ideal, Nadir: c.Nadir, Reference: c.Hypervolume, space: c.Task().Space, values: c.Values}, nil
+			return &Problem{ID: id, Ideal: c.Ideal, Nadir: c.Nadir, Reference: c.Hypervolume, task: c.Task(), values: c.Values}, nil
 		}})
 	}
 	add("sphere", "sphere", 1, func(id ID) (*problems.Classic, error) { return problems.Sphere(centre(id, 0), 1, 0) })
@@ -36,5 +36,5 @@ func classics() (list []family) {
 }
 
 func centre(id ID, offset int64) []float64 {
-	return shift(10000*int64(id.Instance)+offset, id.Dimension)
+	return shift(10000*int64(id.Instance)+offset, id.Dimension, usualReach)
 }

@@ -15,8 +15,11 @@ import (
 func assertAgrees(t *testing.T, id ID, want, got []float64) {
 	t.Helper()
 	require.Len(t, got, len(want))
-	for j, part := range id.Parts() {
-		tolerance := max(1e-10, map[int]float64{16: 1e-8, 17: 1e-8, 18: 1e-8, 19: 1e-7, 23: 1e-8}[part.Function])
+	for j := range want {
+		tolerance := 1e-8
+		if parts := id.Parts(); parts != nil {
+			tolerance = max(1e-10, map[int]float64{16: 1e-8, 17: 1e-8, 18: 1e-8, 19: 1e-7, 23: 1e-8}[parts[j].Function])
+		}
 		if want[j] != got[j] {
 			require.InDelta(t, want[j], got[j], tolerance*max(1, math.Abs(want[j])), "%v", id)
 		}
@@ -39,6 +42,40 @@ func TestValuesMatchCOCO(t *testing.T) {
 		for _, row := range reference.Table(t, "coco", file) {
 			p = problemOf(t, p, suite, row)
 			assertAgrees(t, p.ID, row.Floats("f", "f1", "f2"), p.Values(nil, row.Floats("x")))
+		}
+	}
+}
+
+func TestFurtherSuitesMatchCOCO(t *testing.T) {
+	for _, suite := range []Suite{Boxed, Noisy, LargeScale, MixedInteger, Constrained} {
+		t.Run(string(suite), func(t *testing.T) {
+			var p *Problem
+			for _, row := range reference.Table(t, "coco", string(suite)+"-values.csv.gz") {
+				last := p
+				p = problemOf(t, p, suite, row)
+				if p != last && suite == Constrained {
+					assertAgrees(t, p.ID, row.Floats("x"), p.Task().Start)
+				}
+				assertAgrees(t, p.ID, row.Floats("values"), p.Values(nil, row.Floats("x")))
+				assertAgrees(t, p.ID, row.Floats("fopt"), p.Ideal)
+			}
+		})
+	}
+}
+
+func TestNoiseMatchesCOCO(t *testing.T) {
+	var p *Problem
+	for _, row := range reference.Table(t, "coco", "sample-logs", "bbob-noisy-points.csv") {
+		next := problemOf(t, p, Noisy, row)
+		if p != nil {
+			next.noise = p.noise // COCO's counters run on from problem to problem.
+		}
+		p = next
+		outcome, values, err := p.Measure(row.Floats("x"))
+		require.NoError(t, err)
+		assertAgrees(t, p.ID, row.Floats("noise_free"), values)
+		if values[0]-p.Ideal[0] > 1e-3 { // Below that, uniform noise magnifies rounding.
+			assert.InEpsilon(t, row.Float("f"), outcome.Objectives[0], 1e-7, "%v", p.ID)
 		}
 	}
 }

@@ -15,58 +15,66 @@ const Bound = 5.0
 // Function is one instance of one of the 24 bbob functions. It is safe for
 // concurrent use.
 type Function struct {
-	name         string
-	optimum      []float64
-	optimalValue float64
-	formula      formula
-	scratch      sync.Pool // of *[]float64, twice the dimension long
+	name           string
+	optimum        []float64
+	optimalValue   float64
+	formula        formula
+	scale, penalty float64   // the weights of the formula and of leaving the box
+	boxed          bool      // infinite outside the box
+	scratch        sync.Pool // of *[]float64, twice the dimension long
 }
 
-// formula returns f(x) − f(optimum). It may overwrite y and z, which are as
-// long as x.
+// formula returns f(x) − f(optimum), without the penalty. It may overwrite y
+// and z, which are as long as x.
 type formula func(x, y, z []float64) float64
 
 var definitions = [...]struct {
 	name  string
 	build func(*instance) formula
+	// In the large-scale variant these permutations surround the rotations, and
+	// a normalised function is scaled down as the dimension grows.
+	shuffles   shuffles
+	normalised bool
 }{
-	{"sphere", sphere},
-	{"separable ellipsoid", separableEllipsoid},
-	{"separable Rastrigin", separableRastrigin},
-	{"Büche–Rastrigin", bucheRastrigin},
-	{"linear slope", linearSlope},
-	{"attractive sector", attractiveSector},
-	{"step ellipsoid", stepEllipsoid},
-	{"Rosenbrock", rosenbrock},
-	{"rotated Rosenbrock", rotatedRosenbrock},
-	{"ellipsoid", ellipsoid},
-	{"discus", discus},
-	{"bent cigar", bentCigar},
-	{"sharp ridge", sharpRidge},
-	{"different powers", differentPowers},
-	{"Rastrigin", rastrigin},
-	{"Weierstrass", weierstrass},
-	{"Schaffers F7", schaffers(10)},
-	{"ill-conditioned Schaffers F7", schaffers(1000)},
-	{"Griewank–Rosenbrock", griewankRosenbrock},
-	{"Schwefel", schwefel},
-	{"Gallagher 101 peaks", gallagher(101, math.Sqrt(1000), 5)},
-	{"Gallagher 21 peaks", gallagher(21, 1000, 4.9)},
-	{"Katsuura", katsuura},
-	{"Lunacek bi-Rastrigin", lunacek},
+	{"sphere", sphere, shuffles{}, true},
+	{"separable ellipsoid", separableEllipsoid, shuffles{}, true},
+	{"separable Rastrigin", separableRastrigin, shuffles{}, true},
+	{"Büche–Rastrigin", bucheRastrigin, shuffles{}, true},
+	{"linear slope", linearSlope, shuffles{}, true},
+	{"attractive sector", attractiveSector, shuffles{4, 2}, false},
+	{"step ellipsoid", stepEllipsoid, shuffles{4, 2}, true},
+	{"Rosenbrock", rosenbrock, shuffles{}, true},
+	{"rotated Rosenbrock", rotatedRosenbrock, shuffles{0, 2}, true},
+	{"ellipsoid", ellipsoid, shuffles{2, 0}, true},
+	{"discus", discus, shuffles{2, 0}, true},
+	{"bent cigar", bentCigar, shuffles{2, 0}, true},
+	{"sharp ridge", sharpRidge, shuffles{3, 5}, true},
+	{"different powers", differentPowers, shuffles{2, 0}, true},
+	{"Rastrigin", rastrigin, shuffles{3, 5}, true},
+	{"Weierstrass", weierstrass, shuffles{5, 3}, false},
+	{"Schaffers F7", schaffers(10), shuffles{5, 3}, false},
+	{"ill-conditioned Schaffers F7", schaffers(1000), shuffles{5, 3}, false},
+	{"Griewank–Rosenbrock", griewankRosenbrock, shuffles{0, 2}, false},
+	{"Schwefel", schwefel, shuffles{}, false},
+	{"Gallagher 101 peaks", gallagher(101, math.Sqrt(1000), 5), shuffles{}, false},
+	{"Gallagher 21 peaks", gallagher(21, 1000, 4.9), shuffles{}, false},
+	{"Katsuura", katsuura, shuffles{5, 3}, false},
+	{"Lunacek bi-Rastrigin", lunacek, shuffles{5, 3}, true},
 }
 
-// singles returns the functions of the bbob suite.
-func singles() (list []family) {
-	groups := [...]string{"1-separable", "2-moderate", "3-ill-conditioned", "4-multi-modal", "5-weakly-structured"}
-	build := func(id ID) (*Problem, error) {
-		return boxed(id, newFunction(id.Function, id.Instance, id.Dimension)), nil
-	}
+var groups = [...]string{"1-separable", "2-moderate", "3-ill-conditioned", "4-multi-modal", "5-weakly-structured"}
+
+// singles returns the 24 functions, as problems that build makes.
+func singles(build func(ID) (*Problem, error)) (list []family) {
 	for i, definition := range definitions {
 		group, _ := slices.BinarySearch([]int{5, 9, 14, 19, 24}, i+1)
-		list = append(list, family{definition.name, groups[group], 1, []int{i + 1}, build})
+		list = append(list, family{name: definition.name, group: groups[group], objectives: 1, parts: []int{i + 1}, build: build})
 	}
 	return list
+}
+
+func (v variant) problem(id ID) (*Problem, error) {
+	return inBox(id, v.function(id.Function, id.Instance, id.Dimension)), nil
 }
 
 // NewFunction returns function 1 to 24, in any instance from 1 and any
@@ -79,14 +87,27 @@ func NewFunction(function, instance, dimension int) (*Function, error) {
 }
 
 func newFunction(function, number, dimension int) *Function {
-	seed := int64(function) + 10000*int64(number)
+	return variant{}.function(function, number, dimension)
+}
+
+func seedOf(function, instance int) int64 {
 	if function == 4 || function == 18 {
-		seed-- // These vary the function before them, and share its instances.
+		function-- // These vary the function before them, and share its instances.
 	}
-	in := &instance{seed: seed, dimension: dimension, optimum: shift(seed, dimension)}
-	definition := definitions[function-1]
-	f := &Function{name: definition.name, optimalValue: optimalValue(seed), formula: definition.build(in)}
+	return int64(function) + 10000*int64(instance)
+}
+
+func (v variant) function(function, number, dimension int) *Function {
+	definition, in := definitions[function-1], newInstance(v, seedOf(function, number), dimension)
+	in.shuffles = definition.shuffles
+	f := &Function{name: definition.name, optimalValue: optimalValue(in.seed), formula: definition.build(in), scale: 1, boxed: v.boxed}
 	f.optimum = in.optimum
+	if definition.normalised {
+		f.scale = in.normalisation()
+	}
+	if !v.noisy { // There the penalty comes on top of the noise.
+		f.penalty = in.penalty
+	}
 	f.scratch.New = func() any { return new(make([]float64, 2*dimension)) }
 	return f
 }
@@ -106,78 +127,17 @@ func (f *Function) Value(x []float64) float64 {
 	if len(x) != len(f.optimum) {
 		panic("bbob: point has the wrong dimension")
 	}
-	if slices.ContainsFunc(x, func(v float64) bool { return math.IsInf(v, 0) }) {
+	if slices.ContainsFunc(x, func(v float64) bool { return math.IsInf(v, 0) || f.boxed && math.Abs(v) > Bound }) {
 		return math.Inf(1)
 	}
 	if floats.HasNaN(x) {
 		return math.NaN()
 	}
 	scratch := f.scratch.Get().(*[]float64)
-	value := f.formula(x, (*scratch)[:len(x)], (*scratch)[len(x):])
+	value := f.scale * f.formula(x, (*scratch)[:len(x)], (*scratch)[len(x):])
 	f.scratch.Put(scratch)
+	if f.penalty > 0 {
+		value += f.penalty * penalty(x)
+	}
 	return value + f.optimalValue
-}
-
-// instance draws the random parts of a function. A function that places its
-// optimum by a rule of its own overwrites the default.
-type instance struct {
-	seed      int64
-	dimension int
-	optimum   []float64
-}
-
-const secondSeed = 1_000_000
-
-func (in *instance) r() matrix { return rotation(in.seed+secondSeed, in.dimension) }
-func (in *instance) q() matrix { return rotation(in.seed, in.dimension) }
-
-// centre sets dst to x − optimum.
-func (in *instance) centre(dst, x []float64) []float64 {
-	for k, v := range in.optimum {
-		dst[k] = x[k] - v
-	}
-	return dst
-}
-
-// powers returns weights that rise geometrically from 1 to last.
-func (in *instance) powers(last float64) []float64 {
-	weights := make([]float64, in.dimension)
-	for k := range weights {
-		weights[k] = math.Pow(last, ramp(k, in.dimension))
-	}
-	return weights
-}
-
-// lambda returns the diagonal of Λ^α.
-func (in *instance) lambda(alpha float64) []float64 { return in.powers(math.Sqrt(alpha)) }
-
-// conditioned returns R·Λ^α·Q.
-func (in *instance) conditioned(alpha float64) matrix {
-	d := in.dimension
-	r, scaled := in.r(), in.q().scaleRows(in.lambda(alpha))
-	product := make(matrix, d*d)
-	for i := range d {
-		for k := range d {
-			floats.AddScaled(product[i*d:][:d], r[i*d+k], scaled[k*d:][:d])
-		}
-	}
-	return product
-}
-
-// gamma keeps Rosenbrock's valley within the box in high dimensions.
-func (in *instance) gamma() float64 { return max(1, math.Sqrt(float64(in.dimension))/8) }
-
-// placeBySigns puts the optimum at ±size, negative where draws are below threshold.
-func (in *instance) placeBySigns(size float64, draws []float64, threshold float64) {
-	for k, draw := range draws {
-		in.optimum[k] = math.Copysign(size, draw-threshold)
-	}
-}
-
-// mirror sets dst to 2x, with signs that move the optimum to the positive orthant.
-func (in *instance) mirror(dst, x []float64) []float64 {
-	for k, v := range in.optimum {
-		dst[k] = math.Copysign(2, v) * x[k]
-	}
-	return dst
 }

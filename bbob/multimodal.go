@@ -18,6 +18,7 @@ func bucheRastrigin(in *instance) formula {
 	for k := 0; k < in.dimension; k += 2 {
 		in.optimum[k] = math.Abs(in.optimum[k])
 	}
+	in.penalty = 100
 	lambda := in.lambda(10)
 	return func(x, y, _ []float64) float64 {
 		floats.Mul(oscillate(in.centre(y, x)), lambda)
@@ -26,28 +27,29 @@ func bucheRastrigin(in *instance) formula {
 				y[k] *= 10
 			}
 		}
-		return ripples(y) + sumOfSquares(y) + 100*penalty(x)
+		return ripples(y) + sumOfSquares(y)
 	}
 }
 
 func rastrigin(in *instance) formula {
-	r, m := in.r(), in.conditioned(10)
+	r, transform := in.r(), in.conditioned(10)
 	return func(x, y, z []float64) float64 {
-		m.apply(y, skew(oscillate(r.apply(z, in.centre(y, x))), 0.2))
+		transform(y, skew(oscillate(r.apply(z, in.centre(y, x))), 0.2))
 		return ripples(y) + sumOfSquares(y)
 	}
 }
 
 func weierstrass(in *instance) formula {
-	r, m, d := in.r(), in.conditioned(0.01), float64(in.dimension)
+	r, transform, d := in.r(), in.conditioned(0.01), float64(in.dimension)
+	in.penalty = 10 / d
 	lowest := weierstrassSeries(0)
 	return func(x, y, z []float64) float64 {
 		var sum float64
-		for _, v := range m.apply(y, oscillate(r.apply(z, in.centre(y, x)))) {
+		for _, v := range transform(y, oscillate(r.apply(z, in.centre(y, x)))) {
 			sum += weierstrassSeries(v)
 		}
 		excess := sum/d - lowest
-		return 10*excess*excess*excess + 10/d*penalty(x)
+		return 10 * excess * excess * excess
 	}
 }
 
@@ -69,6 +71,7 @@ func weierstrassSeries(v float64) float64 {
 func schaffers(condition float64) func(*instance) formula {
 	return func(in *instance) formula {
 		r, scaled := in.r(), in.q().scaleRows(in.lambda(condition))
+		in.penalty = 10
 		return func(x, y, z []float64) float64 {
 			scaled.apply(y, skew(r.apply(z, in.centre(y, x)), 0.5))
 			var sum float64
@@ -79,20 +82,23 @@ func schaffers(condition float64) func(*instance) formula {
 				}
 				sum += math.Sqrt(math.Sqrt(q)) * (1 + square(math.Sin(50*math.Pow(q, 0.1))))
 			}
-			return square(sum/float64(len(y)-1)) + 10*penalty(x)
+			return square(sum / float64(len(y)-1))
 		}
 	}
 }
 
 func griewankRosenbrock(in *instance) formula {
-	transform := rosenbrockRotation(in)
+	transform, height := rosenbrockRotation(in), 10.0
+	if in.noisy {
+		height = 1
+	}
 	return func(x, _, z []float64) float64 {
 		var sum float64
 		for k, next := range transform(z, x)[1:] {
 			rho := valley(z[k], next)
 			sum += rho/4000 - math.Cos(rho)
 		}
-		return 10 + 10*sum/float64(len(z)-1)
+		return height + height*sum/float64(len(z)-1)
 	}
 }
 
@@ -124,6 +130,7 @@ type peak struct {
 func gallagher(count int, globalCondition, spread float64) func(*instance) formula {
 	return func(in *instance) formula {
 		q := in.q()
+		in.penalty = 1
 		peaks := drawPeaks(in, q, count, globalCondition, spread)
 		return func(x, y, _ []float64) float64 {
 			q.apply(y, x)
@@ -136,7 +143,7 @@ func gallagher(count int, globalCondition, spread float64) func(*instance) formu
 				}
 				highest = max(highest, level)
 			}
-			return square(oscillation(10-math.Exp(highest))) + penalty(x)
+			return square(oscillation(10 - math.Exp(highest)))
 		}
 	}
 }
@@ -148,7 +155,7 @@ func drawPeaks(in *instance, q matrix, count int, globalCondition, spread float6
 	for i, u := range centres {
 		centres[i] = spread * (2*u - 1)
 	}
-	floats.Scale(0.8, centres[:d])
+	floats.Scale(in.reach()/Bound, centres[:d])
 	copy(in.optimum, centres)
 	peaks := make([]peak, count)
 	for p := range peaks {
@@ -173,11 +180,12 @@ func order(values []float64) []int {
 }
 
 func katsuura(in *instance) formula {
-	m, d := in.conditioned(100), float64(in.dimension)
+	transform, d := in.conditioned(100), float64(in.dimension)
+	in.penalty = 1
 	exponent := 10 / math.Pow(d, 1.2)
 	return func(x, y, z []float64) float64 {
 		var logProduct float64
-		for k, v := range m.apply(z, in.centre(y, x)) {
+		for k, v := range transform(z, in.centre(y, x)) {
 			sum, weight := 0.0, 1.0
 			for range 32 {
 				v, weight = 2*v, weight/2
@@ -185,14 +193,15 @@ func katsuura(in *instance) formula {
 			}
 			logProduct += math.Log(1 + float64(k+1)*sum)
 		}
-		return 10/(d*d)*(math.Exp(exponent*logProduct)-1) + penalty(x)
+		return 10 / (d * d) * (math.Exp(exponent*logProduct) - 1)
 	}
 }
 
 func lunacek(in *instance) formula {
 	const nearCentre = 2.5
 	in.placeBySigns(nearCentre/2, gaussians(in.seed, in.dimension), 0)
-	m, d := in.conditioned(100), float64(in.dimension)
+	transform, d := in.conditioned(100), float64(in.dimension)
+	in.penalty = 1e4
 	flatness := 1 - 1/(2*math.Sqrt(d+20)-8.2)
 	farCentre := -math.Sqrt((nearCentre*nearCentre - 1) / flatness)
 	return func(x, y, z []float64) float64 {
@@ -201,6 +210,7 @@ func lunacek(in *instance) formula {
 			far += square(v - farCentre)
 			y[k] = v - nearCentre
 		}
-		return min(sumOfSquares(y), d+flatness*far) + ripples(m.apply(z, y)) + 1e4*penalty(x)
+		funnel := min(sumOfSquares(y), d+flatness*far)
+		return funnel + ripples(transform(z, y))
 	}
 }

@@ -3,6 +3,7 @@ package bbob
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/sapeo-go/sapeo/problems"
@@ -12,15 +13,20 @@ import (
 // safe for concurrent use.
 type Problem struct {
 	ID ID
-	// Ideal holds the lowest value of each objective. With several, Nadir
+	// Ideal holds the lowest feasible value of each objective. With several, Nadir
 	// holds the highest on the Pareto front; the two scale the hypervolume.
 	Ideal, Nadir []float64
 	// Reference is the best known hypervolume, or COCO's placeholder 1 where
 	// none is known.
 	Reference float64
 
-	space  problems.Space
+	task   problems.Task
 	values func(dst, x []float64) []float64
+	// physical marks a design: it has no values outside its space, only feasible
+	// points count, and Δ is relative.
+	physical bool
+	noise    *noise
+	disturb  func(draws *noise, x []float64, value float64) float64
 }
 
 // New returns the problem, or an error that says which ones exist.
@@ -31,9 +37,9 @@ func New(id ID) (*Problem, error) {
 	return id.family().build(id)
 }
 
-// boxed returns the problem of minimising the functions in [-Bound, Bound]^D.
-func boxed(id ID, functions ...*Function) *Problem {
-	p := &Problem{ID: id, space: problems.Cube(id.Dimension, -Bound, Bound)}
+// inBox returns the problem of minimising the functions in [-Bound, Bound]^D.
+func inBox(id ID, functions ...*Function) *Problem {
+	p := &Problem{ID: id, task: problems.Task{Space: problems.Cube(id.Dimension, -Bound, Bound)}}
 	for _, f := range functions {
 		p.Ideal = append(p.Ideal, f.optimalValue)
 	}
@@ -46,20 +52,74 @@ func boxed(id ID, functions ...*Function) *Problem {
 	return p
 }
 
-// Task implements [problems.Problem]. It gives away only the search box and the
-// number of objectives.
+// Seeded returns the same problem with noise of its own, which the seed decides.
+// The noise of a new problem is that of a new COCO process.
+func (p *Problem) Seeded(seed uint64) *Problem {
+	seeded := *p
+	seeded.noise = seededNoise(seed)
+	return &seeded
+}
+
+// Task implements [problems.Problem]. It gives away only the variables, the
+// numbers of objectives and constraints, whether there is noise and, in
+// bbob-constrained, COCO's feasible initial solution.
 func (p *Problem) Task() problems.Task {
-	return problems.Task{Space: slices.Clone(p.space), Objectives: len(p.Ideal)}
+	return problems.Task{
+		Space: slices.Clone(p.task.Space), Objectives: len(p.Ideal), Constraints: p.task.Constraints,
+		Noisy: p.disturb != nil, Start: slices.Clone(p.task.Start),
+	}
 }
 
 // Evaluate implements [problems.Problem].
 func (p *Problem) Evaluate(_ context.Context, x []float64) (problems.Outcome, error) {
-	if len(x) != p.ID.Dimension {
-		return problems.Outcome{}, fmt.Errorf("%v cannot be evaluated at a point with %d coordinates", p.ID, len(x))
-	}
-	return problems.Outcome{Objectives: p.values(make([]float64, 0, len(p.Ideal)), x)}, nil
+	outcome, _, err := p.Measure(x)
+	return outcome, err
 }
 
-// Values appends the objective values at x to dst. It panics if x has the
-// wrong length.
+// Measure returns what an optimiser receives at x, and the [Problem.Values] by
+// which it is scored.
+func (p *Problem) Measure(x []float64) (outcome problems.Outcome, values []float64, err error) {
+	if len(x) != p.ID.Dimension {
+		return outcome, nil, fmt.Errorf("%v cannot be evaluated at a point with %d coordinates", p.ID, len(x))
+	}
+	if p.physical {
+		if err := p.task.Space.Check(x); err != nil {
+			return outcome, nil, err
+		}
+	}
+	values = p.values(nil, x)
+	outcome.Objectives = slices.Clone(values[:len(p.Ideal)])
+	outcome.Constraints = append(outcome.Constraints, values[len(p.Ideal):]...)
+	if p.disturb != nil {
+		outcome.Objectives[0] = p.disturb(p.noise, x, values[0])
+	}
+	return outcome, values, nil
+}
+
+// Values appends to dst the objectives at x, without noise, and then the
+// constraints. They are NaN outside the space of an engineering design. It
+// panics if x has the wrong length.
 func (p *Problem) Values(dst, x []float64) []float64 { return p.values(dst, x) }
+
+// Merit ranks the [Problem.Values] of a problem with one objective. It is the
+// objective, but no less than the ideal, plus all violations of constraints. For
+// an infeasible engineering design it is +Inf.
+func (p *Problem) Merit(values []float64) float64 {
+	var violation float64
+	for _, g := range values[1:] {
+		violation += max(g, 0)
+	}
+	if p.physical && violation != 0 {
+		return math.Inf(1)
+	}
+	return max(values[0], p.Ideal[0]) + violation
+}
+
+// delta returns how far values are from the ideal, with one objective.
+func (p *Problem) delta(values []float64) float64 {
+	delta := p.Merit(values) - p.Ideal[0]
+	if p.physical {
+		return delta / math.Abs(p.Ideal[0])
+	}
+	return delta
+}

@@ -1,10 +1,6 @@
 package bbob
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/floats"
-)
+import "math"
 
 // uniforms returns the first n numbers of COCO's stream for a seed: the
 // Park–Miller generator behind a shuffle table.
@@ -33,45 +29,30 @@ func uniforms(seed int64, n int) []float64 {
 	return u
 }
 
+func uniform(seed int64) float64 { return uniforms(seed, 1)[0] }
+
+func boxMuller(u, v float64) float64 { return math.Sqrt(-2*math.Log(u)) * math.Cos(2*math.Pi*v) }
+
 // gaussians applies the Box–Muller transform to the two halves of a stream,
 // so a longer vector does not start with a shorter one.
 func gaussians(seed int64, n int) []float64 {
 	u := uniforms(seed, 2*n)
 	for i := range n {
-		u[i] = math.Sqrt(-2*math.Log(u[i])) * math.Cos(2*math.Pi*u[n+i])
+		u[i] = boxMuller(u[i], u[n+i])
 	}
 	return u[:n]
 }
 
-// shift returns a point on a grid in [-4, 4)^d with no zero coordinate.
-func shift(seed int64, d int) []float64 {
+// shift returns a point on a grid in [-reach, reach)^d with no zero coordinate.
+func shift(seed int64, d int, reach float64) []float64 {
 	x := uniforms(seed, d)
 	for k, u := range x {
-		x[k] = 8*math.Floor(1e4*u)/1e4 - 4
+		x[k] = 2*reach*math.Floor(1e4*u)/1e4 - reach
 		if x[k] == 0 {
 			x[k] = -1e-5
 		}
 	}
 	return x
-}
-
-// rotation orthonormalises Gaussian columns by modified Gram–Schmidt.
-func rotation(seed int64, d int) matrix {
-	g := gaussians(seed, d*d)
-	m := make(matrix, d*d)
-	for j := range d {
-		column := g[j*d : (j+1)*d]
-		for i := range j {
-			finished := g[i*d : (i+1)*d]
-			floats.AddScaled(column, -floats.Dot(column, finished), finished)
-		}
-		length := math.Sqrt(floats.Dot(column, column))
-		for i := range column {
-			column[i] /= length
-			m[i*d+j] = column[i]
-		}
-	}
-	return m
 }
 
 // optimalValue is a Cauchy variate, rounded to two decimals and clipped.

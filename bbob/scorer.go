@@ -1,6 +1,7 @@
 package bbob
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -13,6 +14,13 @@ func Targets(objectives int) []float64 {
 		return decades(nil, 1, 2, -8, 5)
 	}
 	return decades(append(decades(nil, 1, 0, -5, 10), 0), -1, -5, -4, 5)
+}
+
+// Targets returns the problem's targets for Δ: the usual [Targets], which in
+// the suites with constraints end at 10⁻⁶.
+func (id ID) Targets() []float64 {
+	targets := Targets(id.Objectives())
+	return targets[:cmp.Or(id.Suite.row().targets, len(targets))]
 }
 
 // decades appends sign·10^e for e from first to last, in equal steps.
@@ -28,9 +36,9 @@ func decades(dst []float64, sign float64, first, last, perDecade int) []float64 
 }
 
 // Scorer follows one run and records when it reaches each target. It measures
-// Δ: with one objective the best value less the optimal one, with several the
-// reference hypervolume less that of all points so far. It is not safe for
-// concurrent use.
+// Δ: with one objective the best [Problem.Merit] less the optimal value, as a
+// share of that value for an engineering design; with several the reference
+// hypervolume less that of all points so far. It is not safe for concurrent use.
 type Scorer struct {
 	problem *Problem
 	targets []float64
@@ -46,19 +54,18 @@ type Scorer struct {
 func (p *Problem) NewScorer() *Scorer {
 	s := &Scorer{problem: p, delta: math.Inf(1), front: newIndicator(p.Ideal, p.Nadir)}
 	if p.ID.Scored() {
-		s.targets = Targets(len(p.Ideal))
+		s.targets = p.ID.Targets()
 		s.hits = make([]int, len(s.targets))
 	}
 	return s
 }
 
-// Observe counts one evaluation with these objective values. It reports
+// Observe counts one evaluation with these [Problem.Values]. It reports
 // whether the point is the best so far or, with several objectives, non-dominated.
 func (s *Scorer) Observe(values ...float64) (improved bool) {
 	s.evaluations++
 	if len(s.problem.Ideal) == 1 {
-		delta := max(values[0]-s.problem.Ideal[0], 0)
-		if delta < s.delta {
+		if delta := s.problem.delta(values); delta < s.delta {
 			s.delta, improved = delta, true
 		}
 	} else if s.front.add(values) {
@@ -76,7 +83,7 @@ func (s *Scorer) Evaluations() int { return s.evaluations }
 // Delta returns the current Δ, which is +Inf before the first finite value.
 func (s *Scorer) Delta() float64 { return s.delta }
 
-// Hits returns, for each of the [Targets], the evaluation (from 1) that first
+// Hits returns, for each of [ID.Targets], the evaluation (from 1) that first
 // reached it, or 0. It is nil if the problem is not [ID.Scored].
 func (s *Scorer) Hits() []int { return slices.Clone(s.hits) }
 

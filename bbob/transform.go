@@ -2,30 +2,6 @@ package bbob
 
 import "math"
 
-// matrix is square and stored by rows. At these sizes a plain loop is faster
-// than a call to BLAS.
-type matrix []float64
-
-// apply sets dst to m·x and returns it. The two must not overlap.
-func (m matrix) apply(dst, x []float64) []float64 {
-	for i := range dst {
-		var sum float64
-		for k, entry := range m[i*len(x):][:len(x)] {
-			sum += entry * x[k]
-		}
-		dst[i] = sum
-	}
-	return dst
-}
-
-// scaleRows turns m into diag(scales)·m.
-func (m matrix) scaleRows(scales []float64) matrix {
-	for i := range m {
-		m[i] *= scales[i/len(scales)]
-	}
-	return m
-}
-
 // roundHalfUp differs from [math.Round] at negative halves.
 func roundHalfUp(v float64) float64 { return math.Floor(v + 0.5) }
 
@@ -55,12 +31,18 @@ func oscillate(z []float64) []float64 {
 	return z
 }
 
-// skew applies T_asy^β, which stretches positive coordinates, in place.
+// asymmetry stretches a positive number, the more the larger beta is.
+func asymmetry(v, beta float64) float64 {
+	if v > 0 {
+		return v * math.Exp(beta*math.Sqrt(v)*math.Log(v))
+	}
+	return v
+}
+
+// skew applies T_asy^β in place.
 func skew(z []float64, beta float64) []float64 {
 	for k, v := range z {
-		if v > 0 {
-			z[k] = v * math.Exp(beta*ramp(k, len(z))*math.Sqrt(v)*math.Log(v))
-		}
+		z[k] = asymmetry(v, beta*ramp(k, len(z)))
 	}
 	return z
 }

@@ -2,6 +2,7 @@ package bbob
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -28,22 +29,27 @@ func linearSlope(in *instance) formula {
 }
 
 func attractiveSector(in *instance) formula {
-	m := in.conditioned(10)
+	transform, normalisation := in.conditioned(10), in.normalisation()
 	return func(x, y, z []float64) float64 {
-		for k, v := range m.apply(z, in.centre(y, x)) {
+		for k, v := range transform(z, in.centre(y, x)) {
 			if v*in.optimum[k] > 0 {
 				z[k] *= 100
 			}
 		}
-		return math.Pow(oscillation(sumOfSquares(z)), 0.9)
+		return math.Pow(oscillation(normalisation*sumOfSquares(z)), 0.9)
 	}
 }
 
 func stepEllipsoid(in *instance) formula {
 	r, scaled, weights := in.r(), in.q().scaleRows(in.lambda(10)), in.powers(100)
+	in.penalty = 1
+	tilt := 1e-4
+	if in.largeScale {
+		tilt *= float64(in.dimension)
+	}
 	return func(x, y, z []float64) float64 {
 		scaled.apply(z, in.centre(y, x))
-		slope := 1e-4 * math.Abs(z[0])
+		slope := tilt * math.Abs(z[0])
 		for k, v := range z {
 			if math.Abs(v) > 0.5 {
 				z[k] = roundHalfUp(v)
@@ -51,7 +57,7 @@ func stepEllipsoid(in *instance) formula {
 				z[k] = roundHalfUp(10*v) / 10
 			}
 		}
-		return 0.1*max(slope, weightedSquares(weights, r.apply(y, z))) + penalty(x)
+		return 0.1 * max(slope, weightedSquares(weights, r.apply(y, z)))
 	}
 }
 
@@ -67,6 +73,14 @@ func rosenbrock(in *instance) formula {
 }
 
 func rotatedRosenbrock(in *instance) formula {
+	if in.largeScale {
+		floats.Scale(0.75, in.optimum)
+		q := in.q()
+		return func(x, y, z []float64) float64 {
+			floats.AddConst(1, q.apply(z, in.centre(y, x)))
+			return valleys(z)
+		}
+	}
 	transform := rosenbrockRotation(in)
 	return func(x, _, z []float64) float64 { return valleys(transform(z, x)) }
 }
@@ -74,11 +88,8 @@ func rotatedRosenbrock(in *instance) formula {
 // rosenbrockRotation returns the map x ↦ γQx + ½, and places the optimum
 // where that is 1.
 func rosenbrockRotation(in *instance) func(dst, x []float64) []float64 {
-	q, gamma, d := in.q(), in.gamma(), in.dimension
-	clear(in.optimum)
-	for i := range d {
-		floats.AddScaled(in.optimum, 0.5/gamma, q[i*d:][:d])
-	}
+	q, gamma := in.q(), in.gamma()
+	in.optimum = q.transposedTimes(slices.Repeat([]float64{0.5 / gamma}, in.dimension))
 	return func(dst, x []float64) []float64 {
 		for k, v := range q.apply(dst, x) {
 			dst[k] = gamma*v + 0.5
@@ -97,33 +108,36 @@ func valleys(z []float64) float64 {
 
 func ellipsoid(in *instance) formula {
 	r, weights := in.r(), in.powers(1e6)
+	if in.noisy {
+		weights = in.powers(1e4)
+	}
 	return func(x, y, z []float64) float64 {
 		return weightedSquares(weights, oscillate(r.apply(z, in.centre(y, x))))
 	}
 }
 
 func discus(in *instance) formula {
-	r := in.r()
+	r, axes := in.r(), in.blocks()
 	return func(x, y, z []float64) float64 {
 		oscillate(r.apply(z, in.centre(y, x)))
-		return 1e6*square(z[0]) + sumOfSquares(z[1:])
+		return 1e6*sumOfSquares(z[:axes]) + sumOfSquares(z[axes:])
 	}
 }
 
 func bentCigar(in *instance) formula {
-	in.optimum = shift(in.seed+secondSeed, in.dimension)
-	r := in.r()
+	in.optimum = in.shift(secondSeed)
+	r, axes := in.r(), in.blocks()
 	return func(x, y, z []float64) float64 {
 		r.apply(y, skew(r.apply(z, in.centre(y, x)), 0.5))
-		return square(y[0]) + 1e6*sumOfSquares(y[1:])
+		return sumOfSquares(y[:axes]) + 1e6*sumOfSquares(y[axes:])
 	}
 }
 
 func sharpRidge(in *instance) formula {
-	m := in.conditioned(10)
+	transform, axes := in.conditioned(10), in.blocks()
 	return func(x, y, z []float64) float64 {
-		m.apply(z, in.centre(y, x))
-		return square(z[0]) + 100*math.Sqrt(sumOfSquares(z[1:]))
+		transform(z, in.centre(y, x))
+		return sumOfSquares(z[:axes]) + 100*math.Sqrt(sumOfSquares(z[axes:]))
 	}
 }
 
