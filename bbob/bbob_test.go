@@ -49,6 +49,9 @@ func TestUnknownProblemsSayWhatIsValid(t *testing.T) {
 		{BiobjectiveExtended, 93, 1, 2}: "1-92",
 		{Biobjective, 1, 16, 2}:         "1-15",
 		{Single, 1, 0, 2}:               "instance 0",
+		{Noisy, 1, 1, 2}:                "101-130",
+		{MixedInteger, 1, 1, 7}:         "multiples of 5",
+		{Constrained, 1, 1, 41}:         "2-40",
 		{Classic, 1, 1, 1}:              "2-4096",
 	} {
 		_, err := New(id)

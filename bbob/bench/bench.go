@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // Benchmark is a checked set of runs.
@@ -40,6 +41,7 @@ func New(settings Settings) (*Benchmark, error) {
 	if err := s.validate(); err != nil {
 		return nil, err
 	}
+	s.Functions = slices.DeleteFunc(s.Functions, func(function int) bool { return len(s.dimensionsOf(function)) == 0 })
 	b := &Benchmark{settings: s}
 	for _, a := range s.Algorithms {
 		functions, refusals := s.accepted(a)
@@ -48,7 +50,7 @@ func New(settings Settings) (*Benchmark, error) {
 		}
 		b.skipped = append(b.skipped, refusals...)
 		for _, dimension := range s.Dimensions {
-			for _, function := range functions {
+			for _, function := range list.Filter(functions, func(function int) bool { return s.has(function, dimension) }) {
 				for _, instance := range s.Instances {
 					b.jobs = append(b.jobs, Job{a.Name, s.id(function, instance, dimension)})
 				}
@@ -77,7 +79,7 @@ func (s Settings) accepted(a Algorithm) (functions []int, refusals []error) {
 }
 
 func (s Settings) try(a Algorithm, function int) error {
-	for _, dimension := range s.Dimensions {
+	for _, dimension := range s.dimensionsOf(function) {
 		problem, err := bbob.New(s.id(function, s.Instances[0], dimension))
 		if err == nil {
 			_, _, err = s.start(a, problem)

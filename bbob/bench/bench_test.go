@@ -85,7 +85,7 @@ func assertFolderAgrees(t *testing.T, b *Benchmark, dir string, records []Record
 	}
 	for _, r := range records {
 		assert.Equal(t, r.Evaluations, logged[r.job()].Evaluations)
-		assert.Equal(t, r.Hits, logged[r.job()].Hits(bbob.Targets(r.Objectives())))
+		assert.Equal(t, r.Hits, logged[r.job()].Hits(r.Targets()))
 		assert.Equal(t, b.settings.Budget*r.Dimension, r.Budget)
 		delete(logged, r.job())
 	}
@@ -107,6 +107,60 @@ func TestResultsDependOnNeitherJobsNorNames(t *testing.T) {
 			assert.Equal(t, r.Hits, records[12+i].Hits)
 		}
 	}
+}
+
+// The default optimiser reacts to every value, so its runs show whether the noise repeats.
+func TestFurtherSuitesRepeatWhateverTheJobs(t *testing.T) {
+	for suite, dimension := range map[bbob.Suite]int{
+		bbob.Boxed: 2, bbob.Noisy: 2, bbob.LargeScale: 2, bbob.MixedInteger: 5, bbob.Constrained: 2, bbob.Engineering: 4,
+	} {
+		b, serial, parallel := mustNew(t, Settings{
+			Suite: suite, Functions: suite.Numbers()[:8], Dimensions: []int{dimension}, Instances: []int{1, 2}, Budget: 8,
+			Algorithms: FromCatalog(catalog.New(), "sapeo"),
+		}), t.TempDir(), t.TempDir()
+		records, err := b.Run(t.Context(), serial, Options{Jobs: 1})
+		require.NoError(t, err)
+		_, err = b.Run(t.Context(), parallel, Options{Jobs: 8})
+		require.NoError(t, err)
+		assertFolderAgrees(t, b, serial, records)
+		assert.Equal(t, contents(t, serial), contents(t, parallel), suite)
+	}
+}
+
+// listener always asks for the origin, and passes on what it is told.
+type listener func(algorithm.Trial)
+
+func (listener) Ask() (algorithm.Request, error) { return algorithm.Request{X: []float64{0, 0}}, nil }
+func (l listener) Tell(t algorithm.Trial) error  { l(t); return nil }
+
+func TestNoiseFollowsTheSeedAndIsNotScored(t *testing.T) {
+	hear := func(seed uint64) (heard []float64, log string) {
+		b := mustNew(t, Settings{Suite: bbob.Noisy, Functions: []int{107}, Budget: 2, Seed: seed, Algorithms: []Algorithm{{
+			Name: "a", New: func(problems.Task, uint64) (algorithm.Optimizer, error) {
+				return listener(func(trial algorithm.Trial) { heard = append(heard, trial.Objectives...) }), nil
+			},
+		}}})
+		result, err := b.Execute(t.Context(), b.Jobs()[0])
+		require.NoError(t, err)
+		return heard, result.Log.ByEvaluation
+	}
+	first, firstLog := hear(1)
+	again, _ := hear(1)
+	other, otherLog := hear(2)
+	assert.Equal(t, first, again)
+	assert.NotEqual(t, first[0], first[1])
+	assert.NotEqual(t, first, other)
+	assert.Equal(t, firstLog, otherLog)
+}
+
+func TestDesignsRunInTheirOwnDimensions(t *testing.T) {
+	settings := Settings{Suite: bbob.Engineering, Instances: []int{1}, Algorithms: []Algorithm{{Name: "a", New: sampler}}}
+	assert.Len(t, mustNew(t, settings).Jobs(), 16)
+	settings.Dimensions = []int{2}
+	assert.Equal(t, []int{1, 12}, mustNew(t, settings).Settings().Functions)
+	settings.Functions = []int{2}
+	_, err := New(settings)
+	assert.ErrorContains(t, err, "(spring) has dimension 3, not 2")
 }
 
 func TestAnInterruptedBenchmarkContinues(t *testing.T) {

@@ -21,7 +21,7 @@ type Record struct {
 	// Budget is the evaluations allowed, and Evaluations those made.
 	Budget      int `json:"budget"`
 	Evaluations int `json:"evaluations"`
-	// Hits holds the runtime for each of [bbob.Targets], or 0 for never. It is
+	// Hits holds the runtime for each of [bbob.ID.Targets], or 0 for never. It is
 	// nil where the problem is not [bbob.ID.Scored].
 	Hits []int `json:"hits"`
 	// CPUSeconds is the processor time of the run's own thread. It includes
@@ -51,7 +51,7 @@ func (b *Benchmark) Failed(job Job, reason error) Result {
 		Stop: algorithm.Failed, Failure: reason.Error(),
 	}
 	if job.Scored() {
-		record.Hits = make([]int, len(bbob.Targets(job.Objectives())))
+		record.Hits = make([]int, len(job.Targets()))
 	}
 	return Result{record, cocolog.Log{ID: job.ID}}
 }
@@ -62,7 +62,7 @@ func (b *Benchmark) Execute(ctx context.Context, job Job) (Result, error) {
 	s := b.settings
 	i := slices.IndexFunc(s.Algorithms, func(a Algorithm) bool { return a.Name == job.Algorithm })
 	if i < 0 || job.Suite != s.Suite || !slices.Contains(s.Functions, job.Function) ||
-		!slices.Contains(s.Dimensions, job.Dimension) || !slices.Contains(s.Instances, job.Instance) {
+		!slices.Contains(s.dimensionsOf(job.Function), job.Dimension) || !slices.Contains(s.Instances, job.Instance) {
 		return Result{}, fmt.Errorf("%s on %v is not part of this benchmark", job.Algorithm, job.ID)
 	}
 	problem, err := bbob.New(job.ID)
@@ -77,7 +77,7 @@ func (b *Benchmark) Execute(ctx context.Context, job Job) (Result, error) {
 	recorder := cocolog.NewRecorder(problem)
 	optimizer, findings, err := s.start(s.Algorithms[i], problem)
 	if err == nil {
-		record.Stop, err = optimize(ctx, problem, optimizer, recorder, record.Budget)
+		record.Stop, err = optimize(ctx, problem.Seeded(s.seedFor(job.ID)), optimizer, recorder, record.Budget)
 	}
 	if err == nil && findings != nil {
 		record.Extra, err = findings()
@@ -95,9 +95,10 @@ func (b *Benchmark) Execute(ctx context.Context, job Job) (Result, error) {
 
 func optimize(ctx context.Context, problem *bbob.Problem, optimizer algorithm.Optimizer, recorder *cocolog.Recorder, budget int) (algorithm.Reason, error) {
 	var misuse error
-	observed := problems.New(problem.Task(), func(ctx context.Context, x []float64) (outcome problems.Outcome, _ error) {
-		if outcome, misuse = problem.Evaluate(ctx, x); misuse == nil {
-			recorder.Observe(x, outcome.Objectives)
+	observed := problems.New(problem.Task(), func(_ context.Context, x []float64) (outcome problems.Outcome, _ error) {
+		var values []float64
+		if outcome, values, misuse = problem.Measure(x); misuse == nil {
+			recorder.Observe(x, values)
 		}
 		return outcome, misuse
 	})

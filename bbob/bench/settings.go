@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -23,19 +24,20 @@ const DefaultBudget = 50
 type Settings struct {
 	// Suite is bbob if empty.
 	Suite bbob.Suite `json:"suite"`
-	// Functions are all of the suite if empty, Dimensions 2 and 5, and
-	// Instances 1 to 5.
+	// Functions are all of the suite if empty, Dimensions their
+	// [bbob.Suite.UsualDimensions], and Instances 1 to 5. An engineering design
+	// runs only if its own dimension is among them.
 	Functions  []int `json:"functions"`
 	Dimensions []int `json:"dimensions"`
 	Instances  []int `json:"instances"`
 	// Budget is the evaluations a run may make, divided by its dimension. Zero means
 	// [DefaultBudget].
 	Budget int `json:"budget"`
-	// Seed and the problem decide a run's seed, which is thus the same for
-	// every algorithm.
+	// Seed and the problem decide a run's seed and its noise, which are thus the
+	// same for every algorithm.
 	Seed uint64 `json:"seed"`
-	// Bound makes the search box [−Bound, Bound]^D. Zero means 5. The classic
-	// problems have boxes of their own.
+	// Bound makes the search box [−Bound, Bound]^D. Zero means 5. A suite with
+	// its [bbob.Suite.OwnBox] takes no other.
 	Bound float64 `json:"bound"`
 	// Algorithms must hold at least one.
 	Algorithms []Algorithm `json:"algorithms"`
@@ -44,18 +46,15 @@ type Settings struct {
 // withDefaults also sorts the lists, so that equal benchmarks have equal settings.
 func (s Settings) withDefaults() Settings {
 	s.Suite, s.Budget, s.Bound = cmp.Or(s.Suite, bbob.Single), cmp.Or(s.Budget, DefaultBudget), cmp.Or(s.Bound, bbob.Bound)
-	all := make([]int, s.Suite.Functions())
-	for i := range all {
-		all[i] = i + 1
-	}
-	s.Functions, s.Dimensions, s.Instances = setOr(s.Functions, all...), setOr(s.Dimensions, 2, 5), setOr(s.Instances, 1, 2, 3, 4, 5)
+	s.Functions, s.Instances = setOr(s.Functions, s.Suite.Numbers()...), setOr(s.Instances, 1, 2, 3, 4, 5)
+	s.Dimensions = setOr(s.Dimensions, slices.Concat(list.Map(s.Functions, s.Suite.UsualDimensions)...)...)
 	s.Algorithms = withFolders(s.Algorithms)
 	return s
 }
 
 func setOr(values []int, fallback ...int) []int {
 	if len(values) == 0 {
-		return fallback
+		values = fallback
 	}
 	return slices.Compact(slices.Sorted(slices.Values(values)))
 }
@@ -80,23 +79,40 @@ func withFolders(algorithms []Algorithm) []Algorithm {
 	return algorithms
 }
 
-func (s Settings) validate() error {
-	if err := (bbob.ID{Suite: s.Suite, Function: 1, Instance: 1, Dimension: 2}).Validate(); err != nil {
-		return err
+// countProblems returns the pairs of function and dimension that exist. Each
+// dimension must be in one.
+func (s Settings) countProblems() (count int, err error) {
+	if err := s.Suite.Validate(); err != nil {
+		return 0, err
 	}
 	for _, end := range []func([]int) int{slices.Min[[]int], slices.Max[[]int]} {
-		if err := s.id(end(s.Functions), end(s.Instances), end(s.Dimensions)).Validate(); err != nil {
-			return err
+		if err := s.Suite.Check(end(s.Functions), end(s.Instances)); err != nil {
+			return 0, err
 		}
 	}
-	runs := float64(len(s.Algorithms)*len(s.Functions)*len(s.Dimensions)) * float64(len(s.Instances))
+	for _, dimension := range s.Dimensions {
+		functions := list.Filter(s.Functions, func(function int) bool { return s.has(function, dimension) })
+		if len(functions) == 0 {
+			return 0, fmt.Errorf("no function can run in %d dimensions: %w", dimension, s.id(s.Functions[0], 1, dimension).Validate())
+		}
+		count += len(functions)
+	}
+	return count, nil
+}
+
+func (s Settings) validate() error {
+	count, err := s.countProblems()
+	if err != nil {
+		return err
+	}
+	runs := float64(len(s.Algorithms)*count) * float64(len(s.Instances))
 	switch maxBudget := math.MaxInt32 / slices.Max(s.Dimensions); {
 	case s.Budget < 1 || s.Budget > maxBudget:
 		return fmt.Errorf("the budget must be 1-%d evaluations per dimension, not %d", maxBudget, s.Budget)
 	case !(s.Bound >= bbob.Bound && s.Bound <= 100):
 		return fmt.Errorf("the bound must be from 5, which holds the optima, to 100, not %v", s.Bound)
-	case s.Suite == bbob.Classic && s.Bound != bbob.Bound:
-		return errors.New("the classic problems have boxes of their own, and take no bound")
+	case s.Suite.OwnBox() && s.Bound != bbob.Bound:
+		return fmt.Errorf("the %s problems have boxes of their own, and take no bound", s.Suite)
 	case runs == 0:
 		return errors.New("a benchmark needs at least one algorithm")
 	case runs > MaxRuns:
@@ -119,9 +135,17 @@ func (s Settings) id(function, instance, dimension int) bbob.ID {
 	return bbob.ID{Suite: s.Suite, Function: function, Instance: instance, Dimension: dimension}
 }
 
+func (s Settings) has(function, dimension int) bool {
+	return s.id(function, 1, dimension).Validate() == nil
+}
+
+func (s Settings) dimensionsOf(function int) []int {
+	return list.Filter(s.Dimensions, func(dimension int) bool { return s.has(function, dimension) })
+}
+
 func (s Settings) task(problem *bbob.Problem) problems.Task {
 	task := problem.Task()
-	if s.Suite != bbob.Classic {
+	if !s.Suite.OwnBox() {
 		task.Space = problems.Cube(len(task.Space), -s.Bound, s.Bound)
 	}
 	return task

@@ -3,6 +3,7 @@ package cocolog
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,20 +19,24 @@ type section struct {
 	damage error
 }
 
+// layout says where the lines of a data file hold Δ, and how many counts of
+// calls they start with: those of the objectives, and those of the constraints.
+type layout struct{ counts, delta int }
+
 // parseData splits a .dat file into runs at its comment lines.
-func parseData(text string, deltaColumn int) (sections []section) {
+func parseData(text string, columns layout) (sections []section) {
 	reference, opened, number := 0.0, true, 0
 	for line := range strings.Lines(text) {
 		number++
 		// After a kill, the next run's comment follows on the line that was cut off.
 		data, comment, ends := strings.Cut(line, "%")
-		if row, err := parseRow(data, deltaColumn+1); row != nil || err != nil {
+		if row, err := parseRow(data, columns.counts, columns.delta+1); row != nil || err != nil {
 			if opened {
 				sections, opened = append(sections, section{reference: reference}), false
 			}
 			last := &sections[len(sections)-1]
 			if err == nil {
-				last.trace = append(last.trace, Point{int(row[0]), row[deltaColumn]})
+				last.trace = append(last.trace, Point{int(slices.Max(row[:columns.counts])), row[columns.delta]})
 			} else if last.damage == nil {
 				last.damage = fmt.Errorf("line %d: %w", number, err)
 			}
@@ -45,10 +50,10 @@ func parseData(text string, deltaColumn int) (sections []section) {
 }
 
 // parseRow returns the first numbers of a data line, or nil for a blank one.
-func parseRow(line string, columns int) (row []float64, err error) {
+func parseRow(line string, counts, columns int) (row []float64, err error) {
 	for field := range strings.FieldsSeq(line) {
 		value, err := strconv.ParseFloat(field, 64)
-		if err != nil || row == nil && !isCount(value) {
+		if err != nil || len(row) < counts && !isCount(value) {
 			return nil, fmt.Errorf("%.40q is not a valid number", field)
 		}
 		row = append(row, value)
@@ -80,7 +85,7 @@ func ReadFront(dir string, id bbob.ID) ([][]float64, error) {
 		if strings.HasPrefix(line, "%") {
 			continue
 		}
-		row, err := parseRow(line, 1+id.Objectives())
+		row, err := parseRow(line, 1, 1+id.Objectives())
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", archivePath(id), err)
 		}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // Artificial is the instance of a run that was never made: COCO composes its
@@ -42,10 +43,17 @@ func (r Run) Scored() bool {
 	return id.Scored()
 }
 
-// Point is the value of Δ after an evaluation, which counts from 1.
+// Point is the value of Δ after an evaluation, which counts from 1. One
+// evaluation gives the objective and all constraints, so a run that called them
+// apart is charged the larger of its two counts.
 type Point struct {
 	Evaluation int
 	Delta      float64
+}
+
+// Finite reports whether Δ is a real distance, and no stand-in for the lack of one.
+func (p Point) Finite() bool {
+	return number.Finite(p.Delta) && p.Delta != loggedNaN && p.Delta != loggedInfinity
 }
 
 // Hits returns for each target the first evaluation that reached it, or 0.
@@ -142,7 +150,7 @@ type block struct {
 // read matches the entries, each "instance:evaluations|Δ", to the runs of the
 // data file by their order.
 func (b block) read(folder fs.FS, entries []string) (runs []Run, err error) {
-	run, deltaColumn, err := b.describe()
+	run, columns, err := b.describe()
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +160,7 @@ func (b block) read(folder fs.FS, entries []string) (runs []Run, err error) {
 		if err != nil && slices.ContainsFunc(entries, closed) {
 			return nil, err
 		}
-		sections = parseData(text, deltaColumn)
+		sections = parseData(text, columns)
 	}
 	for _, entry := range entries {
 		if !closed(entry) {
@@ -183,21 +191,28 @@ func (b block) read(folder fs.FS, entries []string) (runs []Run, err error) {
 // closed reports whether an entry's run has ended. Until then it is just the instance.
 func closed(entry string) bool { return strings.Contains(entry, ":") }
 
-// describe returns what the block's runs share, and where their lines hold Δ.
-func (b block) describe() (run Run, deltaColumn int, err error) {
+// describe returns what the block's runs share, and the layout of their lines.
+func (b block) describe() (run Run, columns layout, err error) {
 	run = Run{Algorithm: cmp.Or(b.header["algId"], b.header["algorithm"]), Comment: b.comment}
-	run.Suite, deltaColumn = bbob.Single, 2
+	run.Suite, columns = bbob.Single, layout{counts: 1, delta: 2}
 	if b.header["indicator"] != "" {
-		run.Suite, deltaColumn = bbob.Biobjective, 1
+		run.Suite, columns.delta = bbob.Biobjective, 1
 	}
 	// A missing number reads as 0, which Validate refuses.
 	run.Function, _ = strconv.Atoi(cmp.Or(b.header["funcId"], b.header["function"]))
 	run.Dimension, _ = strconv.Atoi(cmp.Or(b.header["DIM"], b.header["dim"]))
 	run.Suite, run.Instance = cmp.Or(bbob.Suite(b.header["suite"]), run.Suite), 1
-	if run.Suite == bbob.Biobjective && run.Function > run.Suite.Functions() {
+	switch {
+	case run.Suite == bbob.Biobjective && run.Function > run.Suite.Functions():
 		run.Suite = bbob.BiobjectiveExtended
+	case run.Suite == bbob.Single && slices.Contains(bbob.Noisy.Numbers(), run.Function):
+		run.Suite = bbob.Noisy
+	case run.Suite == "sbox-cost": // its first name
+		run.Suite = bbob.Boxed
+	case run.Suite == bbob.Constrained:
+		columns.counts = 2
 	}
-	return run, deltaColumn, run.Validate()
+	return run, columns, run.Validate()
 }
 
 func readText(folder fs.FS, name string) (string, error) {

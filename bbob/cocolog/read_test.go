@@ -39,6 +39,26 @@ func TestReadsOldFormats(t *testing.T) {
 	assert.Equal(t, []Run{{id, "moo", "none", 20, []Point{{1, 2}, {7, -1e-5}}, 0.8}}, runs)
 }
 
+func TestReadsFurtherSuites(t *testing.T) {
+	for header, want := range map[string]struct {
+		suite   bbob.Suite
+		runtime int
+	}{
+		"funcId = 105":                           {bbob.Noisy, 7},
+		"suite = 'bbob-noisy', funcId = 130":     {bbob.Noisy, 7},
+		"suite = 'sbox-cost', funcId = 5":        {bbob.Boxed, 7},
+		"suite = 'bbob-mixint', funcId = 5":      {bbob.MixedInteger, 7},
+		"suite = 'bbob-largescale', funcId = 5":  {bbob.LargeScale, 7},
+		"suite = 'bbob-constrained', funcId = 5": {bbob.Constrained, 30},
+	} {
+		runs, err := readFS(folderOf(header+", DIM = 20\n%\ndata/x.dat, 1:7|1e-1", "%\n1 0 9 1 000\n7 30 0.1 1 090\n"))
+		require.NoError(t, err)
+		assert.Equal(t, want.suite, runs[0].Suite)
+		assert.Equal(t, []Point{{1, 9}, {want.runtime, 0.1}}, runs[0].Trace, header)
+		assert.Equal(t, want.runtime, runs[0].Evaluations, header)
+	}
+}
+
 // lengths lists the dimension, the instance and the last logged evaluation of each run.
 func lengths(t *testing.T, folder fstest.MapFS) (listed [][3]int) {
 	t.Helper()
@@ -76,7 +96,7 @@ func TestDamageIsNamed(t *testing.T) {
 		{header + "data/x.dat, 1:five|0", "%\n1 0 1\n", "instance:evaluations"},
 		{header + "data/x.dat, -1:5|0", "%\n1 0 1\n", "instance:evaluations"},
 		{header + "data/x.dat, 1:5|0", "%\n1 0 1\n2 0", "x.dat, line 3"},
-		{"funcId = 101, DIM = 2\n%\ndata/x.dat, 1:5|0", "", "no function 101"},
+		{"funcId = 131, DIM = 2\n%\ndata/x.dat, 1:5|0", "", "no function 131"},
 		{"suite = 'bbob-noisy', " + header + "data/x.dat, 1:5|0", "", "bbob-noisy"},
 	} {
 		_, err := readFS(folderOf(c.info, c.data))

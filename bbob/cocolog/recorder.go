@@ -3,6 +3,8 @@ package cocolog
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strconv"
 
 	"github.com/sapeo-go/sapeo/bbob"
 )
@@ -12,6 +14,12 @@ const (
 	widestPoint        = 6
 	widestArchivePoint = 5
 )
+
+// A line has a digit for each constraint: how many of these levels it exceeds.
+var violationLevels = []float64{0, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1}
+
+// COCO's logs hold these in place of values that are not finite.
+const loggedNaN, loggedInfinity = 2e21, 3e21
 
 // Log is a finished run, ready for [Write]. It can be stored as JSON.
 type Log struct {
@@ -38,6 +46,7 @@ type Recorder struct {
 	byTarget, byEvaluation lines
 	archive                []byte
 	best                   float64
+	constraintCalls        int
 	bestX                  []float64
 }
 
@@ -60,12 +69,16 @@ func NewRecorder(problem *bbob.Problem) *Recorder {
 // Scorer returns the run's scorer, to be read only.
 func (r *Recorder) Scorer() *bbob.Scorer { return r.scorer }
 
-// Observe records that the problem has these values at x.
+// Observe records that the problem has these [bbob.Problem.Values] at x. If it
+// has constraints, that counts as a call of them and then one of the objective.
 func (r *Recorder) Observe(x, values []float64) {
+	if len(values) > len(r.problem.Ideal) {
+		r.constraintCalls++
+	}
 	improved := r.scorer.Observe(values...)
 	n := r.scorer.Evaluations()
 	if len(r.problem.Ideal) == 1 {
-		r.observeValue(n, x, finite(values[0]), improved)
+		r.observeValue(n, x, values, improved)
 		return
 	}
 	if improved {
@@ -79,15 +92,15 @@ func (r *Recorder) Observe(x, values []float64) {
 	}
 }
 
-func (r *Recorder) observeValue(n int, x []float64, value float64, improved bool) {
+func (r *Recorder) observeValue(n int, x, values []float64, improved bool) {
 	if improved || n == 1 {
-		r.best, r.bestX = max(value, r.problem.Ideal[0]), append(r.bestX[:0], x...)
+		r.best, r.bestX = finite(r.problem.Merit(values)), append(r.bestX[:0], x...)
 	}
 	if n == 1 || improved && r.targets.fires(r.delta()) {
-		r.addValue(&r.byTarget, x, value)
+		r.addValue(&r.byTarget, x, values...)
 	}
-	if r.evaluations.fires(n) {
-		r.addValue(&r.byEvaluation, x, value)
+	if r.evaluations.fires(n + r.constraintCalls) {
+		r.addValue(&r.byEvaluation, x, values...)
 	}
 }
 
@@ -114,9 +127,16 @@ func (r *Recorder) Log() Log {
 
 func (r *Recorder) delta() float64 { return finite(r.scorer.Delta()) }
 
-func (r *Recorder) addValue(file *lines, x []float64, value float64) {
+func (r *Recorder) addValue(file *lines, x []float64, values ...float64) {
 	file.last = r.scorer.Evaluations()
-	file.text = fmt.Appendf(file.text, "%d 0 %+10.9e %+10.9e %+10.9e", file.last, r.delta(), value, r.best)
+	file.text = fmt.Appendf(file.text, "%d %d %+10.9e %+10.9e ", file.last, r.constraintCalls, r.delta(), finite(values[0]))
+	if len(values) == 1 {
+		file.text = fmt.Appendf(file.text, "%+10.9e", r.best)
+	}
+	for _, constraint := range values[1:] {
+		exceeded, _ := slices.BinarySearch(violationLevels, finite(constraint))
+		file.text = strconv.AppendInt(file.text, int64(exceeded), 10)
+	}
 	if len(x) <= widestPoint {
 		file.text = appendEach(file.text, " %+5.4e", x)
 	}
@@ -148,9 +168,9 @@ func appendEach(text []byte, format string, values []float64) []byte {
 func finite(v float64) float64 {
 	switch {
 	case math.IsNaN(v):
-		return 2e21
+		return loggedNaN
 	case math.IsInf(v, 0):
-		return 3e21
+		return loggedInfinity
 	}
 	return v
 }

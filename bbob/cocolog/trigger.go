@@ -34,24 +34,22 @@ func (t *targetTrigger) fires(delta float64) bool {
 
 func (t *targetTrigger) last() float64 { return min(t.logTarget, t.linearTarget) }
 
-// evaluationTrigger fires at 20 evaluations a decade, and at 1, 2 and 5 times
-// the dimension in each. It must be shown every evaluation in turn.
+// evaluationTrigger fires at 20 counts a decade, and at 1, 2 and 5 times the
+// dimension in each. After a jump in the count, each of the two sequences
+// catches up by one member a call.
 type evaluationTrigger struct {
-	dimension   int
-	level, next int
+	dimension        int
+	level, multiples int // the members passed in each sequence
 }
 
-func (t *evaluationTrigger) fires(n int) bool {
-	fired := false
-	for ; t.next <= n; t.level++ {
+func (t *evaluationTrigger) fires(count int) (fired bool) {
+	atLevel := func() int { return int(math.Pow(10, float64(t.level)/levelsPerDecade)) }
+	for due := atLevel(); due <= count && atLevel() == due; t.level++ {
 		fired = true
-		t.next = int(math.Pow(10, float64(t.level)/levelsPerDecade))
 	}
-	if fired || n%t.dimension != 0 {
-		return fired
+	if t.dimension*[...]int{1, 2, 5}[t.multiples%3]*int(math.Pow10(t.multiples/3)) <= count {
+		t.multiples++
+		return true
 	}
-	for n /= t.dimension; n%10 == 0; {
-		n /= 10
-	}
-	return n == 1 || n == 2 || n == 5
+	return fired
 }

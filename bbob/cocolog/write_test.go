@@ -35,7 +35,7 @@ func filesIn(t *testing.T, dir string) map[string]string {
 }
 
 func TestLogsMatchCOCO(t *testing.T) {
-	for _, suite := range []bbob.Suite{bbob.Single, bbob.Biobjective} {
+	for _, suite := range []bbob.Suite{bbob.Single, bbob.Biobjective, bbob.Noisy, bbob.Constrained} {
 		var recorder *Recorder
 		var logs []Log
 		for _, row := range reference.Table(t, "coco", "sample-logs", string(suite)+"-points.csv") {
@@ -43,7 +43,14 @@ func TestLogsMatchCOCO(t *testing.T) {
 				recorder = recorderFor(t, bbob.ID{Suite: suite, Function: row.Int("function"), Instance: row.Int("instance"), Dimension: row.Int("dimension")})
 				logs = append(logs, Log{})
 			}
-			recorder.Observe(row.Floats("x"), row.Floats("f", "f1", "f2"))
+			values := row.Floats("f", "f1", "f2", "g")
+			switch suite {
+			case bbob.Noisy:
+				values = row.Floats("noise_free")
+			case bbob.Constrained: // The sample calls the constraints at will, and Observe adds one call.
+				recorder.constraintCalls = row.Int("constraint_calls") - 1
+			}
+			recorder.Observe(row.Floats("x"), values)
 			logs[len(logs)-1] = recorder.Log()
 		}
 		dir := t.TempDir()
@@ -135,6 +142,12 @@ func TestValuesThatAreNotFiniteStillLoad(t *testing.T) {
 		assert.Equal(t, Point{1, 3e21}, runs[0].Trace[0])
 		assert.Equal(t, []int{3}, runs[0].Hits([]float64{100}))
 	}
+}
+
+func TestConstraintsAreLoggedAsDigits(t *testing.T) {
+	recorder := recorderFor(t, bbob.ID{Suite: bbob.Constrained, Function: 2, Instance: 1, Dimension: 2})
+	recorder.Observe([]float64{1, 2}, []float64{-3000, 0, 5e-7, 2})
+	assert.Equal(t, "1 1 +2.000000500e+00 -3.000000000e+03 029 +1.0000e+00 +2.0000e+00\n", recorder.Log().ByTarget)
 }
 
 func TestEveryTargetCrossedIsLogged(t *testing.T) {

@@ -70,8 +70,9 @@ type Generation struct {
 	Tally
 }
 
-// Audit compares the decisions of one run on an unconstrained problem with the
-// true values. It only reads the run's traces, so it cannot change the run.
+// Audit compares the decisions of one run with the true objectives. Violations
+// of constraints count as the run knew or predicted them, since no relation
+// decides those. It only reads the run's traces, so it cannot change the run.
 type Audit struct {
 	truth     func(x []float64) []float64
 	relations []dominance.Relation
@@ -134,7 +135,7 @@ func (a *Audit) Observe(t sapeo.Trace) Generation {
 		g.Generations = 1
 		g.Pairs = countPairs(t.Predicted, a.relations, a.values)
 		g.Intervals, g.Covered = coverage(t, a.values)
-		g.Errors = a.judge.errors(t, t.Order[:t.Survivors], a.values)
+		g.Errors = a.judge.errors(t, t.Final, t.Order[:t.Survivors], a.values)
 		g.ErrorBound = a.judge.bound(t)
 	}
 	a.total.add(g.Tally)

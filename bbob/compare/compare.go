@@ -188,7 +188,8 @@ func (c *Comparison) algorithm(spec string, observe func(bench.Job, Generation))
 		if err != nil {
 			return nil, nil, err
 		}
-		a := &auditor{Audit: NewAudit(config, run.Truth), problem: problem}
+		objectives := func(x []float64) []float64 { return run.Truth(x)[:task.Objectives] }
+		a := &auditor{Audit: NewAudit(config, objectives), problem: problem}
 		if slices.ContainsFunc(c.contests, func(k contest) bool { return k.objectives == task.Objectives && k.reference == spec }) {
 			if a.found.Probes, err = newProbes(c.parts, run); err != nil {
 				return nil, nil, err

@@ -32,6 +32,17 @@ func run(t *testing.T, settings compare.Settings, dir string, jobs int) (*compar
 	return comparison, results
 }
 
+// An exact oracle orders no pair wrongly and selects as the truth would, however
+// the constraints rank the pool.
+func TestConstraintsAreNoErrorsOfTheRelation(t *testing.T) {
+	_, results := run(t, compare.Settings{
+		Problems: few(bbob.Constrained, 40, 2, 21), Specs: []string{"cmaes:chain=uf,model=constant:width=1e-9"},
+	}, t.TempDir(), 1)
+	row := results.Contests[0].Rows[0]
+	require.Positive(t, row.Saved)
+	require.Zero(t, row.Errors)
+}
+
 func specsOf(c *compare.Comparison) (specs []string) {
 	for _, a := range c.Benchmark().Settings().Algorithms {
 		specs = append(specs, a.Name)

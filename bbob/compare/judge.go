@@ -24,11 +24,11 @@ type judge struct {
 }
 
 // errors counts the survivors that the host would not select if it knew the
-// values. A survivor may stand in for another of equal values.
-func (j *judge) errors(t sapeo.Trace, survivors []int, values [][]float64) int {
+// objectives of the pool. A survivor may stand in for another of equal values.
+func (j *judge) errors(t sapeo.Trace, pool *dominance.Pool, survivors []int, values [][]float64) int {
 	j.pool.Members = j.pool.Members[:0]
-	for _, v := range values {
-		j.pool.Members = append(j.pool.Members, dominance.Member{Mean: v, Value: v, Measured: true})
+	for i, v := range values {
+		j.pool.Members = append(j.pool.Members, dominance.Member{Mean: v, Value: v, Violation: pool.Members[i].Violation, Measured: true})
 	}
 	best := slices.Clone(j.exact.Select(&j.pool, len(survivors), t.TieBreak).Order[:len(survivors)])
 	for _, own := range survivors {
@@ -67,7 +67,7 @@ func (j *judge) bound(t sapeo.Trace) float64 {
 				values[i][k] = scale.Invert(members[i].Mean[k] + noise[k].At(at, draw))
 			}
 		}
-		if j.errors(t, t.Order[:t.Survivors], values) == 0 {
+		if j.errors(t, t.Final, t.Order[:t.Survivors], values) == 0 {
 			right++
 		}
 	}

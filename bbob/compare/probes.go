@@ -70,12 +70,12 @@ func (p *probe) observe(t sapeo.Trace, a *Audit) {
 	for {
 		decision := p.fronts.Select(pool, t.Survivors, t.TieBreak)
 		if len(decision.Evaluate) == 0 {
-			p.Errors += a.judge.errors(t, decision.Order[:t.Survivors], a.values)
+			p.Errors += a.judge.errors(t, pool, decision.Order[:t.Survivors], a.values)
 			return
 		}
 		for _, i := range decision.Evaluate {
 			m := dominance.Measurement(a.values[i]...)
-			m.Mean = make([]float64, len(m.Value))
+			m.Mean, m.Violation = make([]float64, len(m.Value)), pool.Members[i].Violation
 			for k, scale := range t.Scales {
 				m.Mean[k] = scale.Apply(m.Value[k])
 			}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
@@ -46,6 +47,13 @@ func (c Contest) notes() (notes []string) {
 	}
 	if slices.ContainsFunc(c.runs[c.Rows[0].Setting], func(r run) bool { return r.Hits == nil }) {
 		notes = append(notes, "Problems for which COCO has no reference hypervolume have no targets: they count in the audit alone.")
+	}
+	switch runs := c.runs[c.Rows[0].Setting]; runs[0].Suite {
+	case bbob.Noisy:
+		notes = append(notes, "The truth is the noise-free value. Uniform and Cauchy noise are biased, so intervals around measured values miss it.")
+	case bbob.Constrained, bbob.Engineering:
+		notes = append(notes, "The audit is of the objective, which the relations decide. It takes violations of constraints as predicted.")
+	default:
 	}
 	return notes
 }

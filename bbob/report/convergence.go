@@ -39,7 +39,7 @@ func (s *suite) smallestTarget() float64 {
 	if s.objectives > 1 {
 		return 1e-5
 	}
-	return 1e-8
+	return s.targets[len(s.targets)-1]
 }
 
 func (s *suite) convergencePanel(d *dimension, id bbob.ID) page.Panel {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
@@ -50,17 +51,26 @@ func (s *suite) distributions(versus []string) []page.Block {
 	}
 	if anyPublished {
 		overall.Caption += " Dashed lines join published fractions, which are known only at the marked budgets, come from other " +
-			"instances and are good to about 0.01. “Highest published” takes the best algorithm in COCO's archive up to " +
-			"2023, at each budget separately."
+			"instances and are good to about 0.01. “Highest published” takes the best algorithm in COCO's published " +
+			"results up to 2023, at each budget separately."
 	}
 	return append([]page.Block{page.Text(s.targetsText()), overall}, s.perDimension(s.groupFigure)...)
 }
 
+// deltas says what Δ is, where that is not as usual.
+var deltas = map[bbob.Suite]string{
+	bbob.Noisy:       "the best noise-free value of any point evaluated less the optimal one",
+	bbob.Constrained: "the least sum of a point's excess over the optimal value and its violations of constraints",
+	bbob.Engineering: "the excess of its best feasible value over the best known one, as a share of that",
+}
+
 func (s *suite) targetsText() string {
-	targets := "Each run has 51 targets for Δ, its best value less the optimal one, from 100 down to 1e-8."
+	delta := cmp.Or(deltas[s.name], "its best value less the optimal one")
 	if s.objectives > 1 {
-		targets = "Each run has 58 targets for Δ, the reference hypervolume less that of all its points so far, from 1 down to -1e-4."
+		delta = "the reference hypervolume less that of all its points so far"
 	}
+	targets := fmt.Sprintf("Each run has %d targets for Δ, %s, from %s down to %s.",
+		len(s.targets), delta, page.Number(s.targets[0]), page.Number(s.targets[len(s.targets)-1]))
 	return targets + " A curve shows the fraction of targets reached, over functions and instances, and ends where the runs " +
 		"do; no restarts are simulated. Further left is faster, and the horizontal gap between two curves is the speed-up."
 }

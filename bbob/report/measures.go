@@ -83,7 +83,7 @@ func expectedRuntime(runs []scoredRun, target float64) (ert float64, successes i
 // deltaAt returns the run's last logged Δ within so many evaluations.
 func deltaAt(run cocolog.Run, evaluations int) float64 {
 	i := sort.Search(len(run.Trace), func(i int) bool { return run.Trace[i].Evaluation > evaluations })
-	if i == 0 || math.IsNaN(run.Trace[i-1].Delta) {
+	if i == 0 || !run.Trace[i-1].Finite() {
 		return math.Inf(1)
 	}
 	return run.Trace[i-1].Delta

@@ -65,7 +65,7 @@ func TestPublishedFiguresMatchTheirSource(t *testing.T) {
 	key := func(row reference.Row) publication {
 		return publication{bbob.Suite(row.Text("suite")), row.Text("algorithm"), row.Int("dimension"), 0}
 	}
-	for _, row := range reference.Table(t, "coco", "published.csv") {
+	for _, row := range slices.Concat(reference.Table(t, "coco", "published.csv"), reference.Table(t, "coco", "published-more.csv")) {
 		require.Equal(t, row.Float("fraction"), publishedFractions()[key(row)][slices.Index(budgets, row.Int("budget_per_dim"))])
 	}
 	for _, row := range reference.Table(t, "coco", "published-ert.csv.gz") {

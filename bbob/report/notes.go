@@ -39,6 +39,11 @@ func (s *suite) notes() (notes []string) {
 			}
 		}
 	}
+	if s.name == bbob.Constrained {
+		note(listed(names(where(s.entrants, func(e *entrant) bool { return e.settings == nil }))),
+			"One evaluation gives the objective and all constraints, so a run of %s is charged the larger of its "+
+				"two numbers of calls. COCO's own figures add them.")
+	}
 	var uneven []int
 	for _, d := range s.dimensions {
 		note(ranges(d.leftOut), fmt.Sprint("For D = ", d.size, ", fractions and speed-ups leave out the functions that not every algorithm ran: %s."))

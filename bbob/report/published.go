@@ -22,8 +22,11 @@ var (
 
 	// usualCurves are the best general optimiser and the envelope of all.
 	usualCurves = map[bbob.Suite][]string{
-		bbob.Single:      {"lq-CMA-ES (Hansen 2019)", "highest published"},
-		bbob.Biobjective: {"HMO-CMA-ES (Loshchilov 2016)", "highest published"},
+		bbob.Single:       {"lq-CMA-ES (Hansen 2019)", "highest published"},
+		bbob.Biobjective:  {"HMO-CMA-ES (Loshchilov 2016)", "highest published"},
+		bbob.Noisy:        {"IPOPsaACM (Loshchilov 2012)", "highest published"},
+		bbob.MixedInteger: {"CMA-ES-pycma (Tusar 2019)", "highest published"},
+		bbob.LargeScale:   {"CMA (Varelas 2019)", "highest published"},
 	}
 	usualRuntimes = map[bbob.Suite][]string{
 		bbob.Single:      {"lq-CMA-ES (Hansen 2019)", "best 2009"},
@@ -69,6 +72,15 @@ func publishedNames(suite bbob.Suite) []string {
 		}
 	}
 	return distinct(names)
+}
+
+func (r *Report) publishedDimensions(name string) (dimensions []int) {
+	for key := range publishedFractions() {
+		if key.algorithm == name && slices.ContainsFunc(r.suites, func(s *suite) bool { return s.name == key.suite }) {
+			dimensions = append(dimensions, key.dimension)
+		}
+	}
+	return dimensions
 }
 
 // publishedCurve returns a published algorithm's fraction at each of the

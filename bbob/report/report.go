@@ -64,7 +64,7 @@ func (r *Report) Versus(baselines ...string) error {
 		}
 		if !slices.ContainsFunc(r.suites, func(s *suite) bool { return s.hasCurve(valid[i]) }) {
 			return fmt.Errorf("nothing here can be compared with %q: a published curve needs runs on all "+
-				"functions of its suite, in 2, 5, 10 or 20 dimensions", valid[i])
+				"functions of its suite, in one of the dimensions %s", valid[i], ranges(r.publishedDimensions(valid[i])))
 		}
 		if !slices.Contains(versus, valid[i]) {
 			versus = append(versus, valid[i])

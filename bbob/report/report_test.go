@@ -47,6 +47,18 @@ func guess(tb testing.TB, dir, name string, spread float64, ids ...bbob.ID) stri
 	return dir
 }
 
+func TestFurtherSuitesHavePublishedCurves(t *testing.T) {
+	for suite, dimension := range map[bbob.Suite]int{bbob.Noisy: 2, bbob.MixedInteger: 5, bbob.LargeScale: 20} {
+		var ids []bbob.ID
+		for _, function := range suite.Numbers() {
+			ids = append(ids, bbob.ID{Suite: suite, Function: function, Instance: 1, Dimension: dimension})
+		}
+		names := algorithms(read(t, guess(t, filepath.Join(t.TempDir(), "a"), "a", 2, ids...)))
+		require.Len(t, names, 3, suite)
+		assert.Equal(t, "highest published", names[2])
+	}
+}
+
 func read(tb testing.TB, dirs ...string) *report.Report {
 	r, err := report.Read(dirs...)
 	require.NoError(tb, err)

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/cocolog"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
@@ -67,7 +66,7 @@ func (s *settings) blocks() []page.Block {
 }
 
 func (s *settings) box() string {
-	if s.Suite == bbob.Classic {
+	if s.Suite.OwnBox() {
 		return "each problem's own box"
 	}
 	return fmt.Sprintf("[−%g, %[1]g]^D", s.Bound)

@@ -51,7 +51,7 @@ func splitIntoSuites(entrants []*entrant) []*suite {
 				name = bbob.Biobjective // Its first functions are the same.
 			}
 			s := findOrAdd(&suites, func(s *suite) bool { return s.name == name && s.objectives == objectives },
-				func() *suite { return &suite{name: name, objectives: objectives, targets: bbob.Targets(objectives)} })
+				func() *suite { return &suite{name: name, objectives: objectives, targets: run.Targets()} })
 			s.add(e, run)
 		}
 	}
@@ -146,7 +146,7 @@ func distinct[T cmp.Ordered](items []T) []T {
 }
 
 func (s *suite) title() string {
-	if s.name == bbob.Single || s.name == bbob.Biobjective {
+	if s.name != bbob.Classic {
 		return string(s.name)
 	}
 	return fmt.Sprintf("%s, %s", s.name, count(s.objectives, "objective"))

@@ -28,12 +28,13 @@ The results do not depend on --jobs. After Ctrl-C or a kill the same command
 continues. A folder made with other settings is refused.`,
 		Example: `  sapeo bench
   sapeo bench --suite bbob-biobj --functions 1-10
+  sapeo bench --suite bbob-constrained --dimensions 2
   sapeo bench --algorithm sapeo --algorithm cmaes:chain=uf --algorithm cmaes \
       --dimensions 2,5,10 --instances 1-5 --budget 250 --out results`,
 		Args: atMost(0),
 	}
 	specs := cmd.Flags().StringArray("algorithm", nil, "an algorithm's `SPEC`: name or name:key=value,... (repeatable)")
-	c := campaignFlags(cmd, bench.Settings{Suite: bbob.Single, Dimensions: []int{2, 5}, Instances: []int{1, 2, 3, 4, 5}, Budget: bench.DefaultBudget})
+	c := campaignFlags(cmd, bench.Settings{Suite: bbob.Single, Instances: []int{1, 2, 3, 4, 5}, Budget: bench.DefaultBudget})
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		settings, err := c.settings()
@@ -76,7 +77,7 @@ continues. A folder made with other settings is refused.`,
 
 // plainHosts returns the baselines for the numbers of objectives in the settings.
 func plainHosts(s bench.Settings) (hosts []string) {
-	for function := 1; function <= s.Suite.Functions(); function++ {
+	for _, function := range s.Suite.Numbers() {
 		if s.Functions != nil && !slices.Contains(s.Functions, function) {
 			continue
 		}

@@ -31,14 +31,14 @@ type campaign struct {
 }
 
 // campaignFlags adds the flags to cmd. Of defaults it uses the suite, the
-// dimensions, the instances and the budget.
+// instances and the budget.
 func campaignFlags(cmd *cobra.Command, defaults bench.Settings) *campaign {
 	c := &campaign{cmd: cmd}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	suiteFlag(cmd, &c.chosen.Suite, defaults.Suite)
 	flags.StringSliceVar(&c.functions, "functions", nil, "`numbers` of the functions, as in 1-5,8 (default all)")
-	flags.StringSliceVar(&c.dimensions, "dimensions", decimals(defaults.Dimensions), "`numbers` of variables")
+	flags.StringSliceVar(&c.dimensions, "dimensions", nil, "`numbers` of variables (default 2,5, or the suite's own)")
 	flags.StringSliceVar(&c.instances, "instances", decimals(defaults.Instances), "`numbers` of the instances, one run on each")
 	flags.IntVar(&c.chosen.Budget, "budget", defaults.Budget, "evaluations for a run, times its dimension")
 	flags.Uint64Var(&c.chosen.Seed, "seed", 1, "seed of the runs")
@@ -52,16 +52,17 @@ func campaignFlags(cmd *cobra.Command, defaults bench.Settings) *campaign {
 // settings returns what the flags say, without algorithms.
 func (c *campaign) settings() (s bench.Settings, err error) {
 	s = c.chosen
-	if err := (bbob.ID{Suite: s.Suite, Function: 1, Instance: 1, Dimension: 2}).Validate(); err != nil {
+	if err := s.Suite.Validate(); err != nil {
 		return s, usage(err)
 	}
+	functions := s.Suite.Numbers()
 	for _, axis := range []struct {
 		flag            string
 		items           []string
 		numbers         *[]int
 		lowest, highest int
 	}{
-		{"functions", c.functions, &s.Functions, 1, s.Suite.Functions()},
+		{"functions", c.functions, &s.Functions, functions[0], slices.Max(functions)},
 		{"dimensions", c.dimensions, &s.Dimensions, 2, bbob.MaxDimension},
 		{"instances", c.instances, &s.Instances, 1, s.Suite.Instances()},
 	} {

@@ -33,7 +33,7 @@ continues. A folder made with other settings is refused.`,
 		Args: atMost(0),
 	}
 	var settings compare.Settings
-	c := campaignFlags(cmd, bench.Settings{Suite: bbob.Single, Dimensions: []int{2, 5}, Instances: []int{1, 2, 3}, Budget: 50})
+	c := campaignFlags(cmd, bench.Settings{Suite: bbob.Single, Instances: []int{1, 2, 3}, Budget: 50})
 	grid, flags := &settings.Grid, cmd.Flags()
 	flags.StringArrayVar(&grid.Chains, "chain", nil, "a chain of `relations`, such as uf, ucp or tau+f")
 	flags.StringArrayVar(&grid.Epsilons, "epsilon", nil, "a `schedule` for the threshold, or a number")

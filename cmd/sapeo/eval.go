@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os/signal"
 	"strconv"
 	"strings"
@@ -20,7 +21,7 @@ import (
 )
 
 func evalCommand() *cobra.Command {
-	id := bbob.ID{Dimension: 2}
+	var e evalFlags
 	cmd := &cobra.Command{
 		Use:   "eval [-- X...]",
 		Short: "Evaluate a benchmark function at given points",
@@ -29,27 +30,39 @@ spaces, and prints its values at full precision. The dimension is the length of
 the line. Each answer is written at once, so another program can drive it.
 
 A line may also be a flat JSON object, whose values are taken in order, and one
-point may be given as arguments. So eval can be the command of a study.`,
+point may be given as arguments. So eval can be the command of a study.
+
+Constraints follow the objectives, and are met at or below zero. The noise of
+bbob-noisy is new in each process, unless --seed is given.`,
 		Example: `  echo "0 0" | sapeo eval --function 8 --instance 1
   sapeo eval --function 8 -- 0.5 -1
-  sapeo eval --suite bbob-biobj --function 2 < points.txt`,
+  sapeo eval --suite bbob-biobj --function 2 < points.txt
+  sapeo eval --suite bbob-noisy --function 104 --noise-free -- 0.5 -1`,
 	}
-	suiteFlag(cmd, &id.Suite, bbob.Single)
-	cmd.Flags().IntVar(&id.Function, "function", 1, "function, from 1")
-	cmd.Flags().IntVar(&id.Instance, "instance", 1, "instance, from 1")
+	suiteFlag(cmd, &e.id.Suite, bbob.Single)
+	cmd.Flags().IntVar(&e.id.Function, "function", 0, "function, by COCO's number (default the first)")
+	cmd.Flags().IntVar(&e.id.Instance, "instance", 1, "instance, from 1")
+	cmd.Flags().BoolVar(&e.noiseFree, "noise-free", false, "give the value without noise, which is the one that COCO logs")
+	cmd.Flags().Uint64Var(&e.seed, "seed", 0, "seed of the noise (default a random one)")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, point []string) error {
 		signal.Reset() // There is nothing to save, and reading cannot be cancelled.
-		if err := id.Validate(); err != nil {
+		if functions := e.id.Suite.Numbers(); functions != nil && !cmd.Flags().Changed("function") {
+			e.id.Function = functions[0]
+		}
+		if !cmd.Flags().Changed("seed") {
+			e.seed = rand.Uint64() // A study starts a process for each point.
+		}
+		if err := e.id.Suite.Check(e.id.Function, e.id.Instance); err != nil {
 			return usage(err)
 		}
 		if len(point) > 0 {
 			cmd.SetIn(strings.NewReader(strings.Join(point, " ")))
 		}
 		if *asJSON {
-			return evaluateToJSON(id, cmd.InOrStdin(), cmd.OutOrStdout())
+			return e.toJSON(cmd.InOrStdin(), cmd.OutOrStdout())
 		}
-		return evaluateLines(id, cmd.InOrStdin(), func(values []float64) error {
+		return e.lines(cmd.InOrStdin(), func(values []float64) error {
 			_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.Trim(fmt.Sprint(values), "[]"))
 			return err
 		})
@@ -63,10 +76,17 @@ func suiteFlag(cmd *cobra.Command, suite *bbob.Suite, value bbob.Suite) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("suite", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-// evaluateToJSON gives null for a value that JSON cannot hold.
-func evaluateToJSON(id bbob.ID, in io.Reader, out io.Writer) error {
+// evalFlags holds the flags of eval. Each line gives its own dimension.
+type evalFlags struct {
+	id        bbob.ID
+	noiseFree bool
+	seed      uint64
+}
+
+// toJSON gives null for a value that JSON cannot hold.
+func (e evalFlags) toJSON(in io.Reader, out io.Writer) error {
 	rows := [][]*float64{}
-	err := evaluateLines(id, in, func(values []float64) error {
+	err := e.lines(in, func(values []float64) error {
 		row := make([]*float64, len(values))
 		for j, v := range values {
 			if number.Finite(v) {
@@ -82,7 +102,7 @@ func evaluateToJSON(id bbob.ID, in io.Reader, out io.Writer) error {
 	return printJSON(out, map[string][][]*float64{"values": rows})
 }
 
-func evaluateLines(id bbob.ID, in io.Reader, emit func(values []float64) error) error {
+func (e evalFlags) lines(in io.Reader, emit func(values []float64) error) error {
 	byDimension := map[int]*bbob.Problem{}
 	lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, 1<<20)
@@ -91,18 +111,34 @@ func evaluateLines(id bbob.ID, in io.Reader, emit func(values []float64) error) 
 		if err == nil && len(x) == 0 {
 			continue
 		}
-		id.Dimension = len(x)
-		if err == nil && byDimension[len(x)] == nil {
-			byDimension[len(x)], err = bbob.New(id)
+		var values []float64
+		if err == nil {
+			values, err = e.evaluate(byDimension, x)
 		}
 		if err != nil {
 			return usagef("line %d: %w", line, err)
 		}
-		if err := emit(byDimension[len(x)].Values(nil, x)); err != nil {
+		if err := emit(values); err != nil {
 			return err
 		}
 	}
 	return usage(lines.Err())
+}
+
+func (e evalFlags) evaluate(byDimension map[int]*bbob.Problem, x []float64) ([]float64, error) {
+	if byDimension[len(x)] == nil {
+		e.id.Dimension = len(x)
+		problem, err := bbob.New(e.id)
+		if err != nil {
+			return nil, err
+		}
+		byDimension[len(x)] = problem.Seeded(e.seed)
+	}
+	outcome, values, err := byDimension[len(x)].Measure(x)
+	if e.noiseFree {
+		return values, err
+	}
+	return append(outcome.Objectives, outcome.Constraints...), err
 }
 
 func parsePoint(line string) ([]float64, error) {
