@@ -10,9 +10,8 @@ import (
 	"github.com/sapeo-go/sapeo/problems"
 )
 
-// landscape is an objective of bbob-constrained (Dufossé, Hansen, Brockhoff,
-// Sampaio, Atamna and Auger, 2022). It is a function of v, the warped distance
-// from the constrained optimum, and would be lowest somewhere else.
+// landscape is an objective of bbob-constrained. It is a function of v, the
+// warped distance from the constrained optimum, and would be lowest somewhere else.
 type landscape struct {
 	name, group string
 	scale       float64

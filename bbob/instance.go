@@ -10,7 +10,7 @@ import (
 type variant struct {
 	// boxed lets optima lie anywhere in the box, not only in [-4, 4]^D.
 	boxed bool
-	// largeScale rotates in permuted blocks (Varelas and others, 2020).
+	// largeScale rotates in permuted blocks.
 	largeScale bool
 	// noisy gives the milder forms that bbob-noisy adds its noise to.
 	noisy bool

@@ -10,7 +10,7 @@ import (
 // of the first four have 2, 4, 8 and 16 values, and the last are real.
 const mixedGroups = 5
 
-// mixedScales makes the 24 functions about equally hard by the same targets.
+// mixedScales are COCO's factors on the values of the 24 functions.
 var mixedScales = [len(definitions)]float64{
 	1, 1e-3, 0.1, 0.1, 1, 1e-2, 1, 1e-2, 1e-2, 1e-3, 1e-2, 1e-4, 0.1, 1, 0.1, 1, 10, 1, 10, 0.1, 1, 1, 10, 0.1,
 }

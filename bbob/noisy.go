@@ -1,7 +1,6 @@
 package bbob
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"sync"
@@ -15,31 +14,27 @@ type noiseModel func(draws *noise, delta, beta float64, dimension int) float64
 
 // noisies returns the functions of bbob-noisy: ten functions under three kinds of noise each.
 func noisies() (list []family) {
-	for _, base := range []struct {
-		function int
-		beta     float64
-		group    string
-	}{
-		{1, moderate, "1-moderate-noise"}, {8, moderate, "1-moderate-noise"},
-		{1, severe, "2-severe-noise"}, {8, severe, "2-severe-noise"}, {7, severe, "2-severe-noise"},
-		{10, severe, "2-severe-noise"}, {14, severe, "2-severe-noise"},
-		{17, severe, "3-severe-noise-multi-modal"}, {19, severe, "3-severe-noise-multi-modal"}, {21, severe, "3-severe-noise-multi-modal"},
-	} {
-		for _, kind := range []struct {
-			name  string
-			model noiseModel
-		}{{"Gaussian", (*noise).gaussian}, {"uniform", (*noise).uniform}, {"Cauchy", (*noise).cauchy}} {
-			list = append(list, family{
-				name: fmt.Sprint(definitions[base.function-1].name, ", ", kind.name), group: base.group, objectives: 1, parts: []int{base.function},
-				build: func(id ID) (*Problem, error) { return noisy(id, base.function, kind.model, base.beta), nil },
-			})
+	add := func(group, strength string, beta float64, functions ...int) {
+		for _, function := range functions {
+			for _, kind := range []struct {
+				name  string
+				model noiseModel
+			}{{"Gaussian", (*noise).gaussian}, {"uniform", (*noise).uniform}, {"Cauchy", (*noise).cauchy}} {
+				list = append(list, family{
+					name: definitions[function-1].name + ", " + strength + kind.name, group: group, objectives: 1, parts: []int{function},
+					build: func(id ID) (*Problem, error) { return noisy(id, function, kind.model, beta), nil },
+				})
+			}
 		}
 	}
+	add("1-moderate-noise", "mild ", moderate, 1, 8)
+	add("2-severe-noise", "", severe, 1, 8, 7, 10, 14)
+	add("3-severe-noise-multi-modal", "", severe, 17, 19, 21)
 	return list
 }
 
 func noisy(id ID, function int, model noiseModel, beta float64) *Problem {
-	// The offset keeps every measured value above the final target.
+	// The offset keeps measured values above the final target.
 	const offset, penaltyWeight, firstCounter = 1.01e-8, 100, 30
 	f := variant{noisy: true}.function(function, id.Instance, id.Dimension)
 	p := inBox(id, f)

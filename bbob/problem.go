@@ -25,8 +25,9 @@ type Problem struct {
 	// physical marks a design: it has no values outside its space, only feasible
 	// points count, and Δ is relative.
 	physical bool
-	noise    *noise
-	disturb  func(draws *noise, x []float64, value float64) float64
+	// disturb adds noise to a value, or is nil.
+	disturb func(draws *noise, x []float64, value float64) float64
+	noise   *noise
 }
 
 // New returns the problem, or an error that says which ones exist.

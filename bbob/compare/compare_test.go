@@ -36,7 +36,7 @@ func run(t *testing.T, settings compare.Settings, dir string, jobs int) (*compar
 // the constraints rank the pool.
 func TestConstraintsAreNoErrorsOfTheRelation(t *testing.T) {
 	_, results := run(t, compare.Settings{
-		Problems: few(bbob.Constrained, 40, 2, 21), Specs: []string{"cmaes:chain=uf,model=constant:width=1e-9"},
+		Problems: few(bbob.Constrained, 40, 2, 21), Grid: compare.Grid{Chains: []string{"uf"}, Models: []string{"constant:width=1e-9"}},
 	}, t.TempDir(), 1)
 	row := results.Contests[0].Rows[0]
 	require.Positive(t, row.Saved)

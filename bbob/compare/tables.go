@@ -50,7 +50,8 @@ func (c Contest) notes() (notes []string) {
 	}
 	switch runs := c.runs[c.Rows[0].Setting]; runs[0].Suite {
 	case bbob.Noisy:
-		notes = append(notes, "The truth is the noise-free value. Uniform and Cauchy noise are biased, so intervals around measured values miss it.")
+		notes = append(notes, "The truth is the noise-free value, so errors include those that noise causes. "+
+			"Uniform and Cauchy noise are biased, which makes intervals miss the truth.")
 	case bbob.Constrained, bbob.Engineering:
 		notes = append(notes, "The audit is of the objective, which the relations decide. It takes violations of constraints as predicted.")
 	default:

@@ -51,8 +51,8 @@ func (s *suite) distributions(versus []string) []page.Block {
 	}
 	if anyPublished {
 		overall.Caption += " Dashed lines join published fractions, which are known only at the marked budgets, come from other " +
-			"instances and are good to about 0.01. “Highest published” takes the best algorithm in COCO's published " +
-			"results up to 2023, at each budget separately."
+			"instances and are good to about 0.01. “Highest published” takes the best algorithm that has a curve in " +
+			"COCO's archive up to 2023, at each budget separately."
 	}
 	return append([]page.Block{page.Text(s.targetsText()), overall}, s.perDimension(s.groupFigure)...)
 }

@@ -51,7 +51,7 @@ bbob-noisy is new in each process, unless --seed is given.`,
 			e.id.Function = functions[0]
 		}
 		if !cmd.Flags().Changed("seed") {
-			e.seed = rand.Uint64() // A study starts a process for each point.
+			e.seed = rand.Uint64() //nolint:forbidigo // A study starts a process for each point, and each needs new noise.
 		}
 		if err := e.id.Suite.Check(e.id.Function, e.id.Instance); err != nil {
 			return usage(err)
