@@ -119,10 +119,7 @@ func (s *scanner) setMetric(metric *mat.Dense) {
 		return
 	}
 	rows, cols := metric.Dims()
-	s.metric.Reset(rows, cols)
-	for r := range rows {
-		copy(s.metric.Row(r), metric.RawRowView(r))
-	}
+	s.metric.CopyDense(metric)
 	s.origin = linalg.Zeros(s.origin, rows)
 	s.choiceGap *= floats.Dot(s.metric.Padded(), s.metric.Padded()) / float64(cols)
 }

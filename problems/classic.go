@@ -9,7 +9,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/sapeo-go/sapeo/internal/linalg"
 	"github.com/sapeo-go/sapeo/internal/number"
 )
 
@@ -75,7 +74,12 @@ func BiSphere(a, b []float64) (*Classic, error) {
 	}, nil
 }
 
-func squaredDistance(x, y []float64) float64 { return linalg.SquaredDistance(nil, y, x) }
+func squaredDistance(x, y []float64) (sum float64) {
+	for i, v := range x {
+		sum += (v - y[i]) * (v - y[i])
+	}
+	return sum
+}
 
 // ripple is Σ (v−centre)² + depth·(1 − cos(frequency·(v−centre))), which has
 // many local minima and the value 0 at the centre.

@@ -15,8 +15,8 @@ import (
 // Model learns from measurements. It may keep state from one fit to the next,
 // so each run needs its own.
 type Model interface {
-	// Fit returns a posterior for the region, valid until the next Fit. An
-	// error means "evaluate instead".
+	// Fit returns a posterior for the region, valid until the next Fit for one of its
+	// kind. An error means "evaluate instead".
 	Fit(measured *archive.Archive, region Region) (Posterior, error)
 }
 
@@ -32,9 +32,20 @@ type Region struct {
 	// Metric, if set, gives the distance |Metric·(a − b)| that suits the region,
 	// along the coordinates that are no choices.
 	Metric *mat.Dense
-	// Wide says that the region reaches far beyond its points, up to the whole cube.
-	Wide bool
+	Kind   Kind
+	// Noisy says that the measurements have errors, which may be gross.
+	Noisy bool
 }
+
+// Kind says what a [Region] is for. A model may treat all kinds alike.
+type Kind int
+
+// The kinds of region.
+const (
+	Pool    Kind = iota // the members of a generation
+	Wide                // the whole cube
+	Focused             // one unit of Metric around Center, though the measurements may lie much farther out
+)
 
 // Posterior is a fitted model.
 type Posterior interface {

@@ -99,7 +99,8 @@ type Generation struct {
 type Individual struct {
 	X []float64
 	// Objectives and Violation, the excess over the constraints, are
-	// predictions unless Measured is set. A failed trial has +Inf in both.
+	// predictions unless Measured is set; under noise a model smooths them even
+	// then. A failed trial has +Inf in both.
 	Objectives []float64
 	Violation  float64
 	Measured   bool

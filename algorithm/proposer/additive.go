@@ -17,10 +17,10 @@ import (
 // variable. Such a problem is n searches along a line, which find global optima
 // that are out of reach in n dimensions at once.
 //
-// It opens a run with a step along each axis, a good start for any model, and
-// pays one evaluation more for all steps together. Unless their effects add up
-// to within rounding, now and in later checks, it proposes nothing. It also gives
-// way once a constraint stands between it and a better value.
+// It opens a run with a step along each axis, and pays one evaluation more for
+// all steps together. Unless their effects add up to within rounding, now and in
+// later checks, it proposes nothing. It also gives way once a constraint stands
+// between it and a better value.
 type Additive struct {
 	// opening is nil once its results are taken in.
 	opening [][]float64
@@ -42,22 +42,13 @@ func (*Additive) Check(task problems.Task, _ host.Host, _ surrogate.Model) error
 func (a *Additive) Open(setup host.Setup, domain problems.Domain) [][]float64 {
 	origin, all := openingOf(setup.Measured)
 	if origin == nil {
-		if setup.Measured.Len() > setup.Dimension+1 {
-			return nil // a warm start has paid for a model already
+		if paidFor(setup) {
+			return nil
 		}
 		origin = setup.Origin()
 		all = slices.Clone(origin)
 	}
-	a.opening = [][]float64{origin}
-	for i, u := range origin {
-		if all[i] == u {
-			all[i] = openingStep(&domain.Axes[i], u, setup)
-		}
-		point := slices.Clone(origin)
-		point[i] = all[i]
-		a.opening = append(a.opening, point)
-	}
-	a.opening = append(a.opening, all)
+	a.opening = append(axisSteps(origin, all, setup, domain), all)
 	return a.opening
 }
 
@@ -82,18 +73,6 @@ func openingOf(measured *archive.Archive) (origin, all []float64) {
 		}
 	}
 	return origin, all
-}
-
-func openingStep(axis *problems.Axis, u float64, setup host.Setup) float64 {
-	const shortest, longest = 0.15, 0.25
-	step := shortest + (longest-shortest)*setup.Rand.Float64()
-	if u+step > 1 || u-step >= 0 && setup.Rand.IntN(2) == 0 {
-		step = -step
-	}
-	if axis.Kind == problems.Categorical || axis.Snap(u+step) == axis.Snap(u) {
-		return axis.Mutate(u, setup.Rand)
-	}
-	return u + step
 }
 
 // Propose implements [Proposer].

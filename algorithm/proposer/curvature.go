@@ -20,12 +20,13 @@ import (
 // Curvature is the [Proposer] that shapes the host's distribution after the
 // model's Hessian H, which knows a valley long before selection has taught it.
 // In the host's metric it multiplies the covariance by H^(−Rate), at constant
-// volume, and has the offspring drawn again.
+// volume, and has the offspring drawn again. Near constraints H is that of the Lagrangian.
 // It needs a [host.Steerable] host.
 type Curvature struct {
 	// Rate lies between 0 and 1. Zero means [DefaultRate].
 	Rate float64
 
+	pace                 pace
 	gradient, curvatures []float64
 	hessian              mat.SymDense
 	inverse, half, full  mat.Dense
@@ -54,7 +55,7 @@ func (*Curvature) Check(task problems.Task, h host.Host, _ surrogate.Model) erro
 // Propose implements [Proposer].
 func (c *Curvature) Propose(v *View) Proposal {
 	n := v.Domain.Ordered()
-	if n < 2 || v.Metric == nil || c.inverse.Inverse(v.Metric) != nil {
+	if n < 2 || !c.pace.due(v) || v.Metric == nil || c.inverse.Inverse(v.Metric) != nil {
 		return Proposal{}
 	}
 	if v.Hazards.BorderNear(v.Center) != nil {
@@ -94,6 +95,7 @@ func (c *Curvature) differentiate(v *View) {
 		model.Derivatives(0, v.Center, c.gradient, &c.hessian)
 		c.half.Mul(&c.hessian, &c.inverse)
 		c.full.Mul(c.inverse.T(), &c.half)
+		c.addConstraints(v, model)
 		return
 	}
 	var prediction surrogate.Prediction

@@ -29,7 +29,7 @@ type Checker interface {
 }
 
 // Opener is a Proposer that also chooses the first points of a run. They inform
-// the model but join no pool.
+// the model but join no pool. Of several, the first that has points opens the run.
 type Opener interface {
 	Open(host.Setup, problems.Domain) [][]float64
 }

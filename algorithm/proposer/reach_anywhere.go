@@ -17,8 +17,9 @@ import (
 // variables adjust, which a host that has converged no longer does; or they start
 // from a random place. Its points are evaluated at once, and a new best moves the host.
 //
-// Real variables are the host's to search, so without discrete ones it waits
-// until the best point has stood for long.
+// Real variables are the host's to search. So without discrete ones it waits until
+// a constraint has been violated or the best point has stood for long, and it
+// takes no long shots.
 type Anywhere struct {
 	// trial is the point whose result has not been judged yet, and rival the entry that it is to beat.
 	trial []float64
@@ -29,6 +30,9 @@ type Anywhere struct {
 	pace   pace
 	// since is the number of results when the best point changed or the last turn ended.
 	since int
+	// barred says that one of the first seen entries is infeasible.
+	barred bool
+	seen   int
 }
 
 // closeBy is the distance within which the best point is left to the rest of the search.
@@ -59,9 +63,12 @@ func (r *Anywhere) due(v *View, best archive.Entry) bool {
 	if r.rival.X == nil || best.Better(r.rival) {
 		r.rival, r.since = best, v.Measured.Len()
 	}
+	for ; r.seen < v.Measured.Len(); r.seen++ {
+		r.barred = r.barred || v.Measured.At(r.seen).Violation() > 0
+	}
 	const stallPerVariable, mostDoublings = 20, 10
 	stall := stallPerVariable * len(best.X) << min(r.pace.failures, mostDoublings)
-	return r.pace.due() && (len(v.Domain.Discrete()) > 0 || v.Measured.Len()-r.since > stall)
+	return r.pace.due(v) && (len(v.Domain.Discrete()) > 0 || r.barred || v.Measured.Len()-r.since > stall)
 }
 
 func (r *Anywhere) judge(v *View) {
@@ -81,11 +88,11 @@ func (r *Anywhere) judge(v *View) {
 func (r *Anywhere) search(s *Search, v *View) []float64 {
 	const descents, rounds, mutants = 3, 3, 32
 	leader := r.rival.X
-	v.Posterior = v.Refit(surrogate.Region{Points: [][]float64{leader}, Center: leader, Wide: true})
-	if v.Posterior == nil {
+	v = v.Refit(surrogate.Region{Points: [][]float64{leader}, Center: leader, Kind: surrogate.Wide})
+	if v == nil {
 		return nil
 	}
-	s.aim(1)
+	s.aim(v, 1)
 	discrete := v.Domain.Discrete()
 	isClose := func(point []float64) bool {
 		return floats.Distance(point, r.rival.X, math.Inf(1)) < closeBy &&
@@ -99,6 +106,10 @@ func (r *Anywhere) search(s *Search, v *View) []float64 {
 			break
 		}
 		leader, points = s.chosen, nil
+	}
+	const leastChance = 0.005
+	if s.chosen == nil || len(discrete) == 0 && s.acquisition.chance(s.chosen) < leastChance {
+		return nil
 	}
 	return s.chosen
 }

@@ -24,7 +24,7 @@ func (Front) propose(s *Search, v *View) Proposal {
 	if v.Leap {
 		boost = leapOptimism
 	}
-	s.aim(boost)
+	s.aim(v, boost)
 	s.consider(draws(starts, v.Sample)...)
 	if s.chosen == nil {
 		return Proposal{}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/internal/sqp"
@@ -29,7 +30,7 @@ type Search struct {
 	acquisition acquisition
 	descent     descent
 	solver      sqp.Solver
-	// chosen is the best candidate of this call, or nil, and highest its score.
+	// chosen is the best candidate of this search, or nil, and highest its score.
 	chosen  []float64
 	highest float64
 }
@@ -81,14 +82,24 @@ func oneObjective(task problems.Task, what string) error {
 	return nil
 }
 
+// Open implements [Opener] for a trust region, which needs the slopes at its start.
+func (s *Search) Open(setup host.Setup, domain problems.Domain) [][]float64 {
+	if _, near := s.Reach.(*Near); !near || paidFor(setup) {
+		return nil
+	}
+	return axisSteps(setup.Origin(), slices.Clone(setup.Origin()), setup, domain)
+}
+
 // Propose implements [Proposer].
 func (s *Search) Propose(v *View) Proposal {
-	s.view, s.chosen, s.highest = v, nil, math.Inf(-1)
 	return s.Reach.propose(s, v)
 }
 
-// aim prepares the scores for the view's posterior, with the optimism multiplied by boost.
-func (s *Search) aim(boost float64) { s.acquisition.reset(s.view, boost*cmp.Or(s.Optimism, 1)) }
+// aim begins a search on the view's posterior, with the optimism multiplied by boost.
+func (s *Search) aim(v *View, boost float64) {
+	s.view, s.chosen, s.highest = v, nil, math.Inf(-1)
+	s.acquisition.reset(s.view, boost*cmp.Or(s.Optimism, 1))
+}
 
 // consider snaps candidates onto the domain, and keeps the best of those that are worth a trial.
 func (s *Search) consider(candidates ...[]float64) {
@@ -115,15 +126,22 @@ func draws(count int, draw func() []float64) [][]float64 {
 
 // pace shares the evaluations between a reach and the rest of the search: the more
 // turns fail in a row, the more generations it sits out.
-type pace struct{ rest, failures int }
+type pace struct{ rest, failures, waited int }
 
 func (p *pace) fail(longestRest int) {
 	p.rest = min(p.failures, longestRest)
 	p.failures++
 }
 
-// due counts a generation, and reports whether the rest is over.
-func (p *pace) due() bool {
-	p.rest = max(p.rest-1, -1)
-	return p.rest < 0
+// due counts a generation, and reports whether the rest is over. A turn takes time
+// cubic in the variables, so with hundreds of them there is always a rest.
+func (p *pace) due(v *View) bool {
+	const affordable = 150 // variables
+	p.rest--
+	p.waited++
+	if p.rest >= 0 || float64(p.waited) < math.Pow(float64(v.Domain.Ordered())/affordable, 3) {
+		return false
+	}
+	p.rest, p.waited = 0, 0
+	return true
 }

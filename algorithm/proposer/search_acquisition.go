@@ -137,3 +137,16 @@ func finiteLog(p float64) float64 {
 	}
 	return math.Log(p)
 }
+
+// chance returns the probability that point is feasible and better than the best. It is 1 until a feasible point is known.
+func (a *acquisition) chance(point []float64) float64 {
+	means, deviations := a.predictConstraints([][]float64{point}, surrogate.Deviations)
+	chance := 1.0
+	if len(a.front) > 0 {
+		chance = improvement.Probability(a.level-a.prediction.Mean[0][0], a.prediction.SD[0][0])
+		for c, zero := range a.zeros {
+			chance *= improvement.Probability(zero-means[c][0], deviations[c][0])
+		}
+	}
+	return chance
+}

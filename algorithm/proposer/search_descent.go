@@ -58,8 +58,8 @@ func (s *Search) descend(start []float64, r sqp.Region, caution float64) []float
 		steps = improvementSteps
 	}
 	s.solve(point, r, steps)
+	d.binding = len(d.limits) > 0 && s.solver.Constrained()
 	s.round(point, r)
-	d.binding = false
 	// The deviations change as the point moves, so this is done twice.
 	for pass := 0; pass < 2 && len(d.limits) > 0; pass++ {
 		means, deviations := a.predictConstraints([][]float64{point}, surrogate.Deviations)

@@ -2,10 +2,12 @@ package proposer
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/surrogate"
 	"github.com/sapeo-go/sapeo/surrogate/hazard"
@@ -35,9 +37,9 @@ type Loop interface {
 	Snap(u []float64) (point []float64, isNew bool)
 	// Pool returns points as a selection would see them, valid until the next call.
 	Pool(points [][]float64, detail surrogate.Detail) *dominance.Pool
-	// Refit moves the model to another region for the rest of the call. It
-	// returns the posterior that replaces the view's, or nil if there is none.
-	Refit(surrogate.Region) surrogate.Posterior
+	// Refit returns a view whose model is fitted to a wide or a focused region,
+	// or nil if that fails. It is valid until the next call.
+	Refit(surrogate.Region) *View
 }
 
 // result returns the entry that answered a proposal of point, once it has come.
@@ -47,4 +49,16 @@ func (v *View) result(point []float64) (entry archive.Entry, arrived bool) {
 		return entry, false
 	}
 	return v.Measured.At(index), true
+}
+
+// smoothed returns the entries as they are or, under noise, with the model's means for their values.
+func (v *View) smoothed(entries ...archive.Entry) []archive.Entry {
+	if !v.Task.Noisy {
+		return entries
+	}
+	points := list.Map(entries, func(e archive.Entry) []float64 { return e.X })
+	for i, member := range v.Pool(points, surrogate.Means).Members {
+		entries[i].Objectives, entries[i].Constraints = slices.Clone(member.Value), []float64{member.Violation}
+	}
+	return entries
 }

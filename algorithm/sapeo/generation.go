@@ -193,7 +193,7 @@ func (o *Optimizer) finish(pool *dominance.Pool, order []int, survivors int) {
 	o.survivors = o.survivors[:0]
 	for rank, i := range order {
 		m := g.members[i]
-		if !m.Measured {
+		if o.model.predicts(m) {
 			m.Objectives, m.Violation = slices.Clone(pool.Members[i].Value), pool.Members[i].Violation
 		}
 		ranked[rank] = m.Individual

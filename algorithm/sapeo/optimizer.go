@@ -20,8 +20,9 @@ import (
 type Optimizer struct {
 	config Config
 	ledger *ledger
-	model  predictor
-	host   host.Host
+	// model predicts the pool, and aside the other regions that proposers ask for.
+	model, aside predictor
+	host         host.Host
 	// setup is for the host; rand is for everything else, so that the host
 	// draws the same numbers with and without a model.
 	setup host.Setup
@@ -51,6 +52,7 @@ func New(task problems.Task, config Config) (*Optimizer, error) {
 	}
 	o := &Optimizer{config: config.withDefaults(), ledger: newLedger(task), rand: rand.New(rand.NewPCG(config.Seed, 1))}
 	o.model = predictor{model: config.Model, ledger: o.ledger, z: bounds.Z(o.config.Alpha)}
+	o.aside = o.model
 	l := o.ledger
 	o.setup = host.Setup{
 		Dimension: len(l.domain.Axes), Choices: l.domain.Choices, Objectives: task.Objectives,
@@ -100,7 +102,7 @@ func (o *Optimizer) Ask() (algorithm.Request, error) {
 			}
 			return algorithm.Request{Stop: reason}, nil
 		}
-		if err := cmp.Or(o.advance(), o.model.err()); err != nil {
+		if err := cmp.Or(o.advance(), o.model.err(), o.aside.err()); err != nil {
 			return algorithm.Request{}, err
 		}
 	}

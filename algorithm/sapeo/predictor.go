@@ -59,14 +59,16 @@ func (p *predictor) ready(g *generation) bool {
 	if p.model == nil {
 		return false
 	}
-	if p.absorbed != p.ledger.log.Len() && (p.posterior == nil || p.believed > 0) {
+	// Only a new fit can take back a belief, or tell an outlier.
+	noisy := p.ledger.task.Noisy
+	if p.absorbed != p.ledger.log.Len() && (p.posterior == nil || p.believed > 0 || noisy) {
 		region := surrogate.Region{Center: g.Center, Metric: g.Metric}
 		for _, m := range g.members {
-			if !m.Measured {
+			if !m.Measured || noisy {
 				region.Points = append(region.Points, p.ledger.locate(m))
 			}
 		}
-		p.fit(region)
+		p.fit(p.remembered(), region)
 	}
 	p.update()
 	return p.posterior != nil
@@ -75,6 +77,7 @@ func (p *predictor) ready(g *generation) bool {
 // hide keeps the measurements so far from all later fits.
 func (p *predictor) hide() {
 	p.hidden, p.recent = p.ledger.log.Len(), &archive.Archive{Choices: p.ledger.log.Choices}
+	p.forget()
 }
 
 // remembered returns the measurements that the model may see.
@@ -88,12 +91,13 @@ func (p *predictor) remembered() *archive.Archive {
 	return p.recent
 }
 
-func (p *predictor) fit(region surrogate.Region) {
+func (p *predictor) fit(measured *archive.Archive, region surrogate.Region) {
 	p.posterior, p.absorbed, p.believed = nil, p.ledger.log.Len(), 0
 	if len(region.Points) == 0 {
 		return
 	}
-	posterior, err := p.model.Fit(p.remembered(), region)
+	region.Noisy = p.ledger.task.Noisy
+	posterior, err := p.model.Fit(measured, region)
 	switch {
 	case err == nil:
 		p.posterior, p.fitted = posterior, true
@@ -144,6 +148,12 @@ func (p *predictor) scales() []surrogate.Scale {
 	return scales
 }
 
+// predicts reports whether the model knows m better than its trial, if it has had one.
+// Under noise a mean is the better guess.
+func (p *predictor) predicts(m *member) bool {
+	return !m.Measured || p.ledger.task.Noisy && !math.IsInf(m.Violation, 1)
+}
+
 // pool returns what is known of members, valid until the next call.
 func (p *predictor) pool(members []*member) *dominance.Pool {
 	return p.describe(members, surrogate.Covariances)
@@ -160,8 +170,8 @@ func (p *predictor) describe(members []*member, detail surrogate.Detail) *domina
 			Mean: v[:objectives], SD: v[objectives : 2*objectives], Value: v[2*objectives : 3*objectives],
 			Measured: !p.ledger.open(m),
 		}
-		if p.posterior != nil && (!m.Measured || p.ledger.unlucky(m)) {
-			p.points, p.unknown = append(p.points, m.point), append(p.unknown, i)
+		if p.posterior != nil && (p.predicts(m) || p.ledger.unlucky(m)) {
+			p.points, p.unknown = append(p.points, p.ledger.locate(m)), append(p.unknown, i)
 		} else {
 			p.fillMeasured(&known, m)
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/algorithm/proposer"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -24,7 +25,7 @@ func (o *Optimizer) open() {
 	setup := o.setup
 	setup.Rand = o.rand
 	for _, p := range o.config.Proposers {
-		if opener, ok := p.(proposer.Opener); ok {
+		if opener, ok := p.(proposer.Opener); ok && o.opening == nil {
 			for _, u := range opener.Open(setup, o.ledger.domain) {
 				m := o.ledger.member(u)
 				m.wanted = Proposed
@@ -37,17 +38,11 @@ func (o *Optimizer) open() {
 // propose gives the next proposer its turn.
 func (o *Optimizer) propose() error {
 	g, l := &o.generation, o.ledger
-	turn, loop := g.proposer, service{Optimizer: o}
-	proposal := o.config.Proposers[turn].Propose(&View{
-		Generation: g.Generation, Task: l.task, Domain: l.domain, Measured: &l.log,
-		Posterior: o.model.posterior, Hazards: l.hazards, Rand: o.rand, Loop: &loop,
-	})
+	turn := g.proposer
+	proposal := o.config.Proposers[turn].Propose(o.view(&o.model))
 	g.proposer++
 	if proposal.Forget {
 		o.model.hide()
-	}
-	if proposal.Forget || loop.refitted {
-		o.model.forget()
 	}
 	if steerable, ok := o.host.(host.Steerable); ok && proposal.Move != nil {
 		steerable.Steer(*proposal.Move)
@@ -79,30 +74,38 @@ func (o *Optimizer) dropUntried() {
 	g.members = g.members[:len(g.Parents)+len(kept)]
 }
 
-// service is the [proposer.Loop] of one call.
-type service struct {
-	*Optimizer
-	refitted bool
-}
-
-func (s *service) Sample() []float64 { return s.host.Sample() }
-
-func (s *service) Snap(u []float64) (point []float64, isNew bool) {
-	point = s.ledger.snap(u)
-	return point, !s.ledger.seen(point)
-}
-
-func (s *service) Pool(points [][]float64, detail surrogate.Detail) *dominance.Pool {
-	members := make([]*member, len(points))
-	for i, u := range points {
-		members[i] = s.ledger.member(u)
+// view returns what a proposer sees through a model.
+func (o *Optimizer) view(model *predictor) *View {
+	l := o.ledger
+	return &View{
+		Generation: o.generation.Generation, Task: l.task, Domain: l.domain, Measured: &l.log,
+		Posterior: model.posterior, Hazards: l.hazards, Rand: o.rand, Loop: service{o, model},
 	}
-	return s.model.describe(members, detail)
 }
 
-func (s *service) Refit(region surrogate.Region) surrogate.Posterior {
-	s.refitted = true
-	s.model.fit(region)
-	s.model.update()
-	return s.model.posterior
+// service is the [proposer.Loop] of a view.
+type service struct {
+	loop  *Optimizer
+	model *predictor
+}
+
+func (s service) Sample() []float64 { return s.loop.host.Sample() }
+
+func (s service) Snap(u []float64) (point []float64, isNew bool) {
+	point = s.loop.ledger.snap(u)
+	return point, !s.loop.ledger.seen(point)
+}
+
+func (s service) Pool(points [][]float64, detail surrogate.Detail) *dominance.Pool {
+	return s.model.describe(list.Map(points, s.loop.ledger.member), detail)
+}
+
+func (s service) Refit(region surrogate.Region) *View {
+	aside := &s.loop.aside
+	aside.fit(s.loop.model.remembered(), region)
+	aside.update()
+	if aside.posterior == nil {
+		return nil
+	}
+	return s.loop.view(aside)
 }

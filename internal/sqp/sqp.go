@@ -70,13 +70,13 @@ func (s *Solver) Minimize(problem Problem, x []float64, steps int) {
 	s.linearize()
 	var gained float64
 	for ; ; steps-- {
-		if s.Hessian != nil && !s.constrained() {
+		if s.Hessian != nil && !s.Constrained() {
 			s.whiten(&s.curvature, s.Hessian(x), s.scale[0])
 		}
 		s.step = s.program.solve(s)
 		gain := s.advance()
 		gained += gain
-		if gain == 0 || steps == 1 || gain < s.Negligible*gained && !s.constrained() {
+		if gain == 0 || steps == 1 || gain < s.Negligible*gained && !s.Constrained() {
 			return
 		}
 		clear(s.change)
@@ -87,9 +87,9 @@ func (s *Solver) Minimize(problem Problem, x []float64, steps int) {
 	}
 }
 
-// constrained reports whether a constraint held back the last step.
-func (s *Solver) constrained() bool {
-	return slices.ContainsFunc(s.multipliers[1:], func(multiplier float64) bool { return multiplier > 0 })
+// Constrained reports whether a constraint held back the last step.
+func (s *Solver) Constrained() bool {
+	return len(s.free) > 0 && slices.ContainsFunc(s.multipliers[1:], func(multiplier float64) bool { return multiplier > 0 })
 }
 
 // copies returns n copies of x, valid until the next call.

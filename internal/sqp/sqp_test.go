@@ -96,13 +96,13 @@ func TestStepsStayInsideAndComeNearAGridSearch(t *testing.T) {
 		problem, f := quadratic([]float64{random.Float64(), random.Float64()}, []float64{random.ExpFloat64(), random.NormFloat64()}, 1)
 		least := f(middle)
 		for i := range 101 * 101 {
-			if x := []float64{float64(i/101) / 100, float64(i%101) / 100}; linalg.SquaredDistance(skewed, x, middle) <= 1 {
+			if x := []float64{float64(i/101) / 100, float64(i%101) / 100}; linalg.SquaredDistances(skewed, middle, x)[0] <= 1 {
 				least = min(least, f(x))
 			}
 		}
 		x := slices.Clone(middle)
 		s.Minimize(problem, x, 4)
-		assert.LessOrEqual(t, linalg.SquaredDistance(skewed, x, middle), 1+1e-9)
+		assert.LessOrEqual(t, linalg.SquaredDistances(skewed, middle, x)[0], 1+1e-9)
 		assert.GreaterOrEqual(t, f(middle)-f(x), 0.8*(f(middle)-least))
 	}
 }

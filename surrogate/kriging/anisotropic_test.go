@@ -12,9 +12,9 @@ import (
 )
 
 // largestError fits model around the origin and returns its largest error at the points.
-func largestError(t *testing.T, model surrogate.Model, f func([]float64) float64, x, at [][]float64, wide bool) (largest float64) {
+func largestError(t *testing.T, model surrogate.Model, f func([]float64) float64, x, at [][]float64, kind surrogate.Kind) (largest float64) {
 	t.Helper()
-	posterior, err := model.Fit(archiveOf(f, x), surrogate.Region{Points: at, Center: make([]float64, len(at[0])), Wide: wide})
+	posterior, err := model.Fit(archiveOf(f, x), surrogate.Region{Points: at, Center: make([]float64, len(at[0])), Kind: kind})
 	require.NoError(t, err)
 	var prediction surrogate.Prediction
 	posterior.Predict(&prediction, at, surrogate.Means)
@@ -28,7 +28,7 @@ func TestAnisotropicIgnoresIdleInputs(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	f := func(x []float64) float64 { return math.Sin(5 * x[2]) }
 	x, at := uniformPoints(random, 60, 5), uniformPoints(random, 50, 5)
-	assert.Less(t, largestError(t, &Anisotropic{}, f, x, at, false), largestError(t, &Local{Neighbours: 60}, f, x, at, false)/5)
+	assert.Less(t, largestError(t, &Anisotropic{}, f, x, at, surrogate.Pool), largestError(t, &Local{Neighbours: 60}, f, x, at, surrogate.Pool)/5)
 }
 
 func TestWideRegionSeesPastACluster(t *testing.T) {
@@ -37,5 +37,5 @@ func TestWideRegionSeesPastACluster(t *testing.T) {
 	for _, point := range x[:100] {
 		point[0], point[1] = point[0]/1e4, point[1]/1e4
 	}
-	assert.Less(t, largestError(t, &Anisotropic{}, wavy, x, at, true), largestError(t, &Anisotropic{}, wavy, x, at, false)/4)
+	assert.Less(t, largestError(t, &Anisotropic{}, wavy, x, at, surrogate.Wide), largestError(t, &Anisotropic{}, wavy, x, at, surrogate.Pool)/4)
 }

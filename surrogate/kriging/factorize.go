@@ -38,6 +38,9 @@ func (p *Process) factorizeCorrelations() (ok bool) {
 	for i := range n {
 		p.factor.Set(i, i, p.factor.At(i, i)+p.nugget)
 	}
+	for i, noise := range p.Noises {
+		p.factor.Row(i)[i] += noise
+	}
 	return p.factor.Factorize(p.leastPivot()/(1+p.nugget)) == n
 }
 

@@ -64,10 +64,7 @@ func (f *frame) measure(p *Process) {
 	}
 	f.metric.Reset(0, 0)
 	if p.Metric != nil {
-		f.metric.Reset(ordered, ordered)
-		for a := range ordered {
-			copy(f.metric.Row(a), p.Metric.RawRowView(a))
-		}
+		f.metric.CopyDense(p.Metric)
 	}
 }
 

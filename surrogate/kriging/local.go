@@ -13,7 +13,7 @@ import (
 // Local is the [surrogate.Model] that fits one [Process] per output to the
 // measurements nearest to a region's centre, or without one to each of its
 // points. It needs n+1 of them for n ordered inputs. Its hyperparameters follow
-// the likelihood from one fit to the next.
+// the likelihood from one fit to the next. Under noise it leaves out gross errors.
 //
 // Its posterior has a joint covariance, and is also a [surrogate.Validator] and
 // a [surrogate.Smooth].
@@ -34,8 +34,7 @@ type Local struct {
 	// it then follows how often the intervals miss. Zero means [DefaultInflation].
 	Inflation float64
 
-	// A wide region has other hyperparameters than a narrow one.
-	narrow, wide localFit
+	fits [surrogate.Focused + 1]localFit // by kind of region
 }
 
 // DefaultInflation keeps the deviations sound in a short run that evaluates little.
@@ -74,34 +73,47 @@ func checkNeighbours(neighbours int) error {
 	return nil
 }
 
+// These limits keep a fit in many dimensions affordable.
+const (
+	mostQuadraticTerms, mostTerms = 250, 400
+	mostPlainNeighbours           = 300
+	mostNoisyNeighbours           = 400
+	mostMetricInputs              = 200
+	// mostSeparateWork bounds the constraints with a model of their own, times the inputs.
+	mostSeparateWork = 120
+)
+
 // trendFor returns the richest trend that so many points support.
 func (l *Local) trendFor(dimension, points int) Trend {
-	const mostTerms = 250 // keeps a fit in many dimensions affordable
 	trend := l.Trend
 	// A full quadratic that barely fits is wild between the points.
-	if terms := trend.Terms(dimension); trend == Quadratic && (terms > mostTerms || 4*terms/3 >= points) {
+	if terms := trend.Terms(dimension); trend == Quadratic && (terms > mostQuadraticTerms || 4*terms/3 >= points) {
 		trend = Diagonal
 	}
-	for trend > Constant && trend.Terms(dimension) >= points {
+	for trend > Constant && trend.Terms(dimension) >= min(points, mostTerms) {
 		trend--
 	}
 	return trend
 }
 
-// sampleSize grows with what must be estimated, and with the pool, as a large
-// population averages over many values.
-func (l *Local) sampleSize(metric Metric, dimension, choices, pool int) int {
+// sampleSize grows with what must be estimated, with noise, and with the pool, as
+// a large population averages over many values.
+func (l *Local) sampleSize(metric Metric, region surrogate.Region, dimension, choices int) (size int) {
 	switch trend := l.trendFor(dimension, MaxNeighbours); {
 	case l.Neighbours > 0:
 		return l.Neighbours
 	case metric != RegionMetric:
-		return min(40+6*(dimension+choices), 170+dimension, MaxNeighbours)
+		size = min(40+6*(dimension+choices), 170+dimension, MaxNeighbours)
 	case trend <= Constant:
-		return sample.DefaultSize(dimension + choices)
+		size = min(sample.DefaultSize(dimension+choices), mostPlainNeighbours)
 	default:
 		terms := trend.Terms(dimension) + 2*choices
-		return max(min(2*(2*terms+4*dimension)/3, terms+150, MaxNeighbours), min(2*pool, 160))
+		size = max(min(2*(2*terms+4*dimension)/3, terms+150), min(2*len(region.Points), 160))
 	}
+	if region.Noisy {
+		size = max(size, min(3*size/2, mostNoisyNeighbours))
+	}
+	return size
 }
 
 // Fit implements [surrogate.Model]. It fails on a plateau of all outputs,
@@ -113,34 +125,49 @@ func (l *Local) Fit(measured *archive.Archive, region surrogate.Region) (surroga
 	if len(region.Points) == 0 {
 		return nil, surrogate.ErrTooLittleData
 	}
-	fit, metric := &l.narrow, l.Metric
-	if region.Wide {
-		fit, metric = &l.wide, cmp.Or(metric, AxisMetric)
-	}
-	if metric != RegionMetric {
+	fit, dimension := &l.fits[region.Kind], len(region.Points[0])-measured.Choices
+	metric := [...]Metric{surrogate.Pool: l.Metric, surrogate.Wide: cmp.Or(l.Metric, AxisMetric), surrogate.Focused: RegionMetric}[region.Kind]
+	if metric != RegionMetric || dimension > mostMetricInputs && region.Kind != surrogate.Focused {
 		region.Metric = nil
 	}
-	s, dimension := &fit.sample, len(region.Points[0])-measured.Choices
-	size := l.sampleSize(metric, dimension, measured.Choices, len(region.Points))
+	s, size := &fit.sample, l.sampleSize(metric, region, dimension, measured.Choices)
 	s.gather(measured, region, size)
 	if len(s.points) < min(size, max(dimension+1, 3)) {
 		return nil, surrogate.ErrTooLittleData
 	}
-	for len(fit.outputs) < len(s.values) {
-		// A search's metric follows the objectives, and says nothing of a constraint.
-		if len(fit.outputs) >= s.objectives {
-			metric = cmp.Or(metric, AxisMetric)
-		}
-		fit.outputs = append(fit.outputs, l.newOutput(metric, dimension, measured.Choices))
+	if fit.groups == nil {
+		fit.groups = l.newGroups(metric, s)
 	}
-	for k, o := range fit.outputs {
-		o.process.Trend = l.trendFor(dimension, len(s.points))
-		if err := o.fit(s, s.values[k], measured.Len()); err != nil {
+	for _, g := range fit.groups {
+		g.process.Trend = l.trendFor(dimension, len(s.points))
+		if err := g.fit(s, measured.Len()); err != nil {
 			return nil, err
 		}
 	}
-	if !slices.ContainsFunc(fit.outputs, func(o *localOutput) bool { return o.process.SignalDeviation(0) > 0 }) {
+	if !slices.ContainsFunc(fit.groups, (*localGroup).varies) {
 		return nil, surrogate.ErrTooLittleData
 	}
 	return fit, nil
+}
+
+// newGroups gives each output a model of its own, unless there are too many
+// constraints. In a focus all share one, so that their errors cancel where the
+// slopes of an objective and its constraints do.
+func (l *Local) newGroups(metric Metric, s *localSample) (groups []*localGroup) {
+	outputs := len(s.values)
+	if s.Kind == surrogate.Focused {
+		return []*localGroup{l.newGroup(0, outputs, metric, s)}
+	}
+	for k := range s.objectives {
+		groups = append(groups, l.newGroup(k, 1, metric, s))
+	}
+	// A search's metric follows the objectives, and says nothing of a constraint.
+	metric = cmp.Or(metric, AxisMetric)
+	if constraints := outputs - s.objectives; constraints*s.ordered > mostSeparateWork {
+		return append(groups, l.newGroup(s.objectives, constraints, metric, s))
+	}
+	for k := s.objectives; k < outputs; k++ {
+		groups = append(groups, l.newGroup(k, 1, metric, s))
+	}
+	return groups
 }

@@ -1,6 +1,7 @@
 package kriging
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -13,53 +14,53 @@ import (
 
 // localFit is the posterior of a [Local].
 type localFit struct {
-	sample  localSample
-	outputs []*localOutput
+	sample localSample
+	groups []*localGroup
 }
 
+// groupOf returns the group of an output. Only the last can have several.
+func (f *localFit) groupOf(output int) *localGroup { return f.groups[min(output, len(f.groups)-1)] }
+
 func (f *localFit) Predict(dst *surrogate.Prediction, points [][]float64, detail surrogate.Detail) {
-	dst.Resize(len(f.outputs), len(points))
-	for k, o := range f.outputs {
-		switch detail {
-		case surrogate.Means:
-			o.process.Predict(0, points, dst.Mean[k], nil)
-		case surrogate.Deviations:
-			o.process.Predict(0, points, dst.Mean[k], dst.SD[k])
-			o.widen(dst.SD[k])
-		case surrogate.Covariances:
-			dst.Cov = slices.Grow(dst.Cov, 1)[:k+1]
-			if dst.Cov[k] == nil {
-				dst.Cov[k] = &mat.SymDense{}
-			}
-			o.covariance(points, dst.Mean[k], dst.SD[k], dst.Cov[k])
+	dst.Resize(len(f.sample.values), len(points))
+	joint := 0
+	if detail == surrogate.Covariances {
+		joint = f.sample.objectives
+	}
+	dst.Cov = slices.Grow(dst.Cov, joint)[:joint]
+	for k := range joint {
+		dst.Cov[k] = cmp.Or(dst.Cov[k], &mat.SymDense{})
+		f.groupOf(k).covariance(dst, k, points)
+	}
+	for _, g := range f.groups {
+		if g.first+g.count > joint {
+			g.predict(dst, points, detail)
 		}
 	}
 }
 
 func (f *localFit) Condition(x, outputs []float64) error {
-	if err := checkOutputs(outputs, len(f.outputs)); err != nil {
+	if err := checkOutputs(outputs, len(f.sample.values)); err != nil {
 		return err
 	}
 	f.sample.points = append(f.sample.points, slices.Clone(x))
-	for k, o := range f.outputs {
-		if err := o.add(x, outputs[k]); err != nil {
+	for _, g := range f.groups {
+		if err := g.add(x, outputs[g.first:][:g.count]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *localFit) Scale(output int) surrogate.Scale { return f.outputs[output].scale }
+func (f *localFit) Scale(output int) surrogate.Scale { return f.groupOf(output).scale }
 
 func (f *localFit) Residual(x []float64) (largest float64) {
 	n := len(f.sample.points)
 	residual, deviation := make([]float64, n), make([]float64, n)
-	for i, point := range f.sample.points {
-		residual[i] = linalg.SquaredDistance(f.sample.metric, point, x)
-	}
-	nearest := floats.MinIdx(residual)
-	for _, o := range f.outputs {
-		o.process.LeaveOneOut(0, residual, deviation)
+	nearest := floats.MinIdx(linalg.SquaredDistances(f.sample.Metric, x[:f.sample.ordered], f.sample.points...))
+	for k := range f.sample.values {
+		g := f.groupOf(k)
+		g.process.LeaveOneOut(k-g.first, residual, deviation)
 		if residual[nearest] != 0 {
 			largest = max(largest, math.Abs(residual[nearest])/deviation[nearest])
 		}
@@ -68,5 +69,6 @@ func (f *localFit) Residual(x []float64) (largest float64) {
 }
 
 func (f *localFit) Derivatives(output int, x, gradient []float64, hessian *mat.SymDense) float64 {
-	return f.outputs[output].process.Derivatives(0, x, gradient, hessian)
+	g := f.groupOf(output)
+	return g.process.Derivatives(output-g.first, x, gradient, hessian)
 }

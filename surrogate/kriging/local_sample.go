@@ -15,11 +15,12 @@ import (
 
 // localSample is the part of an archive that a local model is fitted to.
 type localSample struct {
+	// Region has its own copy of the metric.
+	surrogate.Region
 	points [][]float64
 	values [][]float64 // by output
 	// So many of the inputs are ordered, and of the outputs objectives.
 	ordered, objectives int
-	metric              *mat.Dense // a copy of the region's, or nil
 
 	// kept holds the first seen entries of source, thinned out when the region last widened.
 	source, kept *archive.Archive
@@ -47,9 +48,9 @@ func (s *localSample) gather(measured *archive.Archive, region surrogate.Region,
 			s.objectives = len(entry.Objectives)
 		}
 	}
-	s.ordered, s.metric = len(region.Points[0])-measured.Choices, nil
+	s.Region, s.ordered = region, len(region.Points[0])-measured.Choices
 	if region.Metric != nil {
-		s.metric = mat.DenseCopyOf(region.Metric)
+		s.Metric = mat.DenseCopyOf(region.Metric)
 	}
 }
 
@@ -61,10 +62,10 @@ func (s *localSample) thin(measured *archive.Archive, region surrogate.Region) *
 		crowded     = 1.0 / 30 // of the region's width
 		wideSpacing = 0.02     // of the cube
 	)
-	if region.Wide {
+	if region.Kind == surrogate.Wide {
 		return measured.Thinned(wideSpacing)
 	}
-	if region.Metric == nil {
+	if region.Metric == nil || region.Kind == surrogate.Focused {
 		return measured
 	}
 	width := math.Sqrt(float64(region.Metric.RawMatrix().Rows)) / mat.Norm(region.Metric, 2)
@@ -103,9 +104,6 @@ func (s *localSample) radius(metric *mat.Dense) float64 {
 	for _, point := range s.points {
 		floats.AddScaled(centroid, 1/float64(len(s.points)), point[:s.ordered])
 	}
-	var sum float64
-	for _, point := range s.points {
-		sum += linalg.SquaredDistance(metric, point[:s.ordered], centroid)
-	}
+	sum := floats.Sum(linalg.SquaredDistances(metric, centroid, s.points...))
 	return cmp.Or(math.Sqrt(sum/float64(len(s.points))), 1)
 }

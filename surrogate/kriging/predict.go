@@ -109,6 +109,24 @@ func (p *Process) predictRange(output int, x [][]float64, from, to int, mean, de
 	}
 }
 
+// predictAll is Predict for every output. Deviations may be nil.
+func (p *Process) predictAll(x [][]float64, means, deviations [][]float64) {
+	for from := 0; from < len(x); from += batchSize {
+		end := min(from+batchSize, len(x))
+		b := p.newBatch(x[from:end])
+		for k, mean := range means {
+			p.readMeans(mean[from:end], b, k)
+		}
+		if deviations != nil {
+			unit := p.unitDeviations(b)
+			for k, deviation := range deviations {
+				floats.ScaleTo(deviation[from:end], p.SignalDeviation(k), unit)
+			}
+		}
+		b.release()
+	}
+}
+
 // Covariance sets the mean, unless it is nil, and the joint covariance of one
 // output at the points x. It resizes covariance.
 func (p *Process) Covariance(output int, x [][]float64, mean []float64, covariance *mat.SymDense) {

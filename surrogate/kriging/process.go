@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/internal/linalg"
@@ -49,6 +50,8 @@ type Process struct {
 	// Nugget is the noise variance over the signal variance. Zero means 1e-10.
 	// A fit raises it tenfold, for that fit alone, until K can be factorised.
 	Nugget float64
+	// Noises, unless empty, adds to the nugget point by point. Added points get none.
+	Noises []float64
 	// Variance is the signal variance σ² of every output, if it is known.
 	// Zero means that it is estimated.
 	Variance float64
@@ -105,11 +108,17 @@ func (p *Process) Fit(x [][]float64, y ...[]float64) error {
 			return err
 		}
 	}
+	if len(p.Noises) > 0 && (len(p.Noises) != len(x) || !(slices.Min(p.Noises) >= 0)) {
+		return fmt.Errorf("kriging: %d points need as many noises, none of them negative", len(x))
+	}
 	if err := errors.Join(p.check(len(x[0])), p.store(len(x), y)); err != nil {
 		p.outputs = p.outputs[:0]
 		return err
 	}
 	p.frame.enclose(x, p.Choices)
+	if len(p.Noises) > 0 { // The trend is best conditioned around the point that weighs most.
+		copy(p.frame.center, x[floats.MinIdx(p.Noises)])
+	}
 	p.frame.measure(p)
 	p.frame.place(&p.points, x, p.Trend)
 	return p.factorize()

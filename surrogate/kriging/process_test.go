@@ -99,6 +99,9 @@ func newTextbook(t *testing.T, p *Process, x [][]float64, y []float64) *textbook
 	for i, point := range x {
 		column := b.column(point).RawVector().Data
 		column[i] += p.Nugget
+		if p.Noises != nil {
+			column[i] += p.Noises[i]
+		}
 		b.bordered.SetRow(i, column)
 		b.bordered.SetCol(i, column)
 	}
@@ -142,6 +145,15 @@ func requireMatchesTextbook(t *testing.T, p *Process, x [][]float64, y []float64
 }
 
 func TestPredictionsMatchTextbook(t *testing.T) { eachSetting(t, requireMatchesTextbook) }
+
+func TestUnequalNoisesMatchTextbook(t *testing.T) {
+	eachSetting(t, func(t *testing.T, p *Process, x [][]float64, y []float64) {
+		p.Noises = valuesOf(func(point []float64) float64 { return point[0] * point[0] }, x)
+		require.NoError(t, p.Fit(x, y, y))
+		requireMatchesTextbook(t, p, x, y)
+		require.ErrorContains(t, p.Fit(x[1:], y[1:]), "as many noises")
+	})
+}
 
 func TestAddMatchesTextbook(t *testing.T) {
 	eachSetting(t, func(t *testing.T, p *Process, x [][]float64, y []float64) {
