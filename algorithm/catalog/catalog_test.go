@@ -131,7 +131,7 @@ func TestOptionsReachTheirParts(t *testing.T) {
 	require.Equal(t, []dominance.Relation{dominance.Risk{Level: 0.1}, dominance.Bounds{}, dominance.Means{}},
 		config(" CMAES : Chain = τ+cp , tau=0.1, ").Selection.(*dominance.Fronts).Chain)
 	require.Equal(t, &dominance.Certified{Relation: dominance.Separated{}}, config("sapeo-uf:selection=certified").Selection)
-	require.Equal(t, &kriging.Local{Kernel: kriging.Matern32, Trend: kriging.Linear, Inflation: 2},
+	require.Equal(t, &kriging.Local{Kernel: kriging.Matern32, Trend: kriging.Linear, Inflation: 2, Misses: kriging.DefaultMisses},
 		config("sapeo-uf:model=kriging,kernel=matern32,trend=linear,warp=off").Model)
 	require.False(t, config("sapeo:warp=false").Model.(*kriging.Local).Warp)
 	require.Empty(t, config("sapeo:proposer=none").Proposers)

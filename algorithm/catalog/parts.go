@@ -105,6 +105,9 @@ func local(o *Options, model *kriging.Local) *kriging.Local {
 	model.Kernel, model.Trend, model.Metric = kernel(o, model.Kernel), trend(o, model.Trend), metric(o, model.Metric)
 	model.Neighbours = o.Count("neighbours", model.Neighbours, "the size of the local sample; auto grows with D, the trend and the metric")
 	model.Inflation = o.Positive("inflation", model.Inflation, "the factor on the deviations; in the host's metric it then follows their misses")
+	if model.Metric == kriging.RegionMetric {
+		model.Misses = o.Positive("misses", kriging.DefaultMisses, "the share of results that may miss their 95 % interval, up to 0.5")
+	}
 	model.Warp = o.Bool("warp", model.Warp, "let the likelihood choose a power or the logarithm of each output")
 	return model
 }

@@ -16,7 +16,7 @@ func defaultVariant(o *Options) []string {
 	h := sapeo.DefaultHost()
 	return []string{
 		fmt.Sprintf("host=cmaes,step=%v,crowd=%v,growth=%v,learning=%v,mixed=%v", h.Step, h.Crowd, h.Growth, h.Learning, h.Mixed),
-		"model=kriging,inflation=1", "selection=tolerant", "proposer=additive+newton+explore+curvature",
+		"model=kriging,inflation=1,misses=0.12", "selection=tolerant,risk=0.25", "proposer=additive+newton+explore+curvature",
 		"epsilon=off", "reserve=false", fmt.Sprint("idle=", sapeo.Default(o.Task).MaxIdle),
 	}
 }

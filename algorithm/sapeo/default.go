@@ -25,16 +25,17 @@ func Default(task problems.Task) Config {
 			Proposers: []Proposer{&proposer.Search{Goal: proposer.Improvement, Reach: proposer.Front{}, Optimism: DefaultOptimism}},
 		}
 	}
+	// An evolution strategy bears errors, so bold intervals and a high risk pay.
 	return Config{
 		Host:  DefaultHost().New,
-		Model: &kriging.Local{Trend: kriging.Quadratic, Warp: true, Inflation: 1},
+		Model: &kriging.Local{Trend: kriging.Quadratic, Warp: true, Inflation: 1, Misses: 0.12},
 		Proposers: []Proposer{
 			&proposer.Additive{},
 			&proposer.Search{Reach: &proposer.Near{}},
 			&proposer.Search{Reach: &proposer.Anywhere{}},
 			&proposer.Curvature{},
 		},
-		Selection: &dominance.Tolerant{},
+		Selection: &dominance.Tolerant{Risk: 0.25},
 		MaxIdle:   2,
 	}
 }

@@ -33,12 +33,18 @@ type Local struct {
 	// Inflation is the factor on the deviations, from 1 to 100. In the region's metric
 	// it then follows how often the intervals miss. Zero means [DefaultInflation].
 	Inflation float64
+	// Misses is the share of results outside their 95 % intervals that the inflation
+	// settles at, up to 1/2. Zero means [DefaultMisses].
+	Misses float64
 
 	fits [surrogate.Focused + 1]localFit // by kind of region
 }
 
 // DefaultInflation keeps the deviations sound in a short run that evaluates little.
 const DefaultInflation = 2
+
+// DefaultMisses keeps the intervals close to their nominal level.
+const DefaultMisses = 0.07
 
 // MaxNeighbours bounds a model's sample, whose fit takes cubic time.
 const MaxNeighbours = 2000
@@ -60,6 +66,8 @@ func (l *Local) Validate() error {
 	switch {
 	case l.Inflation != 0 && !(l.Inflation >= 1 && l.Inflation <= 100):
 		return fmt.Errorf("the inflation must lie between 1 and 100, not %v", l.Inflation)
+	case !(l.Misses >= 0 && l.Misses <= 0.5):
+		return fmt.Errorf("the share of misses must lie between 0 and 0.5, not %v", l.Misses)
 	case l.Metric < RegionMetric || l.Metric > FullMetric:
 		return fmt.Errorf("kriging: unknown metric %d", l.Metric)
 	}

@@ -26,8 +26,8 @@ type localGroup struct {
 	warps  bool
 	warper warper
 	scale  surrogate.Scale
-	// inflation is the logarithm of the factor that calibrates the deviations.
-	inflation float64
+	// inflation is the logarithm of the factor that calibrates the deviations to the share of misses.
+	inflation, misses float64
 }
 
 func (l *Local) newGroup(first, count int, metric Metric, s *localSample) *localGroup {
@@ -35,7 +35,8 @@ func (l *Local) newGroup(first, count int, metric Metric, s *localSample) *local
 	g := &localGroup{
 		first: first, count: count, process: Process{Kernel: l.Kernel, Choices: choices},
 		metric: metric, tracker: newTracker(metric, s.ordered, choices),
-		warps: l.Warp, scale: surrogate.Identity{}, inflation: math.Log(cmp.Or(l.Inflation, DefaultInflation)),
+		warps: l.Warp, scale: surrogate.Identity{},
+		inflation: math.Log(cmp.Or(l.Inflation, DefaultInflation)), misses: cmp.Or(l.Misses, DefaultMisses),
 	}
 	if metric == FullMetric {
 		g.process.Metric = mat.NewDense(s.ordered, s.ordered, nil)
@@ -182,7 +183,7 @@ func (g *localGroup) add(point, values []float64) error {
 // likelihood alone is too bold, since no objective is a stationary process. It
 // reports whether the measurement differs from the prediction at all.
 func (g *localGroup) calibrate(point []float64, measured float64) (news bool) {
-	const z, misses, rate, most = 1.96, 0.07, 0.5, 5
+	const z, rate, most = 1.96, 0.5, 5
 	var mean, deviation [1]float64
 	g.process.Predict(0, [][]float64{point}, mean[:], deviation[:])
 	expected := math.Hypot(deviation[0], g.process.NoiseDeviation(0))
@@ -191,9 +192,9 @@ func (g *localGroup) calibrate(point []float64, measured float64) (news bool) {
 		return false
 	case g.metric != RegionMetric: // Searches on a learned metric do better without.
 	case miss > z*math.Exp(g.inflation)*expected:
-		g.inflation = min(g.inflation+rate*(1-misses), most)
+		g.inflation = min(g.inflation+rate*(1-g.misses), most)
 	default:
-		g.inflation = max(g.inflation-rate*misses, 0)
+		g.inflation = max(g.inflation-rate*g.misses, 0)
 	}
 	return true
 }
