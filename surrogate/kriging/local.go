@@ -88,7 +88,7 @@ const (
 	mostNoisyNeighbours           = 400
 	mostMetricInputs              = 200
 	// mostSeparateWork bounds the constraints with a model of their own, times the inputs.
-	mostSeparateWork = 120
+	mostSeparateWork = 80
 )
 
 // trendFor returns the richest trend that so many points support.
