@@ -1,0 +1,174 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/bbob/bench"
+	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
+	"github.com/sapeo-go/sapeo/internal/list"
+)
+
+// campaign holds the flags that bench and compare share, and runs what they describe.
+type campaign struct {
+	cmd                              *cobra.Command
+	chosen                           bench.Settings
+	functions, dimensions, instances []string
+	jobs                             int
+	cluster                          *coordination
+	// out is the result folder. If the flag is absent, run chooses one.
+	out string
+}
+
+// campaignFlags adds the flags to cmd. Of defaults it uses the suite, the
+// instances and the budget.
+func campaignFlags(cmd *cobra.Command, defaults bench.Settings) *campaign {
+	c := &campaign{cmd: cmd}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	suiteFlag(cmd, &c.chosen.Suite, defaults.Suite)
+	flags.StringSliceVar(&c.functions, "functions", nil, "`numbers` of the functions, as in 1-5,8 (default all)")
+	flags.StringSliceVar(&c.dimensions, "dimensions", nil, "`numbers` of variables (default 2,5, or the suite's own)")
+	flags.StringSliceVar(&c.instances, "instances", decimals(defaults.Instances), "`numbers` of the instances, one run on each")
+	flags.IntVar(&c.chosen.Budget, "budget", defaults.Budget, "evaluations for a run, times its dimension")
+	flags.Uint64Var(&c.chosen.Seed, "seed", 1, "seed of the runs")
+	flags.Float64Var(&c.chosen.Bound, "bound", bbob.Bound, "search the box [-bound, bound]^D; COCO allows 100 with two objectives")
+	flags.IntVar(&c.jobs, "jobs", 0, "runs under way at once (default one per processor, or all that workers take)")
+	flags.StringVar(&c.out, "out", "", "`folder` for the results (default one named after the settings)")
+	c.cluster = coordinationFlags(cmd)
+	return c
+}
+
+// settings returns what the flags say, without algorithms.
+func (c *campaign) settings() (s bench.Settings, err error) {
+	s = c.chosen
+	if err := s.Suite.Validate(); err != nil {
+		return s, usage(err)
+	}
+	functions := s.Suite.Numbers()
+	for _, axis := range []struct {
+		flag            string
+		items           []string
+		numbers         *[]int
+		lowest, highest int
+	}{
+		{"functions", c.functions, &s.Functions, functions[0], slices.Max(functions)},
+		{"dimensions", c.dimensions, &s.Dimensions, 2, bbob.MaxDimension},
+		{"instances", c.instances, &s.Instances, 1, s.Suite.Instances()},
+	} {
+		if axis.items == nil {
+			continue
+		}
+		if *axis.numbers, err = parseRanges(axis.items, axis.lowest, axis.highest); err != nil {
+			return s, usagef("--%s: %w; %s has the %[1]s %[4]d-%[5]d", axis.flag, err, s.Suite, axis.lowest, axis.highest)
+		}
+	}
+	switch {
+	case s.Budget < 1:
+		return s, usagef("--budget must be at least 1, not %d", s.Budget)
+	case s.Bound == 0:
+		return s, usagef("--bound must be from 5 to 100")
+	case c.jobs < 0:
+		return s, usagef("--jobs must be at least 1, not %d", c.jobs)
+	}
+	return s, nil
+}
+
+// run makes the runs that the result folder lacks. With an error it still
+// returns those that the folder holds.
+func (c *campaign) run(b *bench.Benchmark) ([]bench.Record, error) {
+	c.out = cmp.Or(c.out, fmt.Sprintf("sapeo-%s-%.8s", c.cmd.Name(), b.Fingerprint()))
+	if err := b.Check(c.out); err != nil {
+		return nil, usage(err)
+	}
+	bar := newProgress("runs")
+	defer bar.close()
+	started, others := false, bench.OtherVersions(c.out)
+	options := bench.Options{Jobs: c.jobs, Command: shellLine(append([]string{"sapeo"}, os.Args[1:]...)...)}
+	options.Progress = func(done, total int) {
+		if !started && done > 0 {
+			bar.printf("%s already holds %d of the %d runs.", c.out, done, total)
+			if len(others) > 0 {
+				bar.printf("Those of sapeo %s are kept, and the report names each release. To measure only this one, choose a new --out.", strings.Join(others, " and "))
+			}
+		}
+		started = true
+		bar.set(done, total)
+	}
+	var coordinator *cluster.Coordinator
+	if c.cluster.enabled() {
+		var err error
+		if coordinator, err = c.cluster.benchmark(c.cmd, b, c.out, bar, &options); err != nil {
+			return nil, err
+		}
+		defer coordinator.Close()
+	}
+	records, err := b.Run(c.cmd.Context(), c.out, options)
+	if coordinator != nil && len(records) == len(b.Jobs()) {
+		err = errors.Join(err, coordinator.Finish())
+		for _, job := range b.Jobs() {
+			coordinator.Forget(job) // A result may have come again since it was saved.
+		}
+	}
+	switch {
+	case errors.Is(err, bench.ErrFolder):
+		return nil, usage(err)
+	case err != nil && errors.Is(err, context.Cause(c.cmd.Context())):
+		return records, fmt.Errorf("%w: %s holds %d of the %d runs, and the same command continues", err, c.out, len(records), len(b.Jobs()))
+	}
+	return records, setupAsUsage(err)
+}
+
+var rangeItem = regexp.MustCompile(`^\s*(\d{1,10})\s*(?:[-–]\s*(\d{1,10})\s*)?$`)
+
+// parseRanges expands items such as "8" and "1-5".
+func parseRanges(items []string, lowest, highest int) (numbers []int, err error) {
+	for _, item := range items {
+		ends := rangeItem.FindStringSubmatch(item)
+		if ends == nil {
+			return nil, fmt.Errorf("%q is neither a number nor a range, as in 1-5,8", item)
+		}
+		first, _ := strconv.Atoi(ends[1])
+		last, _ := strconv.Atoi(cmp.Or(ends[2], ends[1]))
+		switch {
+		case first > last:
+			return nil, fmt.Errorf("the range %s runs backwards", item)
+		case first < lowest || last > highest:
+			return nil, fmt.Errorf("%s is out of range", item)
+		case last-first >= bench.MaxRuns-len(numbers):
+			return nil, fmt.Errorf("%s is more than the limit of %d runs", item, bench.MaxRuns)
+		}
+		for n := range last - first + 1 {
+			numbers = append(numbers, first+n)
+		}
+	}
+	if len(numbers) == 0 {
+		return nil, errors.New("the list is empty")
+	}
+	return numbers, nil
+}
+
+func decimals(numbers []int) []string { return list.Map(numbers, strconv.Itoa) }
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// shellLine quotes words so that a POSIX shell gives them back.
+func shellLine(words ...string) string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}

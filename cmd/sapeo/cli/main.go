@@ -1,0 +1,108 @@
+// Package cli is the command line of sapeo, for a main package to call.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		initCommand(),
+		runCommand(),
+		askCommand(),
+		tellCommand(),
+		retractCommand(),
+		statusCommand(),
+		palCommand(),
+		reportCommand(),
+		benchCommand(),
+		compareCommand(),
+		verifyCommand(),
+		evalCommand(),
+		algorithmsCommand(),
+		workerCommand(),
+	}
+}
+
+// Main runs the command that os.Args names, and exits with its status.
+func Main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks for a clean stop; a second one ends the process.
+	context.AfterFunc(ctx, stop)
+	os.Exit(execute(ctx))
+}
+
+func execute(ctx context.Context) (status int) {
+	root := &cobra.Command{
+		Use:   "sapeo",
+		Short: "Optimise expensive functions with few evaluations",
+		Long: `Optimise expensive functions with few evaluations.
+
+Results go to standard output, as one JSON object with --json; messages go to
+standard error. The exit status is 0 when the work is done, 1 if it failed or was
+interrupted, and 2 for bad usage or input.`,
+		Example: `  sapeo init study.toml   # describe your own problem
+  sapeo run study.toml    # optimise it
+  sapeo bench             # compare optimisers on the BBOB suite
+  sapeo pal --help        # find the best rows of a table`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	// Whatever cobra refuses before a command starts is bad usage.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), checkOut(cmd))
+		started = err == nil
+		return err
+	}
+	root.AddCommand(commands()...)
+	root.SetGlobalNormalizationFunc(britishFlags)
+	root.SetFlagErrorFunc(explainFlag)
+	refuseUnknownTopics(root)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, "sapeo:", err)
+	if !started {
+		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+		return 2
+	}
+	if errors.As(err, new(usageError)) {
+		return 2
+	}
+	return 1
+}
+
+// version is the module's, which the go command derives from the tag or commit.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// usageError is the user's to mend, and gives exit status 2.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+// usage marks err, unless it is nil, as bad usage or input.
+func usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+func usagef(format string, args ...any) error { return usage(fmt.Errorf(format, args...)) }
