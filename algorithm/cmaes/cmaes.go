@@ -82,6 +82,7 @@ type strategy struct {
 	setup host.Setup
 	// population is that of the next wide run.
 	population float64
+	runs       int // begun so far
 	history
 
 	// The run under way began when the archive had this many entries.
@@ -95,6 +96,7 @@ type strategy struct {
 
 func (s *strategy) begin(kind kind, start []float64, step float64, population int) {
 	s.kind, s.progress, s.parents = kind, progress{}, []*host.Individual{{X: start}}
+	s.runs++
 	s.run = newDistribution(start[:len(start)-s.setup.Choices], step, population, s.Learning)
 }
 
@@ -103,7 +105,7 @@ func (s *strategy) Generation() host.Generation {
 	for i := range offspring {
 		offspring[i] = s.Sample()
 	}
-	return host.Generation{Offspring: offspring, Survivors: s.run.mu, Center: s.center(), Metric: s.run.metric}
+	return host.Generation{Offspring: offspring, Survivors: s.run.mu, Center: s.center(), Metric: s.run.metric, Restarts: s.runs - 1}
 }
 
 // center returns the point of the box that the mean stands for, with the best parent's choices.

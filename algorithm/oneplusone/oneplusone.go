@@ -49,6 +49,8 @@ type search struct {
 	parent *host.Individual // nil until center has been through a selection
 	center []float64
 	step   float64
+
+	restarts int
 }
 
 func (s *search) Generation() host.Generation {
@@ -56,6 +58,7 @@ func (s *search) Generation() host.Generation {
 	if s.parent != nil {
 		g.Parents, g.Offspring[0] = []*host.Individual{s.parent}, s.Sample()
 	}
+	g.Step, g.Restarts = s.step, s.restarts
 	return g
 }
 
@@ -77,5 +80,6 @@ func (s *search) Update(ranked []*host.Individual) {
 		s.step *= math.Pow(1.5, -0.25)
 	default:
 		s.parent, s.center, s.step = nil, s.setup.Uniform(), s.Step
+		s.restarts++
 	}
 }

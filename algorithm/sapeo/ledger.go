@@ -23,6 +23,8 @@ type member struct {
 	optional bool
 	// wanted is why it must be measured, and paid is why it was.
 	wanted, paid Cause
+	// proposer is as in [Origin].
+	proposer int
 }
 
 // ledger ties members to the trials of a log, so that no point is paid for twice.

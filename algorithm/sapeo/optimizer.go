@@ -37,6 +37,8 @@ type Optimizer struct {
 	begun   bool
 	// survivors are those of the last selection.
 	survivors []*member
+	// asked is the member of the latest request.
+	asked *member
 
 	generations int
 	idle        int // generations since the last request
@@ -93,7 +95,7 @@ func (o *Optimizer) Ask() (algorithm.Request, error) {
 	}
 	for {
 		if m := o.nextWanted(); m != nil {
-			o.idle = 0
+			o.idle, o.asked = 0, m
 			return o.ledger.issue(m), nil
 		}
 		if reason := o.reasonToStop(); reason != "" {

@@ -24,11 +24,11 @@ type (
 func (o *Optimizer) open() {
 	setup := o.setup
 	setup.Rand = o.rand
-	for _, p := range o.config.Proposers {
+	for i, p := range o.config.Proposers {
 		if opener, ok := p.(proposer.Opener); ok && o.opening == nil {
 			for _, u := range opener.Open(setup, o.ledger.domain) {
 				m := o.ledger.member(u)
-				m.wanted = Proposed
+				m.wanted, m.proposer = Proposed, i+1
 				o.opening = append(o.opening, m)
 			}
 		}
@@ -57,6 +57,7 @@ func (o *Optimizer) propose() error {
 	}
 	members, err := o.admit(proposal.Points)
 	for _, m := range members {
+		m.proposer = turn + 1
 		if proposal.Measure && l.open(m) {
 			m.wanted = Proposed
 			if proposal.Again {
