@@ -7,4 +7,4 @@ package main
 
 import "github.com/sapeo-go/sapeo/cmd/sapeo/cli"
 
-func main() { cli.Main() }
+func main() { cli.Main(nil) }

@@ -37,7 +37,7 @@ and explains each setting on standard error.`,
 	asJSON := jsonFlag(cmd)
 	objectives := cmd.Flags().Int("objectives", 0, "the `number` of objectives for which a SPEC is spelled out (default 1, if it allows)")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		parts := catalog.New()
+		parts := partsOf(cmd)
 		sections, err := selectSections(parts.Sections(), names)
 		isSpec := len(names) == 1 && (strings.Contains(names[0], ":") || err == nil && sections[0].Key == "" && sections[0].Kind != names[0])
 		switch {

@@ -50,7 +50,7 @@ continues. A folder made with other settings is refused.`,
 				return usagef("--algorithm %s: repeat the flag for each algorithm, and put a colon before options", spec)
 			}
 		}
-		settings.Algorithms = bench.FromCatalog(catalog.New(), *specs...)
+		settings.Algorithms = bench.FromCatalog(partsOf(cmd), *specs...)
 		benchmark, err := bench.New(settings)
 		if err != nil {
 			return usage(err)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,8 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sapeo-go/sapeo/algorithm/catalog"
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/bench"
+	"github.com/sapeo-go/sapeo/bbob/compare"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
 	"github.com/sapeo-go/sapeo/internal/list"
 )
@@ -94,7 +95,7 @@ func (c *campaign) run(b *bench.Benchmark) ([]bench.Record, error) {
 	bar := newProgress("runs")
 	defer bar.close()
 	started, others := false, bench.OtherVersions(c.out)
-	options := bench.Options{Jobs: c.jobs, Command: shellLine(append([]string{"sapeo"}, os.Args[1:]...)...)}
+	options := bench.Options{Jobs: c.jobs, Command: commandLine()}
 	options.Progress = func(done, total int) {
 		if !started && done > 0 {
 			bar.printf("%s already holds %d of the %d runs.", c.out, done, total)
@@ -127,6 +128,22 @@ func (c *campaign) run(b *bench.Benchmark) ([]bench.Record, error) {
 		return records, fmt.Errorf("%w: %s holds %d of the %d runs, and the same command continues", err, c.out, len(records), len(b.Jobs()))
 	}
 	return records, setupAsUsage(err)
+}
+
+// rebuild makes the coordinator's benchmark from its settings, in which each
+// algorithm's name is its SPEC.
+func rebuild(offered work, parts *catalog.Catalog) (*bench.Benchmark, error) {
+	settings := offered.Settings
+	specs := list.Map(settings.Algorithms, func(a bench.Algorithm) string { return a.Name })
+	if offered.Command == "compare" {
+		comparison, err := compare.New(compare.Settings{Problems: settings, Specs: specs, Catalog: parts})
+		if err != nil {
+			return nil, err
+		}
+		return comparison.Benchmark(), nil
+	}
+	settings.Algorithms = bench.FromCatalog(parts, specs...)
+	return bench.New(settings)
 }
 
 var rangeItem = regexp.MustCompile(`^\s*(\d{1,10})\s*(?:[-–]\s*(\d{1,10})\s*)?$`)

@@ -271,7 +271,7 @@ func TestClusterRefusesOtherStudies(t *testing.T) {
 }
 
 func TestClusterRefusesAnotherVersionForABenchmark(t *testing.T) {
-	assert.ErrorContains(t, serveBenchmark(work{Command: "bench", Version: "v0.0.1"}, nil), "coordinator is sapeo v0.0.1")
+	assert.ErrorContains(t, serveBenchmark(work{Command: "bench", Version: "v0.0.1"}, nil, nil), "coordinator is sapeo v0.0.1")
 }
 
 func TestClusterBenchmarkEqualsLocal(t *testing.T) {

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -50,6 +49,7 @@ continues. A folder made with other settings is refused.`,
 		if settings.Problems, err = c.settings(); err != nil {
 			return err
 		}
+		settings.Catalog = partsOf(cmd)
 		results, err := runComparison(c, settings, *trace)
 		if err != nil {
 			return err
@@ -78,7 +78,7 @@ func runComparison(c *campaign, settings compare.Settings, trace bool) (*compare
 	} else if err != nil {
 		return nil, err
 	}
-	results.Command = shellLine(append([]string{"sapeo"}, os.Args[1:]...)...)
+	results.Command = commandLine()
 	if err := results.Write(c.out); err != nil || !trace {
 		return results, err
 	}

@@ -30,6 +30,8 @@ type work struct {
 	// Settings and Version describe a benchmark.
 	Settings bench.Settings `json:"settings,omitzero"`
 	Version  string         `json:"version,omitempty"`
+	// Sweeps are those of a comparison.
+	Sweeps []string `json:"sweeps,omitempty"`
 }
 
 // coordination holds the flags that hand a command's work to workers.
@@ -64,9 +66,9 @@ func (c *coordination) start(cmd *cobra.Command, bar *progress, workerArgs ...st
 	if err != nil {
 		return nil, setupAsUsage(err)
 	}
-	words := []string{"sapeo", "worker", "--join", coordinator.Endpoint().Address}
+	words := []string{programName(), "worker", "--join", coordinator.Endpoint().Address}
 	if c.config.Endpoint.URL != "" {
-		words = []string{"sapeo", "worker", "--nats", c.config.Endpoint.URL}
+		words = []string{programName(), "worker", "--nats", c.config.Endpoint.URL}
 	}
 	words = append(append(words, "--secret", coordinator.SecretPath()), workerArgs...)
 	bar.printf("Waiting for workers. Start any number with:\n\n%s\n", shellLine(words...))
@@ -83,7 +85,8 @@ func setupAsUsage(err error) error {
 // benchmark makes options send the runs to workers.
 func (c *coordination) benchmark(cmd *cobra.Command, b *bench.Benchmark, dir string, bar *progress, options *bench.Options) (*cluster.Coordinator, error) {
 	c.config.Dir, c.config.Owner = filepath.Join(dir, ".cluster"), b.Fingerprint()
-	c.config.Work = work{Command: cmd.Name(), Fingerprint: b.Fingerprint(), Settings: b.Settings(), Version: version()}
+	sweeps, _ := cmd.Flags().GetStringArray("sweep") // Only compare has the flag.
+	c.config.Work = work{Command: cmd.Name(), Fingerprint: b.Fingerprint(), Settings: b.Settings(), Version: version(), Sweeps: sweeps}
 	c.config.Roster = func(workers, slots int) { bar.setWorkers(describeRoster(workers, slots)) }
 	coordinator, err := c.start(cmd, bar)
 	if options.Jobs == 0 {

@@ -2,15 +2,20 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/sapeo-go/sapeo/algorithm/catalog"
 )
 
 func commands() []*cobra.Command {
@@ -32,13 +37,29 @@ func commands() []*cobra.Command {
 	}
 }
 
-// Main runs the command that os.Args names, and exits with its status.
-func Main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+// Main runs the command that os.Args names, and exits with its status. A SPEC
+// can name all that is in parts; nil means the built-in ones.
+func Main(parts *catalog.Catalog) {
+	ctx := context.WithValue(context.Background(), partsKey{}, parts)
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop; a second one ends the process.
 	context.AfterFunc(ctx, stop)
 	os.Exit(execute(ctx))
 }
+
+type partsKey struct{}
+
+// partsOf returns the catalog that Main was given.
+func partsOf(cmd *cobra.Command) *catalog.Catalog {
+	parts, _ := cmd.Context().Value(partsKey{}).(*catalog.Catalog)
+	return cmp.Or(parts, catalog.New())
+}
+
+// programName is what to type for this program, which may hold a user's parts.
+func programName() string { return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") }
+
+// commandLine is the way to repeat the running command.
+func commandLine() string { return shellLine(append([]string{programName()}, os.Args[1:]...)...) }
 
 func execute(ctx context.Context) (status int) {
 	root := &cobra.Command{

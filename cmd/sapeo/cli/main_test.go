@@ -12,7 +12,7 @@ import (
 
 // programs are put on the PATH of the tests and their scripts. A test file
 // adds a stand-in simulator from its init function.
-var programs = map[string]func(){"sapeo": Main}
+var programs = map[string]func(){"sapeo": func() { Main(nil) }}
 
 func TestMain(m *testing.M) { testscript.Main(m, programs) }
 

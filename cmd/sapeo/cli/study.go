@@ -37,6 +37,7 @@ func withDefinition(action func(*cobra.Command, *study.Definition, []string) err
 	return func(cmd *cobra.Command, args []string) error {
 		definition, err := loadStudy(studyPath(args))
 		if err == nil {
+			definition.Catalog = partsOf(cmd)
 			definition.Notify = func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), "Note:", note) }
 			err = withCure(action(cmd, definition, args[min(len(args), 1):]), definition.Path)
 		}

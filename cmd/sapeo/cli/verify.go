@@ -95,7 +95,7 @@ func showVerification(cmd *cobra.Command, results *theory.Results, dir string, a
 		err = results.Print(cmd.OutOrStdout())
 	}
 	if dir != "" {
-		if err := results.Write(dir, shellLine(append([]string{"sapeo"}, os.Args[1:]...)...)); err != nil {
+		if err := results.Write(dir, commandLine()); err != nil {
 			return err
 		}
 		fmt.Fprintln(cmd.ErrOrStderr(), "\nReport:", filepath.Join(dir, "report.html"))

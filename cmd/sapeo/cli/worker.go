@@ -17,9 +17,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/bbob/bench"
-	"github.com/sapeo-go/sapeo/bbob/compare"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
-	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/secret"
 	"github.com/sapeo-go/sapeo/problems/program"
 )
@@ -108,7 +106,7 @@ func runWorker(cmd *cobra.Command, f workerFlags, args []string) error {
 	if len(args) > 0 {
 		return usagef("refused: the coordinator runs a benchmark, not the study %s", args[0])
 	}
-	return serveBenchmark(offered, serve)
+	return serveBenchmark(offered, partsOf(cmd), serve)
 }
 
 func studyWork(definition *study.Definition) (work, error) {
@@ -170,11 +168,11 @@ func (e evaluator) handle(ctx context.Context, text json.RawMessage) (any, error
 	return value, nil
 }
 
-func serveBenchmark(offered work, serve func(cluster.Service) error) error {
+func serveBenchmark(offered work, parts *catalog.Catalog, serve func(cluster.Service) error) error {
 	if offered.Version != version() {
 		return usagef("refused: the coordinator is sapeo %s and this worker %s; a benchmark needs the same version throughout", offered.Version, version())
 	}
-	benchmark, err := rebuild(offered)
+	benchmark, err := rebuild(offered, parts)
 	if err != nil {
 		return usagef("refused: this worker cannot run the coordinator's benchmark: %w", err)
 	}
@@ -195,20 +193,4 @@ func serveBenchmark(offered work, serve func(cluster.Service) error) error {
 		}
 		return result, nil
 	}})
-}
-
-// rebuild makes the coordinator's benchmark from its settings, in which each
-// algorithm's name is its SPEC.
-func rebuild(offered work) (*bench.Benchmark, error) {
-	settings := offered.Settings
-	specs := list.Map(settings.Algorithms, func(a bench.Algorithm) string { return a.Name })
-	if offered.Command == "compare" {
-		comparison, err := compare.New(compare.Settings{Problems: settings, Specs: specs})
-		if err != nil {
-			return nil, err
-		}
-		return comparison.Benchmark(), nil
-	}
-	settings.Algorithms = bench.FromCatalog(catalog.New(), specs...)
-	return bench.New(settings)
 }
