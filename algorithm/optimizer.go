@@ -54,6 +54,7 @@ type Trial struct {
 // does not fit the task, such as a NaN, makes it a failed trial.
 func NewTrial(task problems.Task, x []float64, outcome problems.Outcome, err error) Trial {
 	if err == nil {
+		outcome = outcome.Summed()
 		err = task.Check(outcome)
 	}
 	if err == nil {

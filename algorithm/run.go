@@ -125,8 +125,7 @@ func (r *runner) start(ctx context.Context, request Request) {
 	evaluate := func() {
 		// The copies keep the record safe from an objective that reuses memory.
 		outcome, err := r.problem.Evaluate(ctx, slices.Clone(request.X))
-		outcome.Objectives, outcome.Constraints = slices.Clone(outcome.Objectives), slices.Clone(outcome.Constraints)
-		trial := NewTrial(r.task, request.X, outcome, err)
+		trial := NewTrial(r.task, request.X, outcome.Clone(), err)
 		trial.ID = request.ID
 		r.finished <- evaluation{trial, err, err != nil && ctx.Err() != nil}
 	}

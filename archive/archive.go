@@ -16,6 +16,8 @@ type Entry struct {
 	X           []float64
 	Objectives  []float64
 	Constraints []float64
+	// Residuals holds, by objective, the numbers of which it is the sum of squares, if any.
+	Residuals [][]float64
 	// Failed marks an evaluation that gave no usable values. Only X is meaningful then.
 	Failed bool
 	// Outside marks a point beyond the bounds. It informs models, but is not feasible.
@@ -69,8 +71,8 @@ type Archive struct {
 	penalties penalties
 }
 
-// Add stores a copy of e and returns its index. An entry with a NaN among its
-// values is stored as failed.
+// Add stores a copy of e and returns its index. The residuals, which may be many,
+// are shared and must not change. An entry with a NaN among its values is stored as failed.
 func (a *Archive) Add(e Entry) int {
 	e.X, e.Objectives, e.Constraints = slices.Clone(e.X), slices.Clone(e.Objectives), slices.Clone(e.Constraints)
 	e.Failed = e.Failed || floats.HasNaN(e.Objectives) || floats.HasNaN(e.Constraints)

@@ -30,6 +30,9 @@ type Task struct {
 	// Objectives and Constraints count the values of an Outcome. At least one
 	// objective is required.
 	Objectives, Constraints int
+	// Residuals says, by objective, of how many numbers it is the sum of squares.
+	// Zero, or no entry, stands for a plain objective.
+	Residuals []int
 	// Noisy says that measuring a point again may give other values.
 	// Otherwise no point is paid for twice.
 	Noisy bool
@@ -53,12 +56,15 @@ func (t Task) Validate() error {
 			return fmt.Errorf("starting point: %w", err)
 		}
 	}
-	return nil
+	return t.validateResiduals()
 }
 
 // Check reports why o is not a usable measurement of the task: values are
 // missing, left over, or not finite.
 func (t Task) Check(o Outcome) error {
+	if err := t.checkResiduals(o); err != nil {
+		return err
+	}
 	if err := checkValues("objective", o.Objectives, t.Objectives); err != nil {
 		return err
 	}
@@ -81,6 +87,9 @@ func checkValues(kind string, values []float64, want int) error {
 type Outcome struct {
 	Objectives  []float64
 	Constraints []float64
+	// Residuals holds, by objective, as many as the task says. The objective is
+	// then taken from them, as by [Outcome.Summed].
+	Residuals [][]float64
 }
 
 // New returns the problem that evaluates task by calling evaluate.

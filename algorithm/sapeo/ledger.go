@@ -9,6 +9,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/surrogate/hazard"
@@ -135,9 +136,11 @@ func (l *ledger) record(trial algorithm.Trial) error {
 	if !number.AllFinite(entry.X) {
 		return fmt.Errorf("cannot place the trial: %w", fault)
 	}
-	entry.Failed = trial.Failed() || l.task.Check(trial.Outcome) != nil
+	outcome := trial.Summed()
+	entry.Failed = trial.Failed() || l.task.Check(outcome) != nil
 	if !entry.Failed {
-		entry.Objectives, entry.Constraints = trial.Objectives, trial.Constraints
+		entry.Objectives, entry.Constraints = outcome.Objectives, outcome.Constraints
+		entry.Residuals = list.Map(outcome.Residuals, slices.Clone)
 	}
 	index, id := l.log.Record(trial.ID, entry)
 	for _, m := range l.waiting[id] {
