@@ -1,5 +1,5 @@
 // Package studyreport presents the history of a study: a summary for the terminal
-// or for scripts, and a page with its progress, front, parallel coordinates,
+// or for scripts, and a page with its progress, residuals, front, parallel coordinates,
 // failures, and how well a model predicts it.
 package studyreport
 
@@ -34,6 +34,7 @@ func Write(h *study.History, dir string) error {
 	p.Add("Result", r.result(summary)...)
 	if len(h.Evaluations) > h.Failures() {
 		p.Add("Progress", r.progress())
+		p.Add("Residuals", r.residuals()...)
 		p.Add("Front", r.front()...)
 		p.Add("Parallel coordinates", r.parallel())
 	}
@@ -110,8 +111,11 @@ func (r report) settings() page.Table {
 }
 
 func goal(o study.Objective) string {
-	if o.Maximize {
+	switch {
+	case o.Maximize:
 		return "maximised"
+	case o.Residuals > 0:
+		return fmt.Sprintf("the least sum of %d squares", o.Residuals)
 	}
 	return "minimised"
 }

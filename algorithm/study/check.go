@@ -28,7 +28,7 @@ func Check(ctx context.Context, d *Definition, problem problems.Problem) (Evalua
 	}
 	f := evaluate(ctx, problem, h.Task(), Evaluation{X: request.X, Variables: h.domain.inputs(request.X)})
 	if err := algorithm.Finish(ctx, problem); err != nil && !f.Failed() {
-		f.Outputs, f.Error = nil, err.Error()
+		f.Outputs, f.Residuals, f.Error = nil, nil, err.Error()
 	}
 	if f.Failed() && ctx.Err() != nil {
 		return Evaluation{}, errors.Join(errNotEvaluated, context.Cause(ctx))

@@ -80,6 +80,8 @@ type Table struct {
 type Objective struct {
 	Name     string `json:"name"`
 	Maximize bool   `json:"maximize,omitzero"`
+	// Residuals, unless zero, is how many numbers are measured for it. It is the sum of their squares.
+	Residuals int `json:"residuals,omitzero"`
 }
 
 // Constraint is an output that must lie within limits. A nil limit does not apply.

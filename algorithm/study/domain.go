@@ -67,7 +67,7 @@ func middle(space problems.Space) []float64 {
 
 // task describes what is measured: the outputs as the program prints them.
 func (d *Definition) task(in domain) problems.Task {
-	task := problems.Task{Space: in.space(), Objectives: len(d.Objectives), Constraints: len(d.Constraints), Noisy: d.Noisy}
+	task := problems.Task{Space: in.space(), Objectives: len(d.Objectives), Constraints: len(d.Constraints), Residuals: d.residualCounts(), Noisy: d.Noisy}
 	for i, v := range d.Variables {
 		if v.Start != nil {
 			if task.Start == nil {

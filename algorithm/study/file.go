@@ -110,11 +110,12 @@ func (d *Definition) read(f fields) {
 		d.Variables = append(d.Variables, readVariable(v))
 	}
 	for _, o := range f.tables("objective") {
-		o.allow("name", "goal")
+		o.allow("name", "goal", "residuals")
 		goal := o.choice("goal", "min", "max", "minimize", "maximize", "minimise", "maximise")
 		d.Objectives = append(d.Objectives, Objective{
-			Name:     field[string](o, "name", `"mass"`),
-			Maximize: strings.HasPrefix(goal, "max"),
+			Name:      field[string](o, "name", `"mass"`),
+			Maximize:  strings.HasPrefix(goal, "max"),
+			Residuals: int(o.count("residuals", 1, 0)),
 		})
 	}
 	for _, c := range f.tables("constraint") {

@@ -37,6 +37,8 @@ type Evaluation struct {
 	Variables program.Inputs
 	// Outputs are the measured objectives, then constraints, in the user's units.
 	Outputs []float64
+	// Residuals holds, by objective, the numbers of which it is the sum of squares, if any.
+	Residuals [][]float64
 	// Units are those that a told sheet gave, by variable or output.
 	Units map[string]string
 	// Error says why there are no outputs.
@@ -232,8 +234,12 @@ func (h *History) result(record journal.Record) Evaluation {
 		}
 		e.Outputs = append(e.Outputs, value)
 	}
+	var err error
+	if e.Residuals, err = h.Definition.ListResiduals(record.Residuals); err != nil {
+		e.Error = cmp.Or(e.Error, "unreadable output: "+err.Error())
+	}
 	if e.Failed() {
-		e.Outputs = nil
+		e.Outputs, e.Residuals = nil, nil
 	}
 	return e
 }
@@ -244,7 +250,9 @@ func (h *History) Trial(e Evaluation) algorithm.Trial {
 	if e.Failed() {
 		return algorithm.Trial{X: e.X, Failure: e.Error}
 	}
-	return algorithm.Trial{X: e.X, Outcome: h.outcome(e.Outputs)}
+	outcome := h.outcome(e.Outputs)
+	outcome.Residuals = e.Residuals
+	return algorithm.Trial{X: e.X, Outcome: outcome}
 }
 
 // Feasible reports whether e is inside the study and meets every constraint.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/archive/journal"
 	"github.com/sapeo-go/sapeo/internal/spelling"
 	"github.com/sapeo-go/sapeo/problems/program"
 	"github.com/sapeo-go/sapeo/problems/table"
@@ -21,6 +22,7 @@ type told struct {
 	ID        int                        `json:"id"`
 	Variables map[string]json.RawMessage `json:"variables"`
 	Outputs   json.RawMessage            `json:"outputs"`
+	Residuals map[string]journal.Numbers `json:"residuals"`
 	Units     map[string]string          `json:"units"`
 	Error     string                     `json:"error"`
 	Failed    bool                       `json:"failed"`
@@ -32,8 +34,12 @@ type told struct {
 // toldForm is the cure for a measurement that cannot be read.
 func (d *Definition) toldForm() string {
 	var outputs []string
-	for _, name := range d.OutputNames() {
-		outputs = append(outputs, fmt.Sprintf("%q: 2.5", name))
+	for i, name := range d.OutputNames() {
+		example := "2.5"
+		if i < len(d.Objectives) && d.Objectives[i].Residuals > 0 {
+			example = "[0.5, -1.2, ...]"
+		}
+		outputs = append(outputs, fmt.Sprintf("%q: %s", name, example))
 	}
 	return fmt.Sprintf(`write it as in {"id": 1, "outputs": {%s}}, with "variables": {...} for a point of your own, or "error": "..." for a failure`, strings.Join(outputs, ", "))
 }
@@ -122,9 +128,23 @@ func (h *History) measurement(object []byte) (m Measurement, err error) {
 	case t.Outputs[0] == '"': // one value, however many commas it holds
 		t.Outputs = fmt.Appendf(nil, "[%s]", t.Outputs)
 	}
-	m.Outputs, err = program.ParseResult(t.Outputs, h.Definition.OutputNames())
+	m.Outputs, m.Residuals, err = h.parseOutputs(t)
 	if errors.Is(err, program.ErrNotFinite) {
 		m.Error, err = err.Error(), nil
 	}
 	return m, err
+}
+
+// parseOutputs takes residuals in their objective's place, or beside the outputs as the journal has them.
+func (h *History) parseOutputs(t told) (outputs []float64, residuals [][]float64, err error) {
+	d := h.Definition
+	if t.Residuals == nil {
+		outcome, err := program.ParseOutcome(t.Outputs, h.Task(), d.OutputNames())
+		return slices.Concat(outcome.Objectives, outcome.Constraints), outcome.Residuals, err
+	}
+	if residuals, err = d.ListResiduals(t.Residuals); err != nil {
+		return nil, nil, err
+	}
+	outputs, err = program.ParseResult(t.Outputs, d.OutputNames())
+	return outputs, residuals, err
 }

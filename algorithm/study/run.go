@@ -173,8 +173,8 @@ func evaluate(ctx context.Context, problem problems.Problem, task problems.Task,
 	began := time.Now()
 	remote := &Remote{Variables: newRecord(journal.Ask, e.ID, e.Variables).Variables}
 	outcome, err := problem.Evaluate(context.WithValue(ctx, remoteKey{}, remote), slices.Clone(e.X))
-	trial := algorithm.NewTrial(task, e.X, outcome, err)
-	e.Outputs, e.Error = slices.Concat(trial.Objectives, trial.Constraints), trial.Failure
+	trial := algorithm.NewTrial(task, e.X, outcome.Clone(), err)
+	e.Outputs, e.Residuals, e.Error = slices.Concat(trial.Objectives, trial.Constraints), trial.Residuals, trial.Failure
 	// A time above zero marks the results that a run measured.
 	e.Seconds = cmp.Or(remote.Seconds, float64(max(time.Since(began).Microseconds(), 1))/1e6)
 	e.Worker = remote.Worker
@@ -251,7 +251,7 @@ func (s *Study) resultRecord(e Evaluation) journal.Record {
 	record := newRecord(journal.Result, e.ID, e.Variables)
 	record.Units, record.Error, record.Seconds, record.Worker = e.Units, e.Error, e.Seconds, e.Worker
 	if !e.Failed() {
-		record.Outputs = map[string]float64{}
+		record.Outputs, record.Residuals = map[string]float64{}, s.Definition.NameResiduals(e.Residuals)
 		for i, name := range s.Definition.OutputNames() {
 			record.Outputs[name] = e.Outputs[i]
 		}

@@ -99,6 +99,13 @@ func (s shape) variable(name string) (variableShape, bool) {
 	return s.Variables[i], true
 }
 
+func (s shape) residualsOf(output string) int {
+	if i := slices.IndexFunc(s.Objectives, func(o Objective) bool { return o.Name == output }); i >= 0 {
+		return s.Objectives[i].Residuals
+	}
+	return 0
+}
+
 func (v variableShape) numeric() bool {
 	return !slices.ContainsFunc(v.Values, func(text string) bool { return math.IsNaN(asNumber(text)) })
 }
@@ -139,6 +146,9 @@ func (s shape) misreading(old shape) (key, reason string) {
 			return key, fmt.Sprintf("the outputs were in the order %s, so numbers printed in order would be read differently now", strings.Join(before, ", "))
 		default:
 			last = position
+		}
+		if now, then := s.residualsOf(name), old.residualsOf(name); now != then {
+			return keyPath(key, "residuals"), fmt.Sprintf("output %q has %d residuals now, but the results so far have %d", name, now, then)
 		}
 	}
 	return "", ""

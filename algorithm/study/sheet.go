@@ -1,6 +1,7 @@
 package study
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/program"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
@@ -19,13 +21,14 @@ import (
 // Optuna's table of trials. Other columns are left out, and so are rows without a
 // result; Notify hears of those. An output that says "failed" or NaN makes a
 // failure, and so does text in a column "error". A column "id" gives each row's
-// HintID, and may stand in for the variables.
+// HintID, and may stand in for the variables. Residuals have a column each, named as
+// in misfit[1], or are a list in their objective's column.
 func (d *Definition) Measurements(sheet *table.Sheet) ([]Measurement, error) {
 	h, err := newHistory(d)
 	if err != nil {
 		return nil, err
 	}
-	r := sheetReader{History: h, numbers: map[string]*table.NumberReader{}}
+	r := sheetReader{History: h, numbers: map[string]*table.NumberReader{}, byColumn: map[int]*table.NumberReader{}}
 	measurements, err := r.read(sheet)
 	if err != nil {
 		return nil, InputError{err}
@@ -39,6 +42,8 @@ type sheetReader struct {
 	sheetColumns
 	sheet   *table.Sheet
 	numbers map[string]*table.NumberReader // by the name of the variable or output
+	// byColumn holds the readers of residuals, whose units are not recorded.
+	byColumn map[int]*table.NumberReader
 }
 
 func (r *sheetReader) read(sheet *table.Sheet) (measurements []Measurement, err error) {
@@ -57,8 +62,8 @@ func (r *sheetReader) read(sheet *table.Sheet) (measurements []Measurement, err 
 		return nil, err
 	}
 	for i, name := range r.Definition.OutputNames() {
-		if r.optuna {
-			r.Definition.notify("%q is read from Optuna's column %q", name, sheet.Names[r.Outputs[i]])
+		if r.optuna && r.outputs[i] != table.Absent {
+			r.Definition.notify("%q is read from Optuna's column %q", name, sheet.Names[r.outputs[i]])
 		}
 	}
 	var skipped []int
@@ -126,7 +131,9 @@ func (r *sheetReader) countVariables(row int) (filled int) {
 
 func (r *sheetReader) readValues(m *Measurement, row int) (err error) {
 	if m.Error == "" {
-		if m.Outputs, err = r.readOutputs(row); err != nil {
+		if m.Outputs, m.Residuals, err = r.readOutputs(row); errors.Is(err, program.ErrNotFinite) {
+			m.Error = err.Error()
+		} else if err != nil {
 			return err
 		}
 	}
@@ -151,19 +158,29 @@ func (r *sheetReader) readValues(m *Measurement, row int) (err error) {
 	return nil
 }
 
-func (r *sheetReader) readOutputs(row int) ([]float64, error) {
-	outputs := make([]float64, len(r.Outputs))
+func (r *sheetReader) readOutputs(row int) (outputs []float64, residuals [][]float64, err error) {
+	outputs, counts := make([]float64, len(r.outputs)), r.Definition.residualCounts()
+	if counts != nil {
+		residuals = make([][]float64, len(counts))
+	}
 	for i, name := range r.Definition.OutputNames() {
-		column := r.Outputs[i]
-		if r.sheet.Missing(row, column) {
-			return nil, r.sheet.Errorf(row, column, `the cell is blank or NA; fill it, write "failed", or delete the row`)
+		if i < len(counts) && counts[i] > 0 {
+			residuals[i], outputs[i], err = r.readResiduals(row, i)
+		} else if err = r.checkFilled(row, r.outputs[i]); err == nil {
+			outputs[i], err = r.number(name, row, r.outputs[i])
 		}
-		var err error
-		if outputs[i], err = r.number(name, row, column); err != nil {
-			return nil, err
+		if err != nil {
+			return nil, nil, err
 		}
 	}
-	return outputs, nil
+	return outputs, residuals, nil
+}
+
+func (r *sheetReader) checkFilled(row, column int) error {
+	if r.sheet.Missing(row, column) {
+		return r.sheet.Errorf(row, column, `the cell is blank or NA; fill it, write "failed", or delete the row`)
+	}
+	return nil
 }
 
 func (r *sheetReader) number(name string, row, column int) (float64, error) {
@@ -236,7 +253,8 @@ func (h *History) WriteCSV(w io.Writer) error {
 	if h.hasWorkers() {
 		header = append(header, h.ownColumn("worker"))
 	}
-	lines := [][]string{header}
+	residuals := h.Definition.residualNames()
+	lines := [][]string{slices.Concat(header, residuals)}
 	for _, e := range h.Evaluations {
 		line := make([]string, 1+len(h.names), len(header))
 		line[0] = strconv.Itoa(e.ID)
@@ -248,7 +266,8 @@ func (h *History) WriteCSV(w io.Writer) error {
 			line = append(line, slices.Repeat([]string{"failed"}, len(outputs))...)
 		}
 		line = append(line, h.State(e), e.Cause(), formatNumber(e.Seconds), e.Time.Format(time.RFC3339Nano), e.Worker)
-		lines = append(lines, line[:len(header)])
+		values := list.Map(slices.Concat(e.Residuals...), formatNumber)
+		lines = append(lines, slices.Concat(line[:len(header)], values, make([]string, len(residuals)-len(values))))
 	}
 	return table.WriteCSV(w, lines)
 }

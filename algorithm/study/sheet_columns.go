@@ -13,6 +13,10 @@ import (
 // sheetColumns says where a told sheet has each of a study's values.
 type sheetColumns struct {
 	table.Results
+	// outputs has the column of each output, and residuals those of its
+	// residuals, which can stand in for it. Results.Outputs lists all that there are.
+	outputs   []int
+	residuals [][]int
 	variables map[string]int
 	id        int
 	// optuna says that the sheet is Optuna's table of trials.
@@ -20,6 +24,9 @@ type sheetColumns struct {
 }
 
 func (h *History) findColumns(sheet *table.Sheet) (c sheetColumns, err error) {
+	if c.residuals, err = h.findAllResiduals(sheet); err != nil {
+		return c, err
+	}
 	// optional finds the first of the names that a column has.
 	optional := func(names ...string) int {
 		for _, name := range names {
@@ -62,11 +69,12 @@ func (h *History) findColumns(sheet *table.Sheet) (c sheetColumns, err error) {
 		if i < len(unnamed) {
 			names = append(names, unnamed[i])
 		}
-		c.Outputs = append(c.Outputs, optional(names...))
-		if c.Outputs[i] == table.Absent {
+		c.outputs = append(c.outputs, optional(names...))
+		if c.outputs[i] == table.Absent && c.residuals[i] == nil {
 			missing = append(missing, name)
 		}
 	}
+	c.Outputs = list.Filter(slices.Concat(c.outputs, slices.Concat(c.residuals...)), func(column int) bool { return column != table.Absent })
 	if err == nil && missing != nil {
 		_, err = sheet.Column(missing[0])
 	}

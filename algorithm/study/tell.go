@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sapeo-go/sapeo/archive/journal"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
 )
@@ -38,6 +39,9 @@ type Measurement struct {
 	// Outputs are the objectives, then constraints, in the user's units. One that
 	// is not finite makes the measurement a failure.
 	Outputs []float64
+	// Residuals holds, by objective, as many as the study says. Their sum of squares takes
+	// that objective's place in Outputs, which may be nil if there are no other outputs.
+	Residuals [][]float64
 	// Units names the unit of each variable or output that was written with one.
 	// Tell refuses another unit than the study's results have.
 	Units map[string]string
@@ -83,15 +87,11 @@ func (m Measurement) fault(err error) error {
 
 // resultOf checks a measurement, and returns it as an evaluation without an ID.
 func (h *History) resultOf(m Measurement) (Evaluation, error) {
-	e, names := Evaluation{Units: m.Units, Error: m.Error}, h.Definition.OutputNames()
-	switch bad := slices.IndexFunc(m.Outputs, func(value float64) bool { return !number.Finite(value) }); {
-	case e.Failed():
-	case len(m.Outputs) != len(names):
-		return e, fmt.Errorf("got %d outputs, but the study has %q", len(m.Outputs), names)
-	case bad >= 0:
-		e.Error = fmt.Sprintf("not finite: %s is %v", names[bad], m.Outputs[bad])
-	default:
-		e.Outputs = m.Outputs
+	e := Evaluation{Units: m.Units, Error: m.Error}
+	if !e.Failed() {
+		if err := h.Definition.takeOutputs(&e, m); err != nil {
+			return e, err
+		}
 	}
 	if m.X == nil {
 		return e, nil
@@ -101,6 +101,28 @@ func (h *History) resultOf(m Measurement) (Evaluation, error) {
 	}
 	e.place, e.Variables = m.X, h.domain.inputs(m.X)
 	return e, nil
+}
+
+// takeOutputs gives e the values of m, or fails it if one is not finite.
+func (d *Definition) takeOutputs(e *Evaluation, m Measurement) error {
+	names := d.OutputNames()
+	if err := d.countResiduals(m.Residuals); err != nil {
+		return err
+	}
+	if m.Outputs == nil {
+		m.Outputs = problems.Outcome{Residuals: m.Residuals}.Summed().Objectives
+	}
+	if len(m.Outputs) != len(names) {
+		return fmt.Errorf("got %d outputs, but the study has %q", len(m.Outputs), names)
+	}
+	outputs, failure := d.summed(m)
+	if bad := slices.IndexFunc(outputs, func(value float64) bool { return !number.Finite(value) }); bad >= 0 {
+		failure = fmt.Sprintf("not finite: %s is %v", names[bad], outputs[bad])
+	}
+	if e.Error = failure; !e.Failed() {
+		e.Outputs, e.Residuals = outputs, list.Map(m.Residuals, slices.Clone)
+	}
+	return nil
 }
 
 func (h *History) checkPoint(m Measurement) error {

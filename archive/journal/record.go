@@ -58,6 +58,8 @@ type Record struct {
 	Variables map[string]json.RawMessage `json:"variables,omitempty"`
 	// Outputs holds finite numbers. A result without any is a failure.
 	Outputs map[string]float64 `json:"outputs,omitempty"`
+	// Residuals holds those of each objective that is the sum of their squares.
+	Residuals map[string]Numbers `json:"residuals,omitempty"`
 	// Units holds those that a told sheet gave, by variable or output.
 	Units map[string]string `json:"units,omitempty"`
 	// Error says why an evaluation failed. Its first line is the cause.

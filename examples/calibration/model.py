@@ -40,8 +40,7 @@ def main():
         parser.add_argument("--" + name, type=float, required=True)
     parser.add_argument("--stages", type=int, required=True)
     days = simulate(parser.parse_args())
-    squares = [(model - count) ** 2 for count, model in zip(IN_BED, days)]
-    print(json.dumps({"rmse": math.sqrt(sum(squares) / len(squares))}))
+    print(json.dumps({"misfit": [model - count for count, model in zip(IN_BED, days)]}))
 
 
 if __name__ == "__main__":

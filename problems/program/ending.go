@@ -31,23 +31,23 @@ func cutLastLine(text string) (before, line string) {
 
 // parseEnding reads the result from the end of standard output. It is the last
 // line, together with those before it that belong to it or change its meaning.
-func parseEnding(output []byte, names []string) ([]float64, error) {
+func parseEnding(output []byte, l layout) ([]float64, error) {
 	text := string(output)
 	before, last := cutLastLine(text)
 	if factor, alone := commonFactor(before, last); factor != "" {
-		return parseScaled(factor, last, alone, names)
+		return parseScaled(factor, last, alone, l)
 	}
-	if _, header := cutLastLine(before); strings.HasSuffix(before, header+"\n") {
-		if values, ok := parseUnderHeader(header, last, names); ok {
+	if _, header := cutLastLine(before); strings.HasSuffix(before, header+"\n") && l.residuals == nil {
+		if values, ok := parseUnderHeader(header, last, l.names); ok {
 			return values, nil
 		}
 	}
-	for _, block := range []string{labelledLines(text, names), bracketedLines(text)} {
-		if readable([]byte(block), names) || strings.HasPrefix(block, "{") {
-			return ParseResult([]byte(block), names)
+	for _, block := range []string{labelledLines(text, l.names), bracketedLines(text)} {
+		if readable([]byte(block), l) || strings.HasPrefix(block, "{") {
+			return parseLine([]byte(block), l)
 		}
 	}
-	return ParseResult([]byte(last), names)
+	return parseLine([]byte(last), l)
 }
 
 // bracketedLines returns the lines from the one that opens the brackets which the
@@ -130,7 +130,7 @@ func commonFactor(before, last string) (factor string, alone bool) {
 
 // parseScaled refuses a row below others, which may be a value of its own, and an
 // entry whose digits were all rounded away.
-func parseScaled(factor, row string, alone bool, names []string) ([]float64, error) {
+func parseScaled(factor, row string, alone bool, l layout) ([]float64, error) {
 	exponent, entries := factorLine.FindStringSubmatch(factor)[1], strings.Fields(row)
 	certain := alone && exponent != ""
 	for i, entry := range entries {
@@ -143,5 +143,5 @@ func parseScaled(factor, row string, alone bool, names []string) ([]float64, err
 		return nil, fmt.Errorf("unreadable output: the last line %.100q stands under the common scale factor %.40q, "+
 			`which leaves its values in doubt; print them with fprintf('%%.17g ', values)`, row, factor)
 	}
-	return ParseResult([]byte(strings.Join(entries, " ")), names)
+	return parseLine([]byte(strings.Join(entries, " ")), l)
 }

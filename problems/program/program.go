@@ -41,7 +41,7 @@ type Config struct {
 	// Command is the program and its arguments.
 	Command []string
 	// Outputs names the values of a result: objectives, then constraints. Nil
-	// means f1, f2, ... and g1, g2, ...
+	// means f1, f2, ... and g1, g2, ... An objective with residuals gives those.
 	Outputs []string
 	// Folder is where the command starts. Empty means the current folder.
 	Folder string
@@ -62,6 +62,7 @@ type Config struct {
 type Program struct {
 	task   problems.Task
 	config Config
+	layout layout
 	masker secret.Masker
 
 	mu   sync.Mutex
@@ -100,7 +101,8 @@ func New(task problems.Task, config Config) (*Program, error) {
 	if err := checkBatchValues(config.Command, choices); err != nil {
 		return nil, err
 	}
-	return &Program{task: task, config: config, masker: secret.NewMasker(config.Command, os.Environ(), public)}, nil
+	masker := secret.NewMasker(config.Command, os.Environ(), public)
+	return &Program{task: task, config: config, layout: layout{config.Outputs, task.Residuals}, masker: masker}, nil
 }
 
 func numbered(prefix string, count int) []string {
@@ -153,8 +155,7 @@ func (p *Program) Evaluate(ctx context.Context, x []float64) (problems.Outcome, 
 	stderr := w.takeStderr()
 	switch {
 	case err == nil:
-		m := p.task.Objectives
-		return problems.Outcome{Objectives: values[:m:m], Constraints: values[m:]}, nil
+		return p.layout.outcome(values, p.task.Objectives), nil
 	case ctx.Err() != nil && !errors.As(err, new(*SurplusError)):
 		return problems.Outcome{}, context.Cause(ctx)
 	}

@@ -183,7 +183,7 @@ func (r *resident) leftOver(ctx context.Context, owed int) error {
 			return r.surplus(first)
 		case err != nil:
 			return nil
-		case readable(line.text, r.config.Outputs):
+		case readable(line.text, r.layout):
 			surplus++
 			if surplus == 1 {
 				first = line
@@ -197,7 +197,7 @@ func (r *resident) leftOver(ctx context.Context, owed int) error {
 // gone unnoticed if the program reads ahead. Words, though, were never taken for an
 // answer, so they cast doubt only on the line before them.
 func (r *resident) surplus(line printed) error {
-	doubtful, answerLike := r.answered, readable(line.text, r.config.Outputs)
+	doubtful, answerLike := r.answered, readable(line.text, r.layout)
 	if !answerLike {
 		doubtful = doubtful[max(len(doubtful)-1, 0):]
 	}

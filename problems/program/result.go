@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // ErrNotFinite is the cause of a result that holds NaN or an infinity.
@@ -19,32 +17,34 @@ var ErrNotFinite = errors.New("not finite")
 // order, each number after its name, or an object by name. It takes them as common
 // languages print them, wherever that leaves only one reading.
 func ParseResult(line []byte, names []string) ([]float64, error) {
-	fields, err := splitResult(line, names)
+	return parseLine(line, layout{names: names})
+}
+
+func parseLine(line []byte, l layout) ([]float64, error) {
+	fields, err := splitResult(line, l)
 	if err != nil {
 		return nil, fmt.Errorf("unreadable output: %w", err)
 	}
-	values := make([]float64, len(names))
+	values := make([]float64, len(fields))
 	for i, field := range fields {
 		if values[i], err = parseNumber(field); err != nil {
-			return nil, fmt.Errorf("unreadable output: %s is %.40q, which is not a number", names[i], field)
+			return nil, fmt.Errorf("unreadable output: %s is %.40q, which is not a number", l.label(i), field)
 		}
 	}
-	for i, value := range values {
-		if !number.Finite(value) {
-			return nil, fmt.Errorf("%w: %s is %v", ErrNotFinite, names[i], value)
-		}
+	if err := l.checkFinite(values); err != nil {
+		return nil, err
 	}
 	return values, nil
 }
 
 // readable reports whether a line has the form of a result.
-func readable(line []byte, names []string) bool {
-	_, err := ParseResult(line, names)
+func readable(line []byte, l layout) bool {
+	_, err := parseLine(line, l)
 	return err == nil || errors.Is(err, ErrNotFinite)
 }
 
-// splitResult returns the text of each named output.
-func splitResult(line []byte, names []string) ([]string, error) {
+// splitResult returns the text of each number.
+func splitResult(line []byte, l layout) ([]string, error) {
 	if len(line) > maxLine {
 		return nil, fmt.Errorf("the last line is longer than %d MB", maxLine>>20)
 	}
@@ -55,17 +55,20 @@ func splitResult(line []byte, names []string) ([]string, error) {
 	// R starts a line with the index of its first value.
 	text := unquote(strings.TrimSpace(strings.TrimPrefix(shown, "[1] ")))
 	if strings.HasPrefix(text, "{") {
-		return splitObject(text, names)
+		return splitObject(text, l)
 	}
 	fields := listed(text, 0)
 	if slices.ContainsFunc(fields, isText) {
-		if labelled, ok := splitLabelled(text, names); ok {
-			return labelled, nil
+		if labelled, ok := splitLabelled(text, l.names); ok {
+			return l.spread(labelled)
 		}
 	}
-	if len(fields) != len(names) || slices.ContainsFunc(fields, isLabel) {
+	if l.width() > len(l.names) && len(fields) != l.width() {
+		return nil, fmt.Errorf("want %d numbers (%.200s), but the last line has %d: %.100q; print them all on that line", l.width(), l, len(fields), shown)
+	}
+	if len(fields) != l.width() || slices.ContainsFunc(fields, isLabel) {
 		return nil, fmt.Errorf("want %d number(s) (%.200s), but the last line is %.100q; print the numbers last, alone or as %.100s",
-			len(names), strings.Join(names, ", "), shown, strings.Join(names, "=... ")+"=...")
+			l.width(), l, shown, strings.Join(l.names, "=... ")+"=...")
 	}
 	return fields, nil
 }
@@ -89,9 +92,7 @@ func splitLabelled(text string, names []string) (fields []string, ok bool) {
 		if i < 0 || fields[i] != "" {
 			return nil, false
 		}
-		var value string
-		value, text = cutItem(rest, separatesValues)
-		fields[i] = single(value)
+		fields[i], text = cutItem(rest, separatesValues)
 	}
 	return fields, strings.TrimFunc(text, separatesValues) == ""
 }
@@ -115,7 +116,7 @@ func cutLabel(text string, names []string) (index int, rest string) {
 }
 
 // splitObject reads a JSON object, or its kin in Python, JavaScript and others.
-func splitObject(text string, names []string) ([]string, error) {
+func splitObject(text string, l layout) ([]string, error) {
 	inner, ok := enclosed(text)
 	object := map[string]string{}
 	for ok && strings.TrimSpace(inner) != "" {
@@ -128,15 +129,15 @@ func splitObject(text string, names []string) ([]string, error) {
 	if !ok {
 		return nil, fmt.Errorf("the last line %.100q is not JSON", text)
 	}
-	fields := make([]string, len(names))
-	for i, name := range names {
+	fields := make([]string, len(l.names))
+	for i, name := range l.names {
 		value, ok := object[name]
 		if !ok {
 			return nil, fmt.Errorf("%q is missing from %.100s", name, strings.Join(strings.Fields(text), " "))
 		}
-		fields[i] = single(value)
+		fields[i] = value
 	}
-	return fields, nil
+	return l.spread(fields)
 }
 
 // stringOrSpecial matches JSON strings, and the words that Python and others write

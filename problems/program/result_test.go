@@ -51,7 +51,7 @@ func TestParseResultNamesTheFault(t *testing.T) {
 func readOutput(output string, names ...string) ([]float64, error) {
 	var end ending
 	readLines(strings.NewReader(output), end.add)
-	return parseEnding(end.text, names)
+	return parseEnding(end.text, layout{names: names})
 }
 
 func TestOneOutputInOtherForms(t *testing.T) {

@@ -134,12 +134,12 @@ func (w *worker) runOnce(ctx context.Context, q question) ([]float64, error) {
 
 // parse reads a result. An error quotes a part of the output, in which a secret may
 // be cut off, so it is made again from the masked whole.
-func (w *worker) parse(parser func([]byte, []string) ([]float64, error), output []byte) ([]float64, error) {
-	values, err := parser(output, w.config.Outputs)
+func (w *worker) parse(parser func([]byte, layout) ([]float64, error), output []byte) ([]float64, error) {
+	values, err := parser(output, w.layout)
 	if err == nil || errors.Is(err, ErrNotFinite) {
 		return values, err
 	}
-	_, err = parser([]byte(w.masker.Text(string(output))), w.config.Outputs)
+	_, err = parser([]byte(w.masker.Text(string(output))), w.layout)
 	return nil, cmp.Or(err, errors.New("unreadable output"))
 }
 
@@ -156,7 +156,7 @@ func (w *worker) converse(ctx context.Context, q question) ([]float64, error) {
 	line, err := w.resident.exchange(ctx, limited, q)
 	var values []float64
 	if err == nil {
-		values, err = w.parse(ParseResult, line)
+		values, err = w.parse(parseLine, line)
 	}
 	if err != nil && !errors.Is(err, ErrNotFinite) {
 		// Its next line could be the answer to this input, so it has to go.

@@ -337,3 +337,20 @@ objective = [{name = "f"}]
 		b.ReportMetric(100*rounds/last.Time.Sub(began).Seconds(), "%busy")
 	}
 }
+
+func TestClusterCarriesResiduals(t *testing.T) {
+	s := newSite(t)
+	s.write("study.toml", strings.Replace(clusterStudy, `name = "f"`, `name = "f", residuals = 2000`, 1))
+	s.write("simulate.sh", `echo "$1" $(seq 1999)`)
+	coordinator := s.coordinator("--listen :0")
+	worker := s.spawn(coordinator.workerCommand() + " --slots 2")
+	require.Zero(t, coordinator.status())
+	require.Zero(t, worker.status())
+	evaluations := s.history().Evaluations
+	require.Len(t, evaluations, clusterBudget)
+	for _, e := range evaluations {
+		require.Len(t, e.Residuals[0], 2000)
+		assert.Equal(t, []float64{e.X[0], 1, 2}, e.Residuals[0][:3])
+		assert.InDelta(t, e.X[0]*e.X[0]+1999*2000*3999/6, e.Outputs[0], 1e-3)
+	}
+}

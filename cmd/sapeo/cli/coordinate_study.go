@@ -29,8 +29,9 @@ type evaluationJob struct {
 }
 
 type evaluationValue struct {
-	Outputs map[string]float64 `json:"outputs"`
-	Seconds float64            `json:"seconds"`
+	Outputs   map[string]float64         `json:"outputs"`
+	Residuals map[string]journal.Numbers `json:"residuals,omitempty"`
+	Seconds   float64                    `json:"seconds"`
 }
 
 func (v evaluationValue) outcome(definition *study.Definition) (problems.Outcome, error) {
@@ -43,7 +44,8 @@ func (v evaluationValue) outcome(definition *study.Definition) (problems.Outcome
 		values = append(values, value)
 	}
 	m := len(definition.Objectives)
-	return problems.Outcome{Objectives: values[:m:m], Constraints: values[m:]}, nil
+	residuals, err := definition.ListResiduals(v.Residuals)
+	return problems.Outcome{Objectives: values[:m:m], Constraints: values[m:], Residuals: residuals}, err
 }
 
 func clusterFolder(definition *study.Definition) string { return definition.StatePath(".cluster") }
@@ -93,7 +95,7 @@ func lateResult(r cluster.Result) study.Late {
 	var value evaluationValue
 	if json.Unmarshal(r.Job, &job) == nil && json.Unmarshal(r.Value, &value) == nil {
 		late.Record.ID, late.Record.Variables = job.ID, job.Variables
-		late.Record.Outputs, late.Record.Seconds = value.Outputs, value.Seconds
+		late.Record.Outputs, late.Record.Residuals, late.Record.Seconds = value.Outputs, value.Residuals, value.Seconds
 	}
 	return late
 }

@@ -161,6 +161,7 @@ func (e evaluator) handle(ctx context.Context, text json.RawMessage) (any, error
 		return value, cluster.JobError(trial.Failure)
 	}
 	succeeded()
+	value.Residuals = e.definition.NameResiduals(trial.Residuals)
 	outputs := slices.Concat(trial.Objectives, trial.Constraints)
 	for i, name := range e.definition.OutputNames() {
 		value.Outputs[name] = outputs[i]
