@@ -203,6 +203,9 @@ func (c *Catalog) addProposers() {
 	newton := func(*Options) sapeo.Proposer { return &proposer.Search{Reach: &proposer.Near{}} }
 	c.Proposers.Add("newton", "the model's optimum under the constraints, within a trust region", newton)
 	c.Proposers.Add("refine", "another name for newton", newton)
+	c.Proposers.Add("squares", "a least-squares solver on a model of each residual; needs residuals", func(*Options) sapeo.Proposer {
+		return &proposer.Search{Reach: &proposer.Squares{}}
+	})
 	c.Proposers.Add("explore", "the largest expected improvement away from the best point", func(*Options) sapeo.Proposer {
 		return &proposer.Search{Reach: &proposer.Anywhere{}}
 	})

@@ -10,13 +10,17 @@ import (
 const Default = "sapeo"
 
 func defaultVariant(o *Options) []string {
+	proposers := "proposer="
+	if o.Task.HasResiduals() {
+		proposers += "squares+"
+	}
 	if o.Task.Objectives > 1 {
-		return []string{"host=frontier", "model=adaptive", "proposer=hypervolume", "epsilon=off", "reserve=false"}
+		return []string{"host=frontier", "model=adaptive", proposers + "hypervolume", "epsilon=off", "reserve=false"}
 	}
 	h := sapeo.DefaultHost()
 	return []string{
 		fmt.Sprintf("host=cmaes,step=%v,crowd=%v,growth=%v,learning=%v,mixed=%v", h.Step, h.Crowd, h.Growth, h.Learning, h.Mixed),
-		"model=kriging,inflation=1,misses=0.12", "selection=tolerant,risk=0.25", "proposer=additive+newton+explore+curvature",
+		"model=kriging,inflation=1,misses=0.12", "selection=tolerant,risk=0.25", proposers + "additive+newton+explore+curvature",
 		"epsilon=off", "reserve=false", fmt.Sprint("idle=", sapeo.Default(o.Task).MaxIdle),
 	}
 }

@@ -55,6 +55,8 @@ type Setup struct {
 	// Choices is how many of the coordinates, the last ones, stand for choices. A
 	// host may vary them like any other, but their order means nothing.
 	Choices int
+	// Noisy says that the measurements have errors.
+	Noisy bool
 	// Start is where to begin: the user's starting point or the best of a warm
 	// start. Nil leaves the choice to the host.
 	Start []float64

@@ -101,9 +101,9 @@ func (r *Near) judge(v *View, result archive.Entry) bool {
 	t, trial := &r.turn, r.trial
 	t.follow(v, trial)
 	entries := v.smoothed(result, trial.rival)
-	result, rival := entries[0], entries[1]
+	result, trial.rival = entries[0], entries[1]
 	switch {
-	case !result.Failed && result.Better(rival):
+	case !result.Failed && result.Better(trial.rival):
 	case !result.Failed && result.Violation() > 0 && t.oversteps < mostOversteps:
 		// A step that went past a constraint has taught the model where that lies.
 		t.oversteps++
@@ -117,11 +117,7 @@ func (r *Near) judge(v *View, result archive.Entry) bool {
 		}
 		return false
 	}
-	gain := rival.Objectives[0] - result.Objectives[0]
-	if rival.Violation() > 0 {
-		gain = rival.Violation() - result.Violation()
-	}
-	good := gain > veryGood*trial.promise
+	good := trial.gain(result) > veryGood*trial.promise
 	if good {
 		reach := growth * trial.length
 		if r.binding {

@@ -20,6 +20,17 @@ type step struct {
 	length, promise float64
 }
 
+// gain is what the result has delivered of the kind that was promised.
+func (t *step) gain(result archive.Entry) float64 {
+	switch {
+	case result.Failed:
+		return math.Inf(-1)
+	case t.rival.Violation() > 0:
+		return t.rival.Violation() - result.Violation()
+	}
+	return t.rival.Objectives[0] - result.Objectives[0]
+}
+
 // choose returns the next step from best, or nil. Away from constraints, a model
 // that is focused on best gives it. Along them the loop's model does, which has
 // learned each one's shape, until the steps get shorter than that model can resolve.

@@ -21,7 +21,7 @@ import (
 type Search struct {
 	// Goal is what a descent optimises. Zero is [Mean].
 	Goal Goal
-	// Reach says where and when to search: [Near], [Anywhere] or [Front]. It is required.
+	// Reach says where and when to search: [Near], [Squares], [Anywhere] or [Front]. It is required.
 	Reach Reach
 	// Optimism multiplies the model's deviations in an expected improvement. Zero means 1.
 	Optimism float64
@@ -62,7 +62,9 @@ func (s *Search) Validate() error {
 
 // Check implements [Checker].
 func (s *Search) Check(task problems.Task, _ host.Host, model surrogate.Model) error {
-	switch s.Reach.(type) {
+	switch reach := s.Reach.(type) {
+	case *Squares:
+		return reach.check(task)
 	case Front:
 		if s.Goal == Improvement {
 			return nil
@@ -84,6 +86,9 @@ func oneObjective(task problems.Task, what string) error {
 
 // Open implements [Opener] for a trust region, which needs the slopes at its start.
 func (s *Search) Open(setup host.Setup, domain problems.Domain) [][]float64 {
+	if squares, ok := s.Reach.(*Squares); ok {
+		return squares.open(setup, domain)
+	}
 	if _, near := s.Reach.(*Near); !near || paidFor(setup) {
 		return nil
 	}

@@ -120,6 +120,16 @@ func (s *Search) solve(point []float64, r sqp.Region, steps int) {
 			return &d.hessian
 		}
 	}
+	if _, squares := s.Reach.(*Squares); squares {
+		// The Hessian of Gauss and Newton follows a narrow valley well. It lacks the
+		// curvature of residuals that stay large, which a second descent learns.
+		const negligible = 1e-4
+		problem.Negligible = negligible
+		if s.solver.Minimize(problem, point, steps); s.solver.Constrained() {
+			return
+		}
+		problem.Rough = true
+	}
 	s.solver.Minimize(problem, point, steps)
 }
 

@@ -16,6 +16,15 @@ import (
 // Default returns our best assembly for the task's number of objectives. Its asks
 // never depend on a budget, so a longer run extends a shorter one.
 func Default(task problems.Task) Config {
+	config := defaultForSums(task)
+	if task.HasResiduals() {
+		config.Proposers = append([]Proposer{&proposer.Search{Reach: &proposer.Squares{}}}, config.Proposers...)
+	}
+	return config
+}
+
+// defaultForSums is the default that knows nothing of residuals.
+func defaultForSums(task problems.Task) Config {
 	if task.Objectives > 1 {
 		// The search has weighed the model's uncertainty already: a relation
 		// that vetoes its points saves no evaluations.
@@ -62,7 +71,11 @@ func Optimize(ctx context.Context, problem problems.Problem, settings algorithm.
 // Minimize returns the best point and value of f that budget evaluations find
 // between the bounds. If ctx ends first, it returns the best so far with the error.
 func Minimize(ctx context.Context, f func(x []float64) float64, lower, upper []float64, budget int) (x []float64, value float64, err error) {
-	result, err := Optimize(ctx, problems.Scalar(problems.Box(lower, upper), f), algorithm.Settings{Budget: budget})
+	return bestOf(Optimize(ctx, problems.Scalar(problems.Box(lower, upper), f), algorithm.Settings{Budget: budget}))
+}
+
+// bestOf returns the best point and value of a run without constraints.
+func bestOf(result algorithm.Result, err error) ([]float64, float64, error) {
 	if best := result.Best(); len(best) > 0 {
 		return best[0].X, best[0].Objectives[0], err
 	}

@@ -27,7 +27,7 @@ func inBatches(t *testing.T, problem problems.Problem, optimizer algorithm.Optim
 			require.NotNil(t, request.X, "a worker is left idle")
 			outcome, err := problem.Evaluate(t.Context(), request.X)
 			require.NoError(t, err)
-			result.Trials = append(result.Trials, algorithm.Trial{X: request.X, Outcome: outcome})
+			result.Trials = append(result.Trials, algorithm.NewTrial(problem.Task(), request.X, outcome, nil))
 		}
 		for _, trial := range slices.Backward(result.Trials[first:]) {
 			require.NoError(t, optimizer.Tell(trial))

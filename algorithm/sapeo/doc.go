@@ -28,6 +28,7 @@ package sapeo
 //
 //	config.go      the parts of an optimiser, and their checks
 //	default.go     our assemblies for one and for several objectives
+//	squares.go     the default for a sum of squares, as one call
 //	optimizer.go   Ask and Tell
 //	generation.go  the stages of a generation
 //	ledger.go      the members of a pool, and their trials in the log

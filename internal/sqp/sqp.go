@@ -23,6 +23,8 @@ type Problem struct {
 	Functions func(points [][]float64) [][]float64
 	// Hessian, unless it is nil, returns that of the first function.
 	Hessian func(x []float64) *mat.SymDense
+	// Rough says that the Hessian is only a first guess, which the steps then correct.
+	Rough bool
 	// Negligible is the share of the gain so far below which a step that no constraint held back is the last.
 	Negligible float64
 	Region
@@ -70,7 +72,7 @@ func (s *Solver) Minimize(problem Problem, x []float64, steps int) {
 	s.linearize()
 	var gained float64
 	for ; ; steps-- {
-		if s.Hessian != nil && !s.Constrained() {
+		if s.Hessian != nil && !s.Constrained() && (!s.Rough || gained == 0) {
 			s.whiten(&s.curvature, s.Hessian(x), s.scale[0])
 		}
 		s.step = s.program.solve(s)
