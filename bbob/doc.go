@@ -5,7 +5,8 @@
 //
 // [NewFunction] gives one function. [New] gives a problem of any [Suite], and a
 // [Scorer] records when a run on it reaches each target. Everything is
-// minimised, and COCO's real variables are searched in [-5, 5].
+// minimised, and COCO's real variables are searched in [-5, 5]. [Register]
+// makes a suite of your own problems.
 //
 // The functions are due to Hansen, Finck, Ros and Auger (2009), and the
 // bi-objective suites to Brockhoff, Tušar, Auger and Hansen (2016). The

@@ -1,7 +1,6 @@
 package bbob
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -16,15 +15,8 @@ func designs() (list []family) {
 		if slices.ContainsFunc(design.Space, func(v problems.Variable) bool { return v.Kind != problems.Real }) {
 			group = "2-mixed"
 		}
-		values := func(dst, x []float64) []float64 {
-			outcome, err := design.Evaluate(context.Background(), x)
-			if err != nil {
-				return append(dst, slices.Repeat([]float64{math.NaN()}, 1+task.Constraints)...)
-			}
-			return append(append(dst, outcome.Objectives...), outcome.Constraints...)
-		}
 		list = append(list, family{name: design.Name, group: group, objectives: 1, dimension: len(design.Space), build: func(id ID) (*Problem, error) {
-			return &Problem{ID: id, Ideal: []float64{design.Best}, task: task, values: values, physical: true}, nil
+			return &Problem{ID: id, Ideal: []float64{design.Best}, task: task, values: valuesOf(design), physical: true, unit: math.Abs(design.Best)}, nil
 		}})
 	}
 	return list

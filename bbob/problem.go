@@ -1,6 +1,7 @@
 package bbob
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -22,9 +23,12 @@ type Problem struct {
 
 	task   problems.Task
 	values func(dst, x []float64) []float64
-	// physical marks a design: it has no values outside its space, only feasible
-	// points count, and Δ is relative.
+	// physical marks a design: it has no values outside its space, and only feasible
+	// points count.
 	physical bool
+	// unit, if set, divides Δ. unsolved says that Ideal or Reference only stands in.
+	unit     float64
+	unsolved bool
 	// disturb adds noise to a value, or is nil.
 	disturb func(draws *noise, x []float64, value float64) float64
 	noise   *noise
@@ -67,7 +71,7 @@ func (p *Problem) Seeded(seed uint64) *Problem {
 func (p *Problem) Task() problems.Task {
 	return problems.Task{
 		Space: slices.Clone(p.task.Space), Objectives: len(p.Ideal), Constraints: p.task.Constraints,
-		Noisy: p.disturb != nil, Start: slices.Clone(p.task.Start),
+		Noisy: p.disturb != nil || p.task.Noisy, Start: slices.Clone(p.task.Start),
 	}
 }
 
@@ -104,23 +108,26 @@ func (p *Problem) Values(dst, x []float64) []float64 { return p.values(dst, x) }
 
 // Merit ranks the [Problem.Values] of a problem with one objective. It is the
 // objective, but no less than the ideal, plus all violations of constraints. For
-// an infeasible engineering design it is +Inf.
+// an infeasible engineering design or [Entry] it is +Inf.
 func (p *Problem) Merit(values []float64) float64 {
-	var violation float64
-	for _, g := range values[1:] {
-		violation += max(g, 0)
-	}
-	if p.physical && violation != 0 {
+	violation := p.violation(values)
+	switch {
+	case p.physical && violation != 0:
 		return math.Inf(1)
+	case p.unsolved:
+		return values[0]
 	}
 	return max(values[0], p.Ideal[0]) + violation
 }
 
+func (p *Problem) violation(values []float64) (sum float64) {
+	for _, g := range values[len(p.Ideal):] {
+		sum += max(g, 0)
+	}
+	return sum
+}
+
 // delta returns how far values are from the ideal, with one objective.
 func (p *Problem) delta(values []float64) float64 {
-	delta := p.Merit(values) - p.Ideal[0]
-	if p.physical {
-		return delta / math.Abs(p.Ideal[0])
-	}
-	return delta
+	return (p.Merit(values) - p.Ideal[0]) / cmp.Or(p.unit, 1)
 }

@@ -68,7 +68,7 @@ func (s *Scorer) Observe(values ...float64) (improved bool) {
 		if delta := s.problem.delta(values); delta < s.delta {
 			s.delta, improved = delta, true
 		}
-	} else if s.front.add(values) {
+	} else if s.problem.violation(values) == 0 && s.front.add(values[:len(s.problem.Ideal)]) {
 		s.delta, improved = s.problem.Reference-s.front.value(), true
 	}
 	for ; s.reached < len(s.targets) && s.delta <= s.targets[s.reached]; s.reached++ {

@@ -45,6 +45,8 @@ type suite struct {
 	usual []int
 	// ownBox says that searching another box than the problem's makes no sense.
 	ownBox bool
+	// own marks a suite that was registered.
+	own bool
 	// Identifiers start with prefix, or else the name, and give the function
 	// and the dimension at least so many digits.
 	prefix                  Suite
@@ -57,6 +59,7 @@ type family struct {
 	objectives  int
 	parts       []int // the bbob function behind each objective, if there is one
 	dimension   int   // if it has only one
+	unsolved    bool
 	build       func(ID) (*Problem, error)
 }
 
@@ -78,17 +81,20 @@ var suites = []suite{
 
 // row is zero for an unknown suite.
 func (s Suite) row() suite {
-	for _, row := range suites {
-		if row.name == s {
-			return row
-		}
+	named := func(row suite) bool { return row.name == s }
+	if i := slices.IndexFunc(suites, named); i >= 0 {
+		return suites[i]
+	}
+	added := ownSuites()
+	if i := slices.IndexFunc(added, named); i >= 0 {
+		return added[i]
 	}
 	return suite{}
 }
 
 // Suites lists the valid suites.
 func Suites() (names []Suite) {
-	for _, row := range suites {
+	for _, row := range slices.Concat(suites, ownSuites()) {
 		names = append(names, row.name)
 	}
 	return names
@@ -128,7 +134,7 @@ func (s Suite) OwnBox() bool { return s.row().ownBox }
 // Validate returns an error that lists the suites if s is not one.
 func (s Suite) Validate() error {
 	if s.Functions() == 0 {
-		return fmt.Errorf("unknown suite %q: the suites are %v", s, Suites())
+		return fmt.Errorf("unknown suite %q: the suites of this program are %v", s, Suites())
 	}
 	return nil
 }
@@ -164,6 +170,7 @@ func (id ID) Validate() error {
 	switch highest := cmp.Or(row.highest, MaxDimension); {
 	case f.dimension > 0 && id.Dimension != f.dimension:
 		return fmt.Errorf("%s function %d (%s) has dimension %d, not %d", row.name, id.Function, f.name, f.dimension, id.Dimension)
+	case f.dimension > 0:
 	case id.Dimension < 2 || id.Dimension > highest:
 		return fmt.Errorf("%s has no dimension %d: its dimensions are %d-%d", row.name, id.Dimension, max(row.step, 2), highest-highest%max(row.step, 1))
 	case row.step > 0 && id.Dimension%row.step != 0:
@@ -214,8 +221,8 @@ func (id ID) Parts() (parts []ID) {
 // reference hypervolumes only for functions 1-55 and instances 1-10, in 2, 3,
 // 5, 10, 20 and 40 dimensions.
 func (id ID) Scored() bool {
-	if len(id.family().parts) < 2 {
-		return true
+	if f := id.family(); len(f.parts) < 2 {
+		return !f.unsolved
 	}
 	_, known := referenceHypervolume(id)
 	return known

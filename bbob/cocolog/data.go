@@ -69,8 +69,8 @@ func parseRow(line string, counts, columns int) (row []float64, err error) {
 
 func isCount(v float64) bool { return v >= 0 && v < 1<<53 }
 
-// ReadFront returns the non-dominated objective values of a run in an
-// algorithm's folder. The error matches [os.ErrNotExist] if the folder keeps no
+// ReadFront returns the non-dominated objective values of the first run on a problem
+// in an algorithm's folder. The error matches [os.ErrNotExist] if the folder keeps no
 // archive of that run, as most published ones do not.
 func ReadFront(dir string, id bbob.ID) ([][]float64, error) {
 	if err := id.Validate(); err != nil {
@@ -82,6 +82,9 @@ func ReadFront(dir string, id bbob.ID) ([][]float64, error) {
 	}
 	var points archive.Archive
 	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "% instance") && points.Len() > 0 {
+			break // A repeat of the run follows.
+		}
 		if strings.HasPrefix(line, "%") {
 			continue
 		}

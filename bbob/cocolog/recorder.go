@@ -42,6 +42,7 @@ type Recorder struct {
 	scorer      *bbob.Scorer
 	targets     targetTrigger
 	evaluations evaluationTrigger
+	unsolved    bool
 
 	byTarget, byEvaluation lines
 	archive                []byte
@@ -63,6 +64,7 @@ func NewRecorder(problem *bbob.Problem) *Recorder {
 		scorer:      problem.NewScorer(),
 		targets:     newTargetTrigger(),
 		evaluations: evaluationTrigger{dimension: problem.ID.Dimension},
+		unsolved:    problem.ID.Unsolved(),
 	}
 }
 
@@ -82,9 +84,9 @@ func (r *Recorder) Observe(x, values []float64) {
 		return
 	}
 	if improved {
-		r.addToArchive(n, x, values)
+		r.addToArchive(n, x, values[:len(r.problem.Ideal)])
 	}
-	if (improved || n == 1) && r.targets.fires(r.delta()) {
+	if (improved || n == 1) && r.fires() {
 		r.addIndicator(&r.byTarget, r.targets.last())
 	}
 	if r.evaluations.fires(n) {
@@ -96,13 +98,17 @@ func (r *Recorder) observeValue(n int, x, values []float64, improved bool) {
 	if improved || n == 1 {
 		r.best, r.bestX = finite(r.problem.Merit(values)), append(r.bestX[:0], x...)
 	}
-	if n == 1 || improved && r.targets.fires(r.delta()) {
+	if n == 1 || improved && r.fires() {
 		r.addValue(&r.byTarget, x, values...)
 	}
 	if r.evaluations.fires(n + r.constraintCalls) {
 		r.addValue(&r.byEvaluation, x, values...)
 	}
 }
+
+// fires reports whether an improvement is worth a line. Where the optimum is
+// unknown, any may turn out to reach a target.
+func (r *Recorder) fires() bool { return r.targets.fires(r.delta()) || r.unsolved }
 
 // Log returns the run so far, with its closing lines.
 func (r *Recorder) Log() Log {
@@ -129,7 +135,11 @@ func (r *Recorder) delta() float64 { return finite(r.scorer.Delta()) }
 
 func (r *Recorder) addValue(file *lines, x []float64, values ...float64) {
 	file.last = r.scorer.Evaluations()
-	file.text = fmt.Appendf(file.text, "%d %d %+10.9e %+10.9e ", file.last, r.constraintCalls, r.delta(), finite(values[0]))
+	decimals := 9
+	if r.unsolved {
+		decimals = 16 // The optimum is yet to be subtracted.
+	}
+	file.text = fmt.Appendf(file.text, "%d %d %+10.*e %+10.9e ", file.last, r.constraintCalls, decimals, r.delta(), finite(values[0]))
 	if len(values) == 1 {
 		file.text = fmt.Appendf(file.text, "%+10.9e", r.best)
 	}
