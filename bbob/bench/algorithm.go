@@ -22,6 +22,9 @@ type Algorithm struct {
 	// help of the true problem, whose evaluations are not counted. Once the run
 	// has ended, findings gives its [Record.Extra].
 	Audit func(truth *bbob.Problem, task problems.Task, seed uint64) (o algorithm.Optimizer, findings func() (json.RawMessage, error), err error) `json:"-"`
+	// Suffices, if set, says whether the findings of a run that a folder holds
+	// will do. If not, the run is made again.
+	Suffices func(Record) bool `json:"-"`
 
 	catalog *catalog.Catalog
 }
@@ -36,8 +39,8 @@ func FromCatalog(c *catalog.Catalog, specs ...string) []Algorithm {
 }
 
 // start makes the optimiser for a run on the problem.
-func (s Settings) start(a Algorithm, problem *bbob.Problem) (o algorithm.Optimizer, findings func() (json.RawMessage, error), err error) {
-	task, seed := s.task(problem), s.seedFor(problem.ID)
+func (s Settings) start(a Algorithm, problem *bbob.Problem, repeat int) (o algorithm.Optimizer, findings func() (json.RawMessage, error), err error) {
+	task, seed := s.task(problem), s.seedFor(problem.ID, repeat)
 	switch {
 	case a.Audit != nil:
 		return a.Audit(problem, task, seed)
@@ -47,4 +50,14 @@ func (s Settings) start(a Algorithm, problem *bbob.Problem) (o algorithm.Optimiz
 		o, err = a.catalog.Build(a.Name, catalog.Run{Task: task, Seed: seed, Budget: s.Budget * len(task.Space)})
 	}
 	return o, nil, err
+}
+
+// ignoresBudget reports whether the algorithm's asks are the same under any budget.
+func (s Settings) ignoresBudget(a Algorithm, id bbob.ID) bool {
+	if a.Audit != nil || a.New != nil {
+		return a.Audit == nil
+	}
+	task := problems.Task{Space: problems.Cube(id.Dimension, 0, 1), Objectives: id.Objectives()}
+	config, err := a.catalog.Config(a.Name, catalog.Run{Task: task, Budget: s.Budget})
+	return err == nil && (config.Budget == 0 || config.Model == nil)
 }

@@ -2,7 +2,8 @@
 // and repeatably, into a folder of COCO logs and a table of runtimes.
 //
 // A run ends at its budget or at the final target. Its result depends on the
-// [Settings] alone. An interrupted benchmark continues when it is run again.
+// [Settings] alone. An interrupted benchmark continues when it is run again,
+// and a larger one in the same folder makes only the runs that are missing.
 package bench
 
 import (
@@ -32,6 +33,16 @@ type Benchmark struct {
 type Job struct {
 	Algorithm string `json:"algorithm"`
 	bbob.ID
+	// Repeat counts the earlier runs of the algorithm on the problem.
+	Repeat int `json:"repeat,omitempty"`
+}
+
+// Stem names the job among its algorithm's, in a way that suits a file.
+func (job Job) Stem() string {
+	if job.Repeat == 0 {
+		return job.ID.String()
+	}
+	return fmt.Sprintf("%v_r%02d", job.ID, job.Repeat+1)
 }
 
 // New checks the settings, and that each algorithm accepts its problems. In a
@@ -52,7 +63,9 @@ func New(settings Settings) (*Benchmark, error) {
 		for _, dimension := range s.Dimensions {
 			for _, function := range list.Filter(functions, func(function int) bool { return s.has(function, dimension) }) {
 				for _, instance := range s.Instances {
-					b.jobs = append(b.jobs, Job{a.Name, s.id(function, instance, dimension)})
+					for repeat := range s.Repeats {
+						b.jobs = append(b.jobs, Job{a.Name, s.id(function, instance, dimension), repeat})
+					}
 				}
 			}
 		}
@@ -82,7 +95,7 @@ func (s Settings) try(a Algorithm, function int) error {
 	for _, dimension := range s.dimensionsOf(function) {
 		problem, err := bbob.New(s.id(function, s.Instances[0], dimension))
 		if err == nil {
-			_, _, err = s.start(a, problem)
+			_, _, err = s.start(a, problem, 0)
 		}
 		if err != nil && a.catalog == nil { // A catalog names the SPEC itself.
 			err = fmt.Errorf("algorithm %q: %w", a.Name, err)
@@ -97,8 +110,20 @@ func (s Settings) try(a Algorithm, function int) error {
 // Settings returns the settings with their defaults, to be read only.
 func (b *Benchmark) Settings() Settings { return b.settings }
 
-// Jobs returns the runs, by algorithm, dimension, function and instance.
+// Jobs returns the runs, by algorithm, dimension, function, instance and repeat.
 func (b *Benchmark) Jobs() []Job { return slices.Clone(b.jobs) }
+
+func (b *Benchmark) algorithm(name string) Algorithm {
+	return b.settings.Algorithms[b.settings.index(name)]
+}
+
+// has reports whether the settings name the job.
+func (b *Benchmark) has(job Job) bool {
+	s := b.settings
+	return s.index(job.Algorithm) >= 0 && job.Suite == s.Suite && slices.Contains(s.Functions, job.Function) &&
+		slices.Contains(s.dimensionsOf(job.Function), job.Dimension) && slices.Contains(s.Instances, job.Instance) &&
+		job.Repeat >= 0 && job.Repeat < s.Repeats
+}
 
 // Skipped returns the reasons why algorithms leave out some of the functions.
 func (b *Benchmark) Skipped() []error { return slices.Clone(b.skipped) }
@@ -106,7 +131,7 @@ func (b *Benchmark) Skipped() []error { return slices.Clone(b.skipped) }
 // Fingerprint is the same for benchmarks with the same settings and version of
 // this module, whose runs are interchangeable.
 func (b *Benchmark) Fingerprint() string {
-	text, _ := json.Marshal(b.manifest("")) // Checked settings always encode.
+	text, _ := json.Marshal(b.manifest()) // Checked settings always encode.
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:])
 }
@@ -123,11 +148,18 @@ type Options struct {
 	Execute func(context.Context, Job) (Result, error)
 	// Saved, if set, is called once the folder holds a job's result, concurrently.
 	Saved func(Job)
+	// Earlier says how to treat the runs that another build of the program made.
+	Earlier Earlier
+	// SetAside, if set, hears that outdated runs were moved to a folder within the benchmark's.
+	SetAside func(runs int, dir string)
 }
 
-// Run makes the runs that dir does not hold yet, and returns the records of all
+// Run makes the runs that dir does not hold yet, and returns the records of those
 // that it then holds, in the order of [Benchmark.Jobs]. It writes runs.csv,
 // settings.json and a folder of COCO logs per algorithm.
+//
+// The folder may hold other runs of the same suite, seed and bound, which stay.
+// A larger budget than the folder's sets aside the runs that it would change.
 //
 // A run whose optimiser fails is recorded as far as it came and the others go
 // on; Run then returns an error too, and tries that run again next time.
@@ -142,7 +174,7 @@ func (b *Benchmark) Run(ctx context.Context, dir string, options Options) ([]Rec
 	if options.Execute == nil {
 		options.Execute = b.Execute
 	}
-	f, err := b.openFolder(dir, options)
+	f, err := b.openFolder(ctx, dir, options)
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +200,7 @@ func (b *Benchmark) Run(ctx context.Context, dir string, options Options) ([]Rec
 	if err = runs.Wait(); ctx.Err() != nil && len(f.missing()) > 0 {
 		err = context.Cause(ctx)
 	}
-	records := f.inOrder()
+	records := f.records()
 	return records, errors.Join(err, f.export(), failures(records))
 }
 
@@ -181,5 +213,5 @@ func failures(records []Record) error {
 	if first.Worker != "" {
 		where = " at worker " + first.Worker
 	}
-	return fmt.Errorf("%d of %d runs failed, first %s on %v%s: %s", len(failed), len(records), first.Algorithm, first.ID, where, first.Failure)
+	return fmt.Errorf("%d of %d runs failed, first %s on %s%s: %s", len(failed), len(records), first.Algorithm, first.job().Stem(), where, first.Failure)
 }

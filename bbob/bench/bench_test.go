@@ -63,7 +63,7 @@ func mustNew(t *testing.T, settings Settings) *Benchmark {
 func contents(t *testing.T, dir string) map[string]string {
 	files := map[string]string{}
 	require.NoError(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || name == tableFile || strings.HasPrefix(name, runsFolder) {
+		if err != nil || entry.IsDir() || name == tableFile || strings.HasPrefix(name, ".") {
 			return err
 		}
 		text, err := os.ReadFile(filepath.Join(dir, name))
@@ -76,12 +76,12 @@ func contents(t *testing.T, dir string) map[string]string {
 func assertFolderAgrees(t *testing.T, b *Benchmark, dir string, records []Record) {
 	text, err := os.ReadFile(filepath.Join(dir, tableFile))
 	require.NoError(t, err)
-	assert.Equal(t, string(table(records)), string(text))
+	assert.Equal(t, string(b.settings.table(records)), string(text))
 	logged := map[Job]cocolog.Run{}
 	runs, err := cocolog.Read(dir)
 	require.NoError(t, err)
 	for _, run := range runs {
-		logged[Job{run.Algorithm, run.ID}] = run
+		logged[Job{Algorithm: run.Algorithm, ID: run.ID}] = run
 	}
 	for _, r := range records {
 		assert.Equal(t, r.Evaluations, logged[r.job()].Evaluations)
@@ -179,7 +179,7 @@ func TestAnInterruptedBenchmarkContinues(t *testing.T) {
 	require.Len(t, first, 9)
 	assertFolderAgrees(t, b, dir, first)
 
-	torn := (&folder{Benchmark: b, dir: dir}).path(first[0].job())
+	torn := filepath.Join(dir, runsFolder, "a_x=1@"+first[0].job().Stem()+".json")
 	require.NoError(t, os.Truncate(torn, 100))
 	var executed atomic.Int32
 	_, err = b.Run(t.Context(), dir, Options{Execute: func(ctx context.Context, job Job) (Result, error) {
@@ -218,10 +218,10 @@ func TestOtherFoldersAreLeftAlone(t *testing.T) {
 	require.NoError(t, err)
 
 	before, other := contents(t, dir), small(bbob.Single)
-	other.Seed, other.Budget = 2, 11
+	other.Seed, other.Budget = 2, 9
 	_, err = mustNew(t, other).Run(t.Context(), dir, Options{})
 	require.ErrorIs(t, err, ErrFolder)
-	assert.ErrorContains(t, err, "budget, seed")
+	assert.ErrorContains(t, err, "budget 10, which can only grow; seed 0")
 	assert.NotEqual(t, b.Fingerprint(), mustNew(t, other).Fingerprint())
 	assert.Equal(t, before, contents(t, dir))
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sapeo-go/sapeo/bbob/cocolog"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // A running benchmark can be looked at: it exports now and then, for at most
@@ -23,28 +24,24 @@ const (
 func (f *folder) export() error {
 	started := time.Now()
 	defer func() { f.nextExport = time.Now().Add(max(exportPause, exportRatio*time.Since(started))) }()
-	records := f.inOrder()
-	for _, a := range f.settings.Algorithms {
-		groups := map[string][]Job{}
-		for _, record := range records {
-			if record.Algorithm == a.Name {
-				groups[record.Group()] = append(groups[record.Group()], record.job())
-			}
-		}
-		for _, jobs := range groups {
-			if err := f.exportLogs(a, jobs); err != nil {
+	var records []Record
+	runs := f.byAlgorithm()
+	for _, a := range f.all.Algorithms {
+		for _, group := range list.Groups(runs[a.Name], held.Group) {
+			if err := f.exportLogs(a, group); err != nil {
 				return err
 			}
 		}
+		records = append(records, list.Map(runs[a.Name], func(run held) Record { return run.Record })...)
 	}
-	return f.replace(tableFile, table(records))
+	return f.replace(tableFile, f.all.table(records))
 }
 
 // exportLogs takes one function group at a time, which bounds the memory used.
-func (f *folder) exportLogs(a Algorithm, jobs []Job) error {
-	logs := make([]cocolog.Log, len(jobs))
-	for i, job := range jobs {
-		result, err := f.load(job)
+func (f *folder) exportLogs(a Algorithm, runs []held) error {
+	logs := make([]cocolog.Log, len(runs))
+	for i, run := range runs {
+		result, err := f.load(run.file)
 		if err != nil {
 			return err
 		}
@@ -54,7 +51,8 @@ func (f *folder) exportLogs(a Algorithm, jobs []Job) error {
 	return cocolog.Write(filepath.Join(f.dir, a.Folder), a.Name, comment, logs)
 }
 
-func table(records []Record) []byte {
+// table has a column for repeats and one for Δ only where they say something new.
+func (s Settings) table(records []Record) []byte {
 	rows := [][]string{{"algorithm", "function", "instance", "dimension", "budget", "evaluations", "cpu_seconds", "stop", "hits"}}
 	for _, r := range records {
 		rows = append(rows, []string{
@@ -63,7 +61,26 @@ func table(records []Record) []byte {
 			string(r.Stop), strings.Trim(fmt.Sprint(r.Hits), "[]"),
 		})
 	}
+	addColumn := func(name string, cell func(Record) string) {
+		rows[0] = append(rows[0], name)
+		for i, r := range records {
+			rows[i+1] = append(rows[i+1], cell(r))
+		}
+	}
+	if s.Repeats > 1 {
+		addColumn("repeat", func(r Record) string { return strconv.Itoa(r.Repeat + 1) })
+	}
+	if s.Suite.Own() {
+		addColumn("delta", Record.deltaText)
+	}
 	var text bytes.Buffer
 	_ = csv.NewWriter(&text).WriteAll(rows) // A buffer accepts everything.
 	return text.Bytes()
+}
+
+func (r Record) deltaText() string {
+	if r.Evaluations == 0 || !(cocolog.Point{Delta: r.Delta}).Finite() {
+		return ""
+	}
+	return strconv.FormatFloat(r.Delta, 'g', -1, 64)
 }

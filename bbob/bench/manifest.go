@@ -10,21 +10,51 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // ErrFolder marks a refusal to write into a folder.
 var ErrFolder = errors.New("cannot use the folder")
 
-// manifest is the content of settings.json.
+// format is that of the folders written. Format 1 lacks repeats and builds, and
+// holds one benchmark's runs alone; its files are read as they are.
+const format = 2
+
+// manifest is the content of settings.json. Its settings span all the folder's runs.
 type manifest struct {
 	Format  int    `json:"format"`
 	Version string `json:"version"`
 	Settings
-	Command string `json:"command,omitempty"`
+	// Command made the latest runs, and EarlierCommands those that it does not name.
+	Command         string   `json:"command,omitempty"`
+	EarlierCommands []string `json:"earlier_commands,omitempty"`
+	// Builds holds, by algorithm, the program that last ran or checked it.
+	Builds map[string]string `json:"builds,omitempty"`
+	// Mixed lists the algorithms whose runs were kept though their code had changed.
+	Mixed []string `json:"mixed,omitempty"`
 }
 
-func (b *Benchmark) manifest(command string) manifest {
-	return manifest{Format: 1, Version: moduleVersion(), Settings: b.settings, Command: command}
+func (b *Benchmark) manifest() manifest {
+	return manifest{Format: format, Version: moduleVersion(), Settings: b.settings}
+}
+
+func readManifest(dir string) (m manifest, err error) {
+	text, err := os.ReadFile(filepath.Join(dir, settingsFile))
+	if err != nil {
+		return m, err
+	}
+	if err := json.Unmarshal(text, &m); err != nil {
+		return m, fmt.Errorf("%s: %w", settingsFile, err)
+	}
+	m.Repeats = max(m.Repeats, 1)
+	return m, nil
+}
+
+// Held returns the names of the algorithms that a benchmark's folder holds, if dir is one.
+func Held(dir string) []string {
+	stored, _ := readManifest(dir) // Check reports the error.
+	return stored.names()
 }
 
 func moduleVersion() string {
@@ -44,24 +74,33 @@ const versionJoint = " and "
 // OtherVersions returns the versions of this module, other than the running one,
 // that have made runs for dir. An algorithm may behave differently in them.
 func OtherVersions(dir string) []string {
-	var stored manifest
-	text, err := os.ReadFile(filepath.Join(dir, settingsFile))
-	if err != nil || json.Unmarshal(text, &stored) != nil {
+	stored, err := readManifest(dir)
+	if err != nil {
 		return nil
 	}
-	return slices.DeleteFunc(strings.Split(stored.Version, versionJoint), func(v string) bool { return v == moduleVersion() })
+	return stored.otherVersions()
 }
 
-// Check returns an error that matches [ErrFolder] if dir holds results other
-// than this benchmark's.
+func (m manifest) otherVersions() []string {
+	return slices.DeleteFunc(strings.Split(m.Version, versionJoint), func(v string) bool { return v == moduleVersion() })
+}
+
+// Check returns an error that matches [ErrFolder] if dir holds results that this
+// benchmark's cannot join.
 func (b *Benchmark) Check(dir string) error {
-	stored, err := os.ReadFile(filepath.Join(dir, settingsFile))
+	_, err := b.stored(dir)
+	return err
+}
+
+// stored returns the manifest of dir, or the benchmark's own if dir is unused.
+func (b *Benchmark) stored(dir string) (manifest, error) {
+	m, err := readManifest(dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = checkUnused(dir)
+		m, err = b.manifest(), checkUnused(dir)
 	} else if err == nil {
-		err = b.manifest("").compare(stored)
+		err = m.admits(b.settings)
 	}
-	return folderError(dir, err)
+	return m, folderError(dir, err)
 }
 
 func folderError(dir string, cause error) error {
@@ -89,33 +128,59 @@ func checkUnused(dir string) error {
 	return err
 }
 
-// compare names the settings in which a stored manifest differs.
-func (m manifest) compare(stored []byte) error {
-	var theirs manifest
-	if err := json.Unmarshal(stored, &theirs); err != nil {
-		return fmt.Errorf("%s: %w", settingsFile, err)
+// admits names the settings that keep a benchmark out of the folder.
+func (m manifest) admits(s Settings) error {
+	switch {
+	case m.Format > format:
+		return fmt.Errorf("it has format %d, which needs a later release", m.Format)
+	case m.Format < 1:
+		return fmt.Errorf("its %s is not that of a benchmark; choose a new folder", settingsFile)
+	}
+	for _, a := range m.Algorithms {
+		if !filepath.IsLocal(a.Folder) || unsafe.ReplaceAllString(a.Folder, "_") != a.Folder || strings.HasPrefix(a.Folder, ".") {
+			return fmt.Errorf("%s gives %q the folder %q, which is no plain name", settingsFile, a.Name, a.Folder)
+		}
 	}
 	var differing []string
-	for _, setting := range []struct {
-		name string
-		same bool
-	}{
-		{"format", m.Format == theirs.Format},
-		{"suite", m.Suite == theirs.Suite},
-		{"functions", slices.Equal(m.Functions, theirs.Functions)},
-		{"dimensions", slices.Equal(m.Dimensions, theirs.Dimensions)},
-		{"instances", slices.Equal(m.Instances, theirs.Instances)},
-		{"budget", m.Budget == theirs.Budget},
-		{"seed", m.Seed == theirs.Seed},
-		{"bound", m.Bound == theirs.Bound},
-		{"algorithms", slices.EqualFunc(m.Algorithms, theirs.Algorithms, func(a, b Algorithm) bool { return a.Name == b.Name })},
-	} {
-		if !setting.same {
-			differing = append(differing, setting.name)
-		}
+	if m.Suite != s.Suite {
+		differing = append(differing, fmt.Sprint("suite ", m.Suite))
+	}
+	if m.Budget > s.Budget {
+		differing = append(differing, fmt.Sprint("budget ", m.Budget, ", which can only grow"))
+	}
+	if m.Seed != s.Seed {
+		differing = append(differing, fmt.Sprint("seed ", m.Seed))
+	}
+	if m.Bound != s.Bound {
+		differing = append(differing, fmt.Sprint("bound ", m.Bound))
 	}
 	if len(differing) == 0 {
 		return nil
 	}
-	return fmt.Errorf("it was made with other settings (%s, see its %s); choose a new folder", strings.Join(differing, ", "), settingsFile)
+	return fmt.Errorf("it was made with other settings (%s); use those, or choose a new folder", strings.Join(differing, "; "))
+}
+
+// joined returns the settings that span the folder's runs and those of s. Unless s
+// names all the algorithms, its new ones come first, so that the baseline stays last.
+func (m manifest) joined(s Settings) Settings {
+	s.Functions = setOr(slices.Concat(s.Functions, m.Functions))
+	s.Dimensions = setOr(slices.Concat(s.Dimensions, m.Dimensions))
+	s.Instances = setOr(slices.Concat(s.Instances, m.Instances))
+	s.Repeats = max(s.Repeats, m.Repeats)
+
+	order := s.names()
+	added := list.Filter(s.Algorithms, func(a Algorithm) bool { return m.index(a.Name) < 0 })
+	s.Algorithms = append(withFolders(added, m.Algorithms...), m.Algorithms...)
+	if len(order) == len(s.Algorithms) {
+		slices.SortFunc(s.Algorithms, func(a, b Algorithm) int { return slices.Index(order, a.Name) - slices.Index(order, b.Name) })
+	}
+	return s
+}
+
+// spans reports whether s names all that joined does, of which it is a part.
+func (s Settings) spans(joined Settings) bool {
+	size := func(s Settings) [5]int {
+		return [...]int{len(s.Algorithms), len(s.Functions), len(s.Dimensions), len(s.Instances), s.Repeats}
+	}
+	return size(s) == size(joined)
 }

@@ -30,6 +30,8 @@ type Settings struct {
 	Functions  []int `json:"functions"`
 	Dimensions []int `json:"dimensions"`
 	Instances  []int `json:"instances"`
+	// Repeats is the number of runs on each problem, each with its own seed. Zero means 1.
+	Repeats int `json:"repeats"`
 	// Budget is the evaluations a run may make, divided by its dimension. Zero means
 	// [DefaultBudget].
 	Budget int `json:"budget"`
@@ -48,7 +50,7 @@ func (s Settings) withDefaults() Settings {
 	s.Suite, s.Budget, s.Bound = cmp.Or(s.Suite, bbob.Single), cmp.Or(s.Budget, DefaultBudget), cmp.Or(s.Bound, bbob.Bound)
 	s.Functions, s.Instances = setOr(s.Functions, s.Suite.Numbers()...), setOr(s.Instances, 1, 2, 3, 4, 5)
 	s.Dimensions = setOr(s.Dimensions, slices.Concat(list.Map(s.Functions, s.Suite.UsualDimensions)...)...)
-	s.Algorithms = withFolders(s.Algorithms)
+	s.Repeats, s.Algorithms = cmp.Or(s.Repeats, 1), withFolders(s.Algorithms)
 	return s
 }
 
@@ -65,9 +67,12 @@ var (
 )
 
 // withFolders gives each algorithm a folder of its own, also where case is ignored.
-func withFolders(algorithms []Algorithm) []Algorithm {
+func withFolders(algorithms []Algorithm, others ...Algorithm) []Algorithm {
 	algorithms = slices.Clone(algorithms)
-	taken := map[string]bool{"figures": true, "report.html": true, tableFile: true, settingsFile: true}
+	taken := map[string]bool{"figures": true, "tables": true, "report.html": true, TracesFolder: true, tableFile: true, settingsFile: true}
+	for _, other := range others {
+		taken[strings.ToLower(other.Folder)] = true
+	}
 	for i, a := range algorithms {
 		stem := fmt.Sprintf("%.100s", unsafe.ReplaceAllString(a.Name, "_"))
 		folder := stem
@@ -105,7 +110,7 @@ func (s Settings) validate() error {
 	if err != nil {
 		return err
 	}
-	runs := float64(len(s.Algorithms)*count) * float64(len(s.Instances))
+	runs := float64(len(s.Algorithms)*count) * float64(len(s.Instances)) * float64(s.Repeats)
 	switch maxBudget := math.MaxInt32 / slices.Max(s.Dimensions); {
 	case s.Budget < 1 || s.Budget > maxBudget:
 		return fmt.Errorf("the budget must be 1-%d evaluations per dimension, not %d", maxBudget, s.Budget)
@@ -113,6 +118,8 @@ func (s Settings) validate() error {
 		return fmt.Errorf("the bound must be from 5, which holds the optima, to 100, not %v", s.Bound)
 	case s.Suite.OwnBox() && s.Bound != bbob.Bound:
 		return fmt.Errorf("the %s problems have boxes of their own, and take no bound", s.Suite)
+	case s.Repeats < 1:
+		return fmt.Errorf("the repeats must be at least 1, not %d", s.Repeats)
 	case runs == 0:
 		return errors.New("a benchmark needs at least one algorithm")
 	case runs > MaxRuns:
@@ -124,11 +131,20 @@ func (s Settings) validate() error {
 			return fmt.Errorf("algorithm name %q must be one line that starts with a letter or digit", a.Name)
 		case a.New == nil && a.Audit == nil && a.catalog == nil:
 			return fmt.Errorf("algorithm %q has no New function", a.Name)
-		case slices.ContainsFunc(s.Algorithms[:i], func(b Algorithm) bool { return b.Name == a.Name }):
+		case s.index(a.Name) < i:
 			return fmt.Errorf("algorithm %q is given twice", a.Name)
 		}
 	}
 	return nil
+}
+
+func (s Settings) names() []string {
+	return list.Map(s.Algorithms, func(a Algorithm) string { return a.Name })
+}
+
+// index returns the place of the named algorithm, or −1.
+func (s Settings) index(name string) int {
+	return slices.IndexFunc(s.Algorithms, func(a Algorithm) bool { return a.Name == name })
 }
 
 func (s Settings) id(function, instance, dimension int) bbob.ID {
