@@ -11,7 +11,7 @@ import (
 
 // Figure is a grid of panels above one legend.
 type Figure struct {
-	Name    string // stem of the SVG file
+	Name    string // stem of its files
 	Caption string
 	Panels  []Panel
 	Columns int     // 0 picks up to three

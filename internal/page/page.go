@@ -1,5 +1,6 @@
 // Package page draws figures and writes reports. A report is one HTML file
-// that works offline, and each of its figures is also saved as SVG.
+// that works offline, and each of its figures is also saved as SVG. For a paper
+// there are also PDF figures, and tables as CSV and LaTeX.
 //
 // Callers describe what to show with plain values: a [Page] holds sections of
 // blocks, a [Figure] holds panels of series. Every string is shown as text,
@@ -10,6 +11,7 @@ import (
 	"bytes"
 	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
 	"html/template"
 	"os"
@@ -26,15 +28,19 @@ import (
 type Page struct {
 	Title    string
 	Subtitle string
+	// Paper also saves each figure as PDF, and each table that has a caption as
+	// CSV and LaTeX. Set it before adding any.
+	Paper bool
 
-	sections, figures []*view
-	tables            int
+	sections, figures, tables []*view
 }
 
 // Add appends a titled section, unless it has no blocks.
 func (p *Page) Add(title string, blocks ...Block) {
 	if len(blocks) > 0 {
-		p.sections = append(p.sections, Fold{title, blocks}.view(p))
+		section := Fold{title, blocks}.view(p)
+		section.Kind = "section"
+		p.sections = append(p.sections, section)
 	}
 }
 
@@ -58,20 +64,20 @@ type Fold struct {
 	Blocks []Block
 }
 
-// figureFolder holds the SVG files, beside the page.
-const figureFolder = "figures"
+// These folders lie beside the page.
+const figureFolder, tableFolder = "figures", "tables"
 
 //go:embed page.html
 var source string
 
-// Write saves the page at path and its figures in the folder "figures" beside
-// it, creating folders as needed.
+// Write saves the page at path and its other files in the folders "figures" and
+// "tables" beside it, creating folders as needed.
 func (p Page) Write(path string) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	if err := p.drawFigures(filepath.Join(dir, figureFolder)); err != nil {
+	if err := errors.Join(p.drawFigures(filepath.Join(dir, figureFolder)), p.saveTables(filepath.Join(dir, tableFolder))); err != nil {
 		return err
 	}
 	var html bytes.Buffer
@@ -89,10 +95,14 @@ type view struct {
 	Number         int
 	Children       []*view
 
+	// Stem names the files of a figure or table, of which Paper gives more.
+	Stem  string
+	Paper bool
+
 	figure Figure
-	File   string
 	Inline template.HTML
 
+	table  Table
 	Header []cellView
 	Rows   []rowView
 }
@@ -110,23 +120,23 @@ func (f Fold) view(p *Page) *view {
 }
 
 func (f Figure) view(p *Page) *view {
-	v := &view{Kind: "figure", Text: f.Caption, Number: len(p.figures) + 1, figure: f, File: p.fileName(f.Name)}
+	v := &view{Kind: "figure", Text: f.Caption, Number: len(p.figures) + 1, figure: f, Stem: unusedStem(p.figures, f.Name, "figure"), Paper: p.Paper}
 	p.figures = append(p.figures, v)
 	return v
 }
 
 var unsafeInFileName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// fileName returns an unused name that is valid on every system.
-func (p *Page) fileName(name string) string {
+// unusedStem returns a name for files that is valid on every system, and that none of the others has.
+func unusedStem(others []*view, name, fallback string) string {
 	const longest = 80
-	stem := strings.Trim(unsafeInFileName.ReplaceAllString(strings.ToLower(name), "-"), "-")
-	stem = cmp.Or(stem[:min(len(stem), longest)], "figure")
-	file := stem + ".svg"
-	for n := 2; slices.ContainsFunc(p.figures, func(v *view) bool { return v.File == file }); n++ {
-		file = fmt.Sprintf("%s-%d.svg", stem, n)
+	base := strings.Trim(unsafeInFileName.ReplaceAllString(strings.ToLower(name), "-"), "-")
+	base = cmp.Or(base[:min(len(base), longest)], fallback)
+	stem := base
+	for n := 2; slices.ContainsFunc(others, func(v *view) bool { return v.Stem == stem }); n++ {
+		stem = fmt.Sprint(base, "-", n)
 	}
-	return file
+	return stem
 }
 
 func (p *Page) drawFigures(dir string) error {
@@ -136,11 +146,31 @@ func (p *Page) drawFigures(dir string) error {
 		group.Go(func() error {
 			svg := v.figure.SVG()
 			v.Inline = template.HTML(svg) // The SVG canvas escapes all text.
-			if err := os.MkdirAll(dir, 0o777); err != nil {
+			if err := save(dir, v.Stem+".svg", []byte(svg)); err != nil || !p.Paper {
 				return err
 			}
-			return os.WriteFile(filepath.Join(dir, v.File), []byte(svg), 0o666)
+			pdf, err := v.figure.PDF()
+			if err != nil {
+				return err
+			}
+			return save(dir, v.Stem+".pdf", pdf)
 		})
 	}
 	return group.Wait()
+}
+
+func (p *Page) saveTables(dir string) (err error) {
+	for _, v := range p.tables {
+		if p.Paper && err == nil {
+			err = errors.Join(save(dir, v.Stem+".csv", v.table.CSV()), save(dir, v.Stem+".tex", v.table.LaTeX()))
+		}
+	}
+	return err
+}
+
+func save(dir, name string, content []byte) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, name), content, 0o666)
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -29,7 +30,7 @@ func (f Figure) SVG() string {
 	_, _ = canvas.WriteTo(&out)                     // A Builder cannot fail.
 	_, svg, _ := strings.Cut(out.String(), "-->\n") // HTML forbids the XML prologue.
 	svg = fontOnce.Replace(joinPaths(svg))
-	return powerOfTen.ReplaceAllString(svg, `>10<tspan dy="-3.5" font-size="75%">$1</tspan></text>`)
+	return powerOfTen.ReplaceAllString(svg, fmt.Sprintf(`>10<tspan dy="-%g" font-size="%g%%">$1</tspan></text>`, exponentRise, 100*exponentSize))
 }
 
 // joinPaths makes one element of consecutive paths in one style, which keeps files small.

@@ -16,6 +16,7 @@ import (
 // the right. A row whose first cell is empty belongs with the row above, and a
 // page draws a rule between such groups.
 type Table struct {
+	Name    string // stem of its files
 	Caption string
 	Header  []string
 	Rows    [][]string
@@ -40,11 +41,7 @@ func (t *Table) Embolden(column int) {
 
 // Print writes the header and rows, without the caption, as aligned text.
 func (t Table) Print(w io.Writer) error {
-	rows := t.Rows
-	if len(t.Header) > 0 {
-		rows = slices.Concat([][]string{t.Header}, rows)
-	}
-	numeric := t.numericColumns()
+	rows, numeric := t.withHeader(), t.numericColumns()
 	widths := map[int]int{}
 	for _, row := range rows {
 		for j, cell := range row {
@@ -66,6 +63,16 @@ func (t Table) Print(w io.Writer) error {
 	_, err := io.WriteString(w, out.String())
 	return err
 }
+
+func (t Table) withHeader() [][]string {
+	if len(t.Header) == 0 {
+		return t.Rows
+	}
+	return slices.Concat([][]string{t.Header}, t.Rows)
+}
+
+// continues reports whether a row belongs with the one above.
+func continues(row []string) bool { return len(row) == 0 || row[0] == "" }
 
 var startsAsNumber = regexp.MustCompile(`^[<>≤≥≈±+−-]? ?(\.?\d|∞)`)
 
@@ -109,15 +116,14 @@ func (t Table) view(p *Page) *view {
 		}
 		return views
 	}
-	continues := func(row []string) bool { return len(row) == 0 || row[0] == "" }
 	grouped := slices.ContainsFunc(t.Rows, continues)
-	table := &view{Kind: "table", Text: t.Caption, Header: cells(-1, t.Header)}
+	table := &view{Kind: "table", Text: t.Caption, Header: cells(-1, t.Header), table: t}
 	for i, row := range t.Rows {
 		table.Rows = append(table.Rows, rowView{grouped && i > 0 && !continues(row), cells(i, row)})
 	}
 	if t.Caption != "" {
-		p.tables++
-		table.Number = p.tables
+		table.Number, table.Stem, table.Paper = len(p.tables)+1, unusedStem(p.tables, t.Name, "table"), p.Paper
+		p.tables = append(p.tables, table)
 	}
 	return table
 }

@@ -19,6 +19,9 @@ var (
 	titleText = text.Style{Color: ink, Font: font.From(sans, 10), Handler: fonts, XAlign: draw.XCenter}
 )
 
+// An exponent is smaller than its base by a factor, and raised.
+const exponentSize, exponentRise = 0.75, 3.5
+
 // lettering writes lines in sans, and leaves a power of ten the room that it
 // needs once its exponent is raised.
 type lettering struct{ text.Plain }
@@ -41,7 +44,7 @@ func (lettering) Box(line string, f font.Font) (width, height, depth vg.Length) 
 	if !ok {
 		known = face.Width(line)
 		if exponent, ok := strings.CutPrefix(line, "10^"); ok {
-			known = face.Width("10") + 0.75*face.Width(exponent)
+			known = face.Width("10") + exponentSize*face.Width(exponent)
 		}
 		widths.Store(line, known)
 	}
