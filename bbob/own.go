@@ -12,6 +12,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
 )
@@ -69,8 +70,7 @@ func Register(name Suite, entries ...Entry) error {
 	}
 	own.Lock()
 	defer own.Unlock()
-	others := slices.DeleteFunc(slices.Clone(own.suites), func(old suite) bool { return old.name == name })
-	own.suites = append(others, row)
+	own.suites = append(list.Filter(own.suites, func(old suite) bool { return old.name != name }), row)
 	return nil
 }
 
@@ -117,7 +117,7 @@ func (e Entry) problem(id ID) (*Problem, error) {
 	}
 	p := &Problem{
 		ID: id, Ideal: slices.Clone(e.Ideal), Nadir: slices.Clone(e.Nadir), Reference: cmp.Or(e.Hypervolume, 1),
-		task: task, values: valuesOf(problem), physical: true, unit: e.Unit,
+		task: task, source: problem, values: valuesOf(problem), physical: true, unit: e.Unit,
 		unsolved: len(e.Ideal) == 0 || task.Objectives > 1 && e.Hypervolume == 0,
 	}
 	if len(e.Ideal) == 0 {
@@ -149,14 +149,26 @@ func (e Entry) check(objectives int) error {
 	return nil
 }
 
-// valuesOf gives NaN for each value of a failed evaluation.
+// ErrFailed marks the error of an [Entry]'s problem. It is a failed trial, and no end of a run.
+var ErrFailed = errors.New("the evaluation failed")
+
+// measure gives NaN for each value of a failed evaluation.
+func measure(problem problems.Problem, task problems.Task, x []float64) (outcome problems.Outcome, values []float64, err error) {
+	if outcome, err = problem.Evaluate(context.Background(), slices.Clone(x)); err == nil {
+		outcome = outcome.Summed().Clone()
+		err = task.Check(outcome)
+	}
+	if err != nil {
+		values = slices.Repeat([]float64{math.NaN()}, task.Objectives+task.Constraints)
+		return problems.Outcome{Objectives: slices.Clone(values[:task.Objectives])}, values, fmt.Errorf("%w: %w", ErrFailed, err)
+	}
+	return outcome, slices.Concat(outcome.Objectives, outcome.Constraints), nil
+}
+
 func valuesOf(problem problems.Problem) func(dst, x []float64) []float64 {
 	task := problem.Task()
 	return func(dst, x []float64) []float64 {
-		outcome, err := problem.Evaluate(context.Background(), x)
-		if err != nil || task.Check(outcome) != nil {
-			return append(dst, slices.Repeat([]float64{math.NaN()}, task.Objectives+task.Constraints)...)
-		}
-		return append(append(dst, outcome.Objectives...), outcome.Constraints...)
+		_, values, _ := measure(problem, task, x) // They are NaN after an error.
+		return append(dst, values...)
 	}
 }

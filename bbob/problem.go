@@ -23,6 +23,8 @@ type Problem struct {
 
 	task   problems.Task
 	values func(dst, x []float64) []float64
+	// source is the problem of an [Entry].
+	source problems.Problem
 	// physical marks a design: it has no values outside its space, and only feasible
 	// points count.
 	physical bool
@@ -71,7 +73,7 @@ func (p *Problem) Seeded(seed uint64) *Problem {
 func (p *Problem) Task() problems.Task {
 	return problems.Task{
 		Space: slices.Clone(p.task.Space), Objectives: len(p.Ideal), Constraints: p.task.Constraints,
-		Noisy: p.disturb != nil || p.task.Noisy, Start: slices.Clone(p.task.Start),
+		Noisy: p.disturb != nil || p.task.Noisy, Start: slices.Clone(p.task.Start), Residuals: slices.Clone(p.task.Residuals),
 	}
 }
 
@@ -82,7 +84,7 @@ func (p *Problem) Evaluate(_ context.Context, x []float64) (problems.Outcome, er
 }
 
 // Measure returns what an optimiser receives at x, and the [Problem.Values] by
-// which it is scored.
+// which it is scored. It has those also if the error matches [ErrFailed].
 func (p *Problem) Measure(x []float64) (outcome problems.Outcome, values []float64, err error) {
 	if len(x) != p.ID.Dimension {
 		return outcome, nil, fmt.Errorf("%v cannot be evaluated at a point with %d coordinates", p.ID, len(x))
@@ -91,6 +93,9 @@ func (p *Problem) Measure(x []float64) (outcome problems.Outcome, values []float
 		if err := p.task.Space.Check(x); err != nil {
 			return outcome, nil, err
 		}
+	}
+	if p.source != nil {
+		return measure(p.source, p.task, x)
 	}
 	values = p.values(nil, x)
 	outcome.Objectives = slices.Clone(values[:len(p.Ideal)])

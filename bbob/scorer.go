@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // Targets returns COCO's targets for Δ, easiest first. One objective has 51,
@@ -21,6 +23,11 @@ func Targets(objectives int) []float64 {
 func (id ID) Targets() []float64 {
 	targets := Targets(id.Objectives())
 	return targets[:cmp.Or(id.Suite.row().targets, len(targets))]
+}
+
+// SmallestTarget returns the last of the targets that a logarithmic axis can show.
+func (id ID) SmallestTarget() float64 {
+	return slices.Min(list.Filter(id.Targets(), func(target float64) bool { return target > 0 }))
 }
 
 // decades appends sign·10^e for e from first to last, in equal steps.

@@ -42,6 +42,11 @@ func (c *Catalog) Sections() []Section {
 // the defaults of a host.
 func (c *Catalog) CommonOptions() []spec.Option { return c.optionsOf(func(o *Options) { o.parts() }) }
 
+// RelationOptions describes the options of a relation, or none for an unknown name.
+func (c *Catalog) RelationOptions(name string) []spec.Option {
+	return c.optionsOf(func(o *Options) { c.Relations.make(o, "relation", name) })
+}
+
 // optionsOf returns the options that read declares, for one objective or for several.
 func (c *Catalog) optionsOf(read func(*Options)) []spec.Option {
 	_, o := c.parse("", Run{Task: problems.Task{Space: problems.Cube(2, 0, 1)}})

@@ -40,7 +40,7 @@ func FromCatalog(c *catalog.Catalog, specs ...string) []Algorithm {
 
 // start makes the optimiser for a run on the problem.
 func (s Settings) start(a Algorithm, problem *bbob.Problem, repeat int) (o algorithm.Optimizer, findings func() (json.RawMessage, error), err error) {
-	task, seed := s.task(problem), s.seedFor(problem.ID, repeat)
+	task, seed := s.Task(problem), s.seedFor(problem.ID, repeat)
 	switch {
 	case a.Audit != nil:
 		return a.Audit(problem, task, seed)

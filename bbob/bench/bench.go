@@ -40,7 +40,7 @@ type Job struct {
 // Stem names the job among its algorithm's, in a way that suits a file.
 func (job Job) Stem() string {
 	if job.Repeat == 0 {
-		return job.ID.String()
+		return job.String()
 	}
 	return fmt.Sprintf("%v_r%02d", job.ID, job.Repeat+1)
 }

@@ -286,3 +286,28 @@ func TestBadSettings(t *testing.T) {
 		assert.ErrorContains(t, err, message)
 	}
 }
+
+func TestOwnProblemsPassOnResidualsAndFailures(t *testing.T) {
+	space := problems.Cube(2, -1, 1)
+	broken := problems.New(problems.Task{Space: space, Objectives: 1}, func(context.Context, []float64) (problems.Outcome, error) {
+		return problems.Outcome{}, errors.New("no licence")
+	})
+	fit := problems.Squares(space, 2, func(x []float64) []float64 { return []float64{x[0] - 3, x[1] - 4} })
+	require.NoError(t, bbob.Register("own", bbob.Entry{Name: "fit", Problem: fit}, bbob.Entry{Name: "broken", Problem: broken}))
+	var heard algorithm.Trial
+	b, dir := mustNew(t, Settings{Suite: "own", Instances: []int{1}, Budget: 2, Algorithms: []Algorithm{{
+		Name: "a", New: func(problems.Task, uint64) (algorithm.Optimizer, error) {
+			return listener(func(trial algorithm.Trial) {
+				if !trial.Failed() {
+					heard = trial
+				}
+			}), nil
+		},
+	}}}), t.TempDir()
+	_, err := b.Run(t.Context(), dir, Options{})
+	assert.ErrorContains(t, err, "1 of 2 runs failed")
+	assert.ErrorContains(t, err, "no licence")
+	assert.Equal(t, [][]float64{{-3, -4}}, heard.Residuals)
+	rows := rowsOf(t, dir)
+	assert.Equal(t, []string{"delta", "25", ""}, []string{rows[0][8], rows[1][8], rows[2][8]})
+}

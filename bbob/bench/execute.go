@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"runtime"
@@ -115,15 +116,18 @@ func (b *Benchmark) run(ctx context.Context, job Job, watch func(Step) bool) (Re
 }
 
 func optimize(ctx context.Context, problem *bbob.Problem, optimizer algorithm.Optimizer, recorder *cocolog.Recorder, budget int, watch func(Step) bool) (algorithm.Reason, error) {
-	var misuse error
-	more := true
-	observed := problems.New(problem.Task(), func(_ context.Context, x []float64) (outcome problems.Outcome, _ error) {
-		var values []float64
-		if outcome, values, misuse = problem.Measure(x); misuse == nil {
-			recorder.Observe(x, values)
-			more = watch(Step{optimizer, x, outcome, recorder.Scorer().Delta()})
+	var misuse, failure error
+	more, succeeded := true, false
+	observed := problems.New(problem.Task(), func(_ context.Context, x []float64) (problems.Outcome, error) {
+		outcome, values, err := problem.Measure(x)
+		if err != nil && !errors.Is(err, bbob.ErrFailed) {
+			misuse = err
+			return outcome, err
 		}
-		return outcome, misuse
+		recorder.Observe(x, values)
+		more = watch(Step{optimizer, x, outcome, recorder.Scorer().Delta()})
+		failure, succeeded = err, succeeded || err == nil
+		return outcome, err
 	})
 	result, err := algorithm.Run(ctx, observed, optimizer, algorithm.Settings{
 		Budget: budget,
@@ -141,6 +145,8 @@ func optimize(ctx context.Context, problem *bbob.Problem, optimizer algorithm.Op
 	})
 	if misuse != nil {
 		err = misuse
+	} else if failure != nil && !succeeded {
+		err = fmt.Errorf("no point could be measured, and at the last %w", failure)
 	}
 	return result.Stop, err
 }

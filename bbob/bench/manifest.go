@@ -51,10 +51,10 @@ func readManifest(dir string) (m manifest, err error) {
 	return m, nil
 }
 
-// Held returns the names of the algorithms that a benchmark's folder holds, if dir is one.
-func Held(dir string) []string {
+// Held returns the name and folder of each algorithm in dir, if that is a benchmark's.
+func Held(dir string) []Algorithm {
 	stored, _ := readManifest(dir) // Check reports the error.
-	return stored.names()
+	return stored.Algorithms
 }
 
 func moduleVersion() string {

@@ -159,7 +159,8 @@ func (s Settings) dimensionsOf(function int) []int {
 	return list.Filter(s.Dimensions, func(dimension int) bool { return s.has(function, dimension) })
 }
 
-func (s Settings) task(problem *bbob.Problem) problems.Task {
+// Task returns what an optimiser is told of a problem.
+func (s Settings) Task(problem *bbob.Problem) problems.Task {
 	task := problem.Task()
 	if !s.Suite.OwnBox() {
 		task.Space = problems.Cube(len(task.Space), -s.Bound, s.Bound)

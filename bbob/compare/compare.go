@@ -40,6 +40,10 @@ type Settings struct {
 	// the others are tested against it, and every relation is tried on its pools.
 	Specs []string
 	Grid  Grid
+	// Sweeps choose the levels at which relations are tried on identical pools, each
+	// as in "tau:tau=0.01,0.1". The option is the relation's own, or alpha. Without
+	// one, your relation's first positive option runs from a quarter to four times its default.
+	Sweeps []string
 	// Catalog holds the parts. Nil means the built-in ones.
 	Catalog *catalog.Catalog
 	// Observe, if set, sees each generation of each run that is made.
@@ -51,6 +55,7 @@ type Settings struct {
 type Comparison struct {
 	problems  bench.Settings
 	parts     *catalog.Catalog
+	rungs     []rung
 	contests  []contest
 	benchmark *bench.Benchmark
 }
@@ -75,6 +80,9 @@ func New(settings Settings) (*Comparison, error) {
 	}
 	counts, err := c.objectiveCounts()
 	if err != nil {
+		return nil, err
+	}
+	if c.rungs, err = allRungs(c.parts, settings.Sweeps); err != nil {
 		return nil, err
 	}
 	specs := settings.specs(counts)
@@ -190,8 +198,8 @@ func (c *Comparison) algorithm(spec string, observe func(bench.Job, Generation))
 		}
 		objectives := func(x []float64) []float64 { return run.Truth(x)[:task.Objectives] }
 		a := &auditor{Audit: NewAudit(config, objectives), problem: problem}
-		if slices.ContainsFunc(c.contests, func(k contest) bool { return k.objectives == task.Objectives && k.reference == spec }) {
-			if a.found.Probes, err = newProbes(c.parts, run); err != nil {
+		if c.isReference(spec, task.Objectives) {
+			if a.found.Probes, err = newProbes(c.rungs, c.parts, run); err != nil {
 				return nil, nil, err
 			}
 		}
@@ -204,7 +212,21 @@ func (c *Comparison) algorithm(spec string, observe func(bench.Job, Generation))
 		optimizer, err := sapeo.New(task, config)
 		return optimizer, func() (json.RawMessage, error) { return json.Marshal(a.findings()) }, err
 	}
-	return bench.Algorithm{Name: spec, Audit: start}
+	return bench.Algorithm{Name: spec, Audit: start, Suffices: c.suffices}
+}
+
+func (c *Comparison) isReference(spec string, objectives int) bool {
+	return slices.ContainsFunc(c.contests, func(k contest) bool { return k.objectives == objectives && k.reference == spec })
+}
+
+// suffices reports whether a run that a folder holds was audited, with all the probes now wanted of it.
+func (c *Comparison) suffices(record bench.Record) bool {
+	var found findings
+	if json.Unmarshal(record.Extra, &found) != nil {
+		return false
+	}
+	unprobed := func(r rung) bool { return found.probe(r) == nil }
+	return !c.isReference(record.Algorithm, record.Objectives()) || !slices.ContainsFunc(c.rungs, unprobed)
 }
 
 // distinct returns the first occurrence of each value, in order.

@@ -14,9 +14,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
+	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/bench"
 	"github.com/sapeo-go/sapeo/bbob/compare"
+	"github.com/sapeo-go/sapeo/bbob/report"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 func few(suite bbob.Suite, budget int, functions ...int) bench.Settings {
@@ -90,6 +93,10 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		"no function 25":         {Problems: bench.Settings{Functions: []int{25}}},
 		"at most 200 settings":   {Grid: compare.Grid{Alphas: levels, Taus: levels, Epsilons: levels}},
 		"no chain holds tau":     {Grid: compare.Grid{Chains: []string{"uf"}, Taus: levels}},
+		"RELATION:OPTION=LEVELS": {Sweeps: []string{"tau=0.1"}},
+		`unknown option "width"`: {Sweeps: []string{"tau:width=1"}},
+		`"high" is not a number`: {Sweeps: []string{"tau:tau=high"}},
+		"0.7":                    {Sweeps: []string{"tau:tau=0.1,0.7"}},
 		"no setting has a model": {Specs: []string{"cmaes"}},
 	} {
 		_, err := compare.New(settings)
@@ -129,8 +136,10 @@ func TestRunsEqualTheBenchmarksAndResume(t *testing.T) {
 	for i := range audited {
 		require.Equal(t, unaudited[i][hits], audited[i][hits])
 	}
-	_, err = comparison.Run(t.Context(), plainDir, bench.Options{})
-	require.ErrorIs(t, err, bench.ErrFolder)
+	_, audit := run(t, settings, plainDir, 1)
+	got, err := json.Marshal(audit)
+	require.NoError(t, err)
+	require.JSONEq(t, string(want), string(got), "runs without an audit are made again")
 
 	require.NoError(t, comparison.WriteTraces(t.Context(), dir, 2))
 	files, err := filepath.Glob(filepath.Join(dir, "traces", "*", "*.csv"))
@@ -198,4 +207,42 @@ func TestOracleKeepsTheReportsBounds(t *testing.T) {
 	var text strings.Builder
 	require.NoError(t, results.Print(&text))
 	require.Contains(t, text.String(), "[oracle]")
+}
+
+func TestAReportGivesTheSameSpeedup(t *testing.T) {
+	problems, dir := few(bbob.Single, 20, 1, 8, 15), t.TempDir()
+	problems.Dimensions, problems.Repeats = []int{2, 3}, 2
+	_, results := run(t, compare.Settings{Problems: problems, Specs: []string{"cmaes:chain=uf"}}, dir, 1)
+	r, err := report.Read(dir)
+	require.NoError(t, err)
+	mean := r.Summary().Suites[0].Speedups[0].Mean
+	want := compare.Estimate{Value: compare.Number(mean.Value), Low: compare.Number(mean.Low), High: compare.Number(mean.High)}
+	require.Equal(t, want, results.Contests[0].Rows[0].Host.Speedup)
+}
+
+// apart is u, with its own number of deviations.
+type apart float64
+
+func (a apart) Better(pool *dominance.Pool, i, j int) bool {
+	own := *pool
+	own.Z = float64(a)
+	return dominance.Separated{}.Better(&own, i, j)
+}
+
+func TestAnyRelationIsSwept(t *testing.T) {
+	settings := compare.Settings{Problems: few(bbob.Single, 20, 8), Specs: []string{"cmaes:chain=uf"}, Catalog: catalog.New()}
+	settings.Catalog.Relations.Add("apart", "", func(o *catalog.Options) dominance.Relation { return apart(o.Positive("z", 1, "")) })
+	dir := t.TempDir()
+	trials := func(relation string) []compare.Trial {
+		_, results := run(t, settings, dir, 1)
+		return list.Filter(results.Contests[0].Pools, func(trial compare.Trial) bool { return trial.Relation == relation })
+	}
+	usual := trials("apart")
+	require.Equal(t, []float64{0.25, 0.5, 1, 2, 4}, list.Map(usual, func(trial compare.Trial) float64 { return trial.Level }))
+	require.IsDecreasing(t, list.Map(usual, func(trial compare.Trial) float64 { return float64(trial.Ordered) }))
+
+	// The folder lacks these levels. Both stand for 95 % intervals.
+	settings.Sweeps = []string{"apart:z=1.959963984540054", "u:alpha=0.05"}
+	require.Equal(t, trials("u")[0].Wrong, trials("apart")[0].Wrong)
+	require.Equal(t, trials("u")[0].Ordered, trials("apart")[0].Ordered)
 }

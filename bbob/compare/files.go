@@ -13,7 +13,7 @@ import (
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
-// Write saves report.html with its figures, and three tables: relations.csv has
+// Write saves report.html with its figures and tables, and three more: relations.csv has
 // a row per setting and slice, pools.csv one per relation on identical pools,
 // and decay.csv one per fit of ε. Rates are shares, from 0 to 1.
 func (r *Results) Write(dir string) error {
@@ -36,8 +36,12 @@ func (r *Results) Write(dir string) error {
 			}
 		}
 		for _, t := range c.Pools {
-			pools.add([]field{{"relation", t.Relation}, cell("level", cmp.Or(Number(t.Level), missing)), objectives}, t.fields(),
-				[]field{cell("evaluations", t.Evaluations), cell("selection_errors", t.Errors)})
+			level := Number(t.Level)
+			if t.Option == "" {
+				level = missing
+			}
+			pools.add([]field{{"relation", t.Relation}, cell("level", level), objectives}, t.fields(),
+				[]field{cell("evaluations", t.Evaluations), cell("selection_errors", t.Errors), {"option", t.Option}})
 		}
 		for _, d := range c.Decays {
 			decay.add([]field{{"setting", d.Setting}, objectives}, d.fields())

@@ -1,12 +1,8 @@
 package compare
 
 import (
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/bbob/bench"
+	"github.com/sapeo-go/sapeo/bbob/internal/speedup"
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/stats"
 )
@@ -14,13 +10,8 @@ import (
 // Gain compares a setting with another on the same problems.
 type Gain struct {
 	Over string `json:"over"`
-	// Speedup is how many times fewer evaluations the setting needs: the
-	// geometric mean of a ratio per problem. If one run reached more targets,
-	// the ratio sets the other's whole budget against the evaluations that it
-	// took to pass it. Otherwise it is that of the runtimes for their last target.
-	//
-	// A ratio of pooled runtime curves would be decided by the one or two
-	// functions that a model solves at a stroke, whatever the relation.
+	// Speedup is how many times fewer evaluations the setting needs, as package
+	// report defines it: the geometric mean of a ratio per problem.
 	Speedup Estimate `json:"speedup"`
 	// P is that of Wilcoxon's signed-rank test on the logarithms of the ratios,
 	// with Holm's correction over the settings.
@@ -29,49 +20,21 @@ type Gain struct {
 
 // gain compares the runs. Its P still lacks the correction.
 func gain(own, rival []run, over string) *Gain {
-	rivals := map[bbob.ID]run{}
+	problem := func(r run) bench.Job { return bench.Job{ID: r.ID, Repeat: r.Repeat} }
+	rivals := map[bench.Job][]int{}
 	for _, r := range rival {
-		rivals[r.ID] = r
+		rivals[problem(r)] = r.Hits
 	}
-	var logRatios []float64
-	for _, r := range own {
-		if v, ok := logSpeedup(r, rivals[r.ID]); ok {
-			logRatios = append(logRatios, v)
-		}
-	}
-	g := &Gain{Over: over, P: missing}
-	g.Speedup = estimate(logRatios, func(sample []float64) float64 { return math.Exp(stat.Mean(sample, nil)) })
-	if len(logRatios) > 0 {
-		g.P = Number(stats.SignedRank(logRatios).P)
-	}
-	return g
-}
-
-// logSpeedup fails where neither run reached a target.
-func logSpeedup(own, rival run) (float64, bool) {
-	ratio := func(a, b int) float64 { return math.Log(float64(a)) - math.Log(float64(b)) }
-	switch mine, theirs := own.targets(), rival.targets(); {
-	case mine > theirs:
-		return ratio(own.Budget, own.Hits[theirs]), true
-	case mine < theirs:
-		return ratio(rival.Hits[mine], own.Budget), true
-	case mine > 0:
-		return ratio(rival.Hits[mine-1], own.Hits[mine-1]), true
-	}
-	return 0, false
-}
-
-// targets counts those that the run reached, which are the first of its Hits.
-func (r run) targets() int {
-	if missed := slices.Index(r.Hits, 0); missed >= 0 {
-		return missed
-	}
-	return len(r.Hits)
+	sample := speedup.Of(list.Map(own, func(r run) speedup.Pair {
+		return speedup.Pair{Problem: r.ID, Own: r.Hits, Rival: rivals[problem(r)], Budget: r.Budget}
+	}))
+	low, high := sample.Interval()
+	return &Gain{Over: over, Speedup: Estimate{Number(sample.Value()), Number(low), Number(high)}, P: Number(sample.P())}
 }
 
 // reached is the fraction of targets that the run reached.
 func (r run) reached() float64 {
-	return share(r.targets(), len(r.Hits))
+	return share(speedup.Reached(r.Hits, r.Budget), len(r.Hits))
 }
 
 // area is that under the run's curve of targets reached, from 0 to 1: the

@@ -1,10 +1,8 @@
 package compare
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/sapeo"
@@ -13,9 +11,7 @@ import (
 // A probe tries one relation on the pools of somebody else's run, so that all
 // relations are compared on identical pools.
 type probe struct {
-	Relation string `json:"relation"`
-	// Level is α for u and τ for tau, and otherwise 0.
-	Level   float64 `json:"level"`
+	rung
 	Promise float64 `json:"promise"`
 	Pairs   Pairs   `json:"pairs"`
 	// Evaluations are those that the relation followed by f asks for, and
@@ -27,38 +23,24 @@ type probe struct {
 	z      float64
 }
 
-// The ladders span the error rates between the most cautious level and p.
-// Relation f decides nothing on predictions.
-var ladders = map[string][]float64{
-	"u":   {0.001, 0.05, 0.2, 0.5, 0.8},
-	"tau": {0.0005, 0.025, 0.1, 0.25, 0.4},
-	"f":   {},
-}
-
-// newProbes returns a probe for each relation of the catalog but f.
-func newProbes(parts *catalog.Catalog, run catalog.Run) ([]*probe, error) {
-	var probes []*probe
-	for _, name := range parts.Relations.Names() {
-		levels, known := ladders[name]
-		if !known {
-			levels = []float64{0}
+func newProbes(rungs []rung, parts *catalog.Catalog, run catalog.Run) ([]*probe, error) {
+	probes := make([]*probe, len(rungs))
+	for i, r := range rungs {
+		relation, z, err := r.build(parts, run)
+		if err != nil {
+			return nil, err
 		}
-		for _, level := range levels {
-			p, spec := &probe{Relation: name, Level: level, z: bounds.Z(0.05)}, name
-			if name == "u" {
-				p.z = bounds.Z(level)
-			} else if level > 0 {
-				spec = fmt.Sprintf("tau:tau=%g", level)
-			}
-			relation, err := parts.Relation(spec, run)
-			if err != nil {
-				return nil, err
-			}
-			p.fronts.Chain = []dominance.Relation{relation, dominance.Exact{}}
-			probes = append(probes, p)
-		}
+		probes[i] = &probe{rung: r, z: z, fronts: dominance.Fronts{Chain: []dominance.Relation{relation, dominance.Exact{}}}}
 	}
 	return probes, nil
+}
+
+// probe returns the run's probe of a rung, or nil.
+func (f findings) probe(r rung) *probe {
+	if i := slices.IndexFunc(f.Probes, func(p *probe) bool { return r.is(p.rung) }); i >= 0 {
+		return f.Probes[i]
+	}
+	return nil
 }
 
 // observe replays the generation's selection. An evaluation reveals its own

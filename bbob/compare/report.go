@@ -16,7 +16,7 @@ import (
 )
 
 func (r *Results) page() page.Page {
-	p := page.Page{Title: "Dominance relations compared", Subtitle: r.title(r.Contests[0])}
+	p := page.Page{Title: "Dominance relations compared", Subtitle: r.title(r.Contests[0]), Paper: true}
 	for _, c := range r.Contests {
 		heading, stem := "", ""
 		if len(r.Contests) > 1 {
@@ -29,7 +29,7 @@ func (r *Results) page() page.Page {
 		add("Notes", list.Map(c.notes(), func(note string) page.Block { return page.Note(note) })...)
 		fits, duels := c.decayTables()
 		add("Risk against saving", c.riskFigure("risk"+stem), c.gainTable())
-		add("Promised against observed error", c.promiseFigure("promise"+stem), riskTable(c.Rows))
+		add("Promised against observed error", c.promiseFigure("promise"+stem), c.riskTable())
 		add("Identical pools", c.poolFigure("pools"+stem), c.poolTable())
 		add("ε over a run", c.epsilonFigure("epsilon"+stem, r.Problems.Budget), duels, page.Fold{Title: "Fitted decay", Blocks: []page.Block{fits}})
 		add("Ranking per function group", c.rankTable(), page.Fold{Title: "Intervals and tests per dimension", Blocks: []page.Block{c.dimensionTable()}})
@@ -60,7 +60,7 @@ func (c Contest) scatter(point func(Row) (x Number, y Estimate)) (series []page.
 	for i, row := range c.Rows {
 		if x, y := point(row); row.Host != nil {
 			series = append(series, page.Series{
-				Kind: page.Scatter, Label: fmt.Sprint(i+1, " ", row.label()), Color: page.Nth(i), Notes: []string{strconv.Itoa(i + 1)},
+				Kind: page.Scatter, Label: fmt.Sprint(i+1, " ", c.label(row)), Color: page.Nth(i), Notes: []string{strconv.Itoa(i + 1)},
 				X: []float64{float64(x)}, Y: []float64{float64(y.Value)}, Low: []float64{float64(y.Low)}, High: []float64{float64(y.High)},
 			})
 		}
@@ -115,8 +115,8 @@ func (c Contest) promiseFigure(name string) page.Figure {
 
 func (c Contest) poolFigure(name string) page.Figure {
 	curves := func(x, y func(Trial) float64) (series []page.Series) {
-		for _, ladder := range list.Groups(c.Pools, func(t Trial) string { return t.Relation }) {
-			s := page.Series{Label: ladder[0].Relation, Markers: true, X: list.Map(ladder, x), Y: list.Map(ladder, y)}
+		for _, ladder := range list.Groups(c.Pools, Trial.curve) {
+			s := page.Series{Label: ladder[0].curve(), Markers: true, X: list.Map(ladder, x), Y: list.Map(ladder, y)}
 			if len(ladder) == 1 {
 				s.Kind = page.Scatter
 			}
@@ -126,7 +126,7 @@ func (c Contest) poolFigure(name string) page.Figure {
 	}
 	return page.Figure{
 		Name: name, Columns: 2, Aspect: 0.8,
-		Caption: "The relations on identical pools, u and tau at five levels each. At equal risk, the better relation orders more and evaluates less.",
+		Caption: "The relations on identical pools, those with an option at several levels. At equal risk, the better relation orders more and evaluates less.",
 		Panels: []page.Panel{
 			{
 				X: page.Axis{Label: "ordered pairs that are wrong, %", Log: true}, Y: page.Axis{Label: "pairs ordered, %"},
@@ -144,7 +144,7 @@ func (c Contest) epsilonFigure(name string, budget int) page.Figure {
 	figure := page.Figure{Name: name, Caption: "The threshold relative to its first value: the median over the runs of each function group."}
 	for _, decays := range list.Groups(c.Decays, func(d Decay) string { return d.Setting }) {
 		figure.Panels = append(figure.Panels, page.Panel{
-			Title: decays[0].Setting, X: page.Axis{Label: "evaluations / D"}, Y: page.Axis{Label: "ε / first ε", Log: true},
+			Title: c.name(decays[0].Setting), X: page.Axis{Label: "evaluations / D"}, Y: page.Axis{Label: "ε / first ε", Log: true},
 			Series: list.Map(decays, func(d Decay) page.Series { return c.medianCourse(d, budget) }),
 		})
 	}

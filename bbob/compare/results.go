@@ -11,6 +11,7 @@ import (
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/bench"
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/page"
 )
 
 // Results summarise a comparison. Every run has the same weight in each rate,
@@ -35,7 +36,8 @@ type Contest struct {
 	Pools  []Trial `json:"identical_pools"`
 	Decays []Decay `json:"decays"`
 
-	runs map[string][]run
+	runs   map[string][]run
+	labels map[string]string
 }
 
 // Slice holds the rows for a part of the problems: a dimension, a group, or the
@@ -90,8 +92,9 @@ type PairRates struct {
 // Trial is how one relation fared on the pools of the reference's runs.
 type Trial struct {
 	Relation string `json:"relation"`
-	// Level is α for u and τ for tau.
-	Level float64 `json:"level,omitempty"`
+	// Option was set to Level, unless it is empty.
+	Option string  `json:"option,omitempty"`
+	Level  float64 `json:"level,omitempty"`
 	PairRates
 	// Evaluations and selection Errors are per pool, for the relation followed by f.
 	Evaluations Number `json:"evaluations"`
@@ -124,10 +127,28 @@ func (c *Comparison) Summarize(records []bench.Record) (*Results, error) {
 			runs[r.Algorithm] = append(runs[r.Algorithm], r)
 		}
 		if len(contest.entrants) > 0 {
-			results.Contests = append(results.Contests, contest.summarize(runs))
+			results.Contests = append(results.Contests, contest.summarize(runs, c.rungs))
 		}
 	}
 	return results, nil
+}
+
+// Label renames settings in the printed tables and the report. Each choice is SPEC=LABEL.
+func (r *Results) Label(choices ...string) error {
+	labels, err := page.Relabel(list.Map(r.Problems.Algorithms, func(a bench.Algorithm) string { return a.Name }), choices)
+	for i := range r.Contests {
+		r.Contests[i].labels = labels
+	}
+	return err
+}
+
+// MarshalJSON gives the fields and, as "page", all that report.html shows.
+func (r *Results) MarshalJSON() ([]byte, error) {
+	type fields Results
+	return json.Marshal(struct {
+		*fields
+		Page page.Page `json:"page"`
+	}{(*fields)(r), r.page()})
 }
 
 // unimodal names the slice of bbob's functions 1, 2 and 5 to 14.
@@ -138,10 +159,10 @@ func isUnimodal(r run) bool {
 	return parts != nil && !slices.ContainsFunc(parts, func(p bbob.ID) bool { return p.Function == 3 || p.Function == 4 || p.Function > 14 })
 }
 
-func (c contest) summarize(runs map[string][]run) Contest {
+func (c contest) summarize(runs map[string][]run, rungs []rung) Contest {
 	result := Contest{
 		Objectives: c.objectives, Reference: c.reference, runs: runs,
-		Rows: c.rows(runs, func(run) bool { return true }), Pools: trials(runs[c.reference]),
+		Rows: c.rows(runs, func(run) bool { return true }), Pools: trials(runs[c.reference], rungs),
 	}
 	problems := runs[c.entrants[0].spec]
 	for _, d := range distinct(list.Map(problems, func(r run) int { return r.Dimension })) {
@@ -232,25 +253,22 @@ func pairRates(runs []run) PairRates {
 	return rates
 }
 
-// trials sums up each probe over the runs that have it: a folder may have been
-// continued with a catalog of more or fewer relations.
-func trials(runs []run) (trials []Trial) {
+// trials sums up each rung's probe over the runs.
+func trials(runs []run, rungs []rung) (trials []Trial) {
 	runs = list.Filter(runs, run.modelled)
-	if len(runs) == 0 {
-		return nil
-	}
-	for _, first := range runs[0].Probes {
+	for _, rung := range rungs {
 		var probed []run // as if the probe had decided them
 		for _, r := range runs {
-			for _, p := range r.Probes {
-				if p.Relation == first.Relation && p.Level == first.Level {
-					r.Pairs, r.Promise, r.Evaluations, r.Errors = p.Pairs, p.Promise, p.Evaluations, p.Errors
-					probed = append(probed, r)
-				}
+			if p := r.probe(rung); p != nil {
+				r.Pairs, r.Promise, r.Evaluations, r.Errors = p.Pairs, p.Promise, p.Evaluations, p.Errors
+				probed = append(probed, r)
 			}
 		}
+		if len(probed) == 0 {
+			continue
+		}
 		trials = append(trials, Trial{
-			Relation: first.Relation, Level: first.Level, PairRates: pairRates(probed),
+			Relation: rung.Relation, Option: rung.Option, Level: rung.Level, PairRates: pairRates(probed),
 			Evaluations: Number(meanOf(probed, func(r run) float64 { return share(r.Evaluations, r.Generations) })),
 			Errors:      Number(meanOf(probed, func(r run) float64 { return share(r.Errors, r.Generations) })),
 		})

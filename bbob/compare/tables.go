@@ -2,6 +2,7 @@ package compare
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -32,7 +33,7 @@ func (r *Results) Print(w io.Writer) error {
 		}
 		fmt.Fprintln(out, r.title(c))
 		section("WHAT EACH SETTING SAVES AND GAINS", c.gainTable())
-		section("WHAT EACH SETTING RISKS", riskTable(c.Rows))
+		section("WHAT EACH SETTING RISKS", c.riskTable())
 		section("THE RELATIONS ON IDENTICAL POOLS", c.poolTable())
 		for _, note := range c.notes() {
 			fmt.Fprintf(out, "\n%s\n", note)
@@ -46,7 +47,7 @@ func (c Contest) notes() (notes []string) {
 		notes = append(notes, "An [oracle] reads the true function free of charge. Its savings are not those of an optimiser.")
 	}
 	if slices.ContainsFunc(c.runs[c.Rows[0].Setting], func(r run) bool { return r.Hits == nil }) {
-		notes = append(notes, "Problems for which COCO has no reference hypervolume have no targets: they count in the audit alone.")
+		notes = append(notes, "Problems without a known optimum or reference hypervolume have no targets: they count in the audit alone.")
 	}
 	switch runs := c.runs[c.Rows[0].Setting]; runs[0].Suite {
 	case bbob.Noisy:
@@ -69,25 +70,34 @@ func (r *Results) title(c Contest) string {
 		r.Problems.Suite, objectives, dimensions, c.Rows[0].Runs, r.Problems.Budget)
 }
 
-func (row Row) label() string {
+// name is what to call a setting.
+func (c Contest) name(spec string) string { return cmp.Or(c.labels[spec], spec) }
+
+func (c Contest) label(row Row) string {
 	if row.Oracle {
-		return row.Setting + " [oracle]"
+		return c.name(row.Setting) + " [oracle]"
 	}
-	return row.Setting
+	return c.name(row.Setting)
+}
+
+// curve names the sweep that the trial is a part of.
+func (t Trial) curve() string {
+	if t.Option == "" || t.Option == t.Relation {
+		return t.Relation
+	}
+	return t.Relation + ", " + t.Option
 }
 
 func (t Trial) label() string {
-	switch {
-	case t.Level == 0:
-		return t.Relation
-	case t.Relation == "u":
-		return fmt.Sprintf("u, alpha=%g", t.Level)
+	if t.Option == "" {
+		return t.curve()
 	}
-	return fmt.Sprintf("tau=%g", t.Level)
+	return fmt.Sprintf("%s=%g", t.curve(), t.Level)
 }
 
 func (c Contest) gainTable() page.Table {
 	t := page.Table{
+		Name:   "savings",
 		Header: []string{"setting", "by threshold", "undecided", "saved", "targets", "speed-up", "95 % interval"},
 		Caption: `Of all offspring, some were evaluated because their interval was wider than the threshold ε, some
 because the relations left the selection undecided, and some were saved; the rest had no model yet.
@@ -97,25 +107,26 @@ test confirms at 5 %, corrected for the number of settings.`,
 	}
 	for _, row := range c.Rows {
 		if row.Host == nil {
-			t.Add(row.label(), "", "", "", percent(row.Reached.Value), "", "")
+			t.Add(c.label(row), "", "", "", percent(row.Reached.Value), "", "")
 			continue
 		}
-		t.Add(row.label(), percent(row.ByThreshold), percent(row.Undecided), percent(row.Saved),
+		t.Add(c.label(row), percent(row.ByThreshold), percent(row.Undecided), percent(row.Saved),
 			percent(row.Reached.Value), row.Host.starred(), row.Host.Speedup.interval(2))
 	}
 	return t
 }
 
-func riskTable(rows []Row) page.Table {
+func (c Contest) riskTable() page.Table {
 	t := page.Table{
+		Name:   "risks",
 		Header: []string{"setting", "pairs ordered", "wrong", "promised", "intervals held", "nominal", "selection errors", "bound"},
 		Caption: `Wrong is the share of the ordered pairs that true values reverse; theory promises at most the next
 figure, if the model is right. Where intervals held the truth less often than nominal, it is not, and
 a broken promise is the model's fault. Selection errors are wrong survivors per generation.`,
 	}
-	for _, row := range rows {
+	for _, row := range c.Rows {
 		if row.Host != nil {
-			t.Add(row.label(), percent(row.Ordered), rare(row.Wrong.Value), rare(row.Promised),
+			t.Add(c.label(row), percent(row.Ordered), rare(row.Wrong.Value), rare(row.Promised),
 				percent(row.Coverage), percent(row.Nominal), fixed(row.Errors, 3), fixed(row.ErrorBound, 3))
 		}
 	}
@@ -124,8 +135,9 @@ a broken promise is the model's fault. Selection errors are wrong survivors per 
 
 func (c Contest) poolTable() page.Table {
 	t := page.Table{
+		Name:   "pools",
 		Header: []string{"relation", "pairs ordered", "wrong", "promised", "evaluations", "selection errors"},
-		Caption: "Every relation sees the same pools, those of " + c.Reference + `, so the search path plays no part.
+		Caption: "Every relation sees the same pools, those of " + c.name(c.Reference) + `, so the search path plays no part.
 Evaluations and selection errors are per pool, for the relation followed by f, selecting by fronts.`,
 	}
 	for _, trial := range c.Pools {
@@ -169,6 +181,7 @@ func (g *Gain) starred() string {
 // rankTable ranks the settings within each function group.
 func (c Contest) rankTable() page.Table {
 	t := page.Table{
+		Name:   "ranks",
 		Header: []string{"setting", "all"},
 		Caption: "The place of each setting by the area under its curve of targets reached, and in brackets its " +
 			"speed-up over its plain host. The best of each group is in bold.",
@@ -180,7 +193,7 @@ func (c Contest) rankTable() page.Table {
 		}
 	}
 	for i, row := range c.Rows {
-		t.Add(row.label())
+		t.Add(c.label(row))
 		for column, rows := range columns {
 			t.Rows[i] = append(t.Rows[i], rows[i].placeAndGain(rows))
 			if rows[i].Area.finite() && rows[i].rank(rows) == 1 {
@@ -210,8 +223,9 @@ func shortGroup(group string) string {
 // dimensionTable gives the outcome with its tests, overall and per dimension.
 func (c Contest) dimensionTable() page.Table {
 	t := page.Table{
+		Name:   "speed-up",
 		Header: []string{"setting", "D", "targets", "95 % interval", "over host", "95 % interval", "p", "over reference", "95 % interval", "p"},
-		Caption: "Speed-ups over the plain host and over the reference, " + c.Reference + ". Intervals are bootstrapped over " +
+		Caption: "Speed-ups over the plain host and over the reference, " + c.name(c.Reference) + ". Intervals are bootstrapped over " +
 			"the problems. p is that of a signed-rank test, problem by problem, with Holm's correction over the settings.",
 	}
 	add := func(label, dimension string, row Row) {
@@ -226,7 +240,7 @@ func (c Contest) dimensionTable() page.Table {
 		t.Add(cells...)
 	}
 	for i, row := range c.Rows {
-		add(row.label(), "all", row)
+		add(c.label(row), "all", row)
 		for _, slice := range c.Slices {
 			if slice.Dimension > 0 {
 				add("", strconv.Itoa(slice.Dimension), slice.Rows[i])
@@ -245,17 +259,19 @@ func pValue(p Number) string {
 
 func (c Contest) decayTables() (fits, duels page.Table) {
 	fits = page.Table{
+		Name:    "decay",
 		Header:  []string{"setting", "group", "factor per D evaluations", "variance explained"},
 		Caption: "The fit of a geometric decay to ε, of the first objective, with a starting value for each run.",
 	}
 	duels = page.Table{
+		Name:   "duels",
 		Header: []string{"setting", "group", "accepted", "at least", "at most", "undecided", "at most", "by threshold"},
 		Caption: "Rates per generation of a (1+1) host, beside the bounds of the report's appendix B.3 at the fitted ε. The bounds " +
 			"are those of the sphere with the same gap to the optimum and success rate, and leave out evaluations by the threshold.",
 	}
 	for i, d := range c.Decays {
-		setting := d.Setting
-		if i > 0 && c.Decays[i-1].Setting == setting {
+		setting := c.name(d.Setting)
+		if i > 0 && c.Decays[i-1].Setting == d.Setting {
 			setting = ""
 		}
 		fits.Add(setting, shortGroup(d.Group), fixed(d.Rate, 3), percent(d.Explained))

@@ -24,10 +24,10 @@ func (c *Comparison) WriteTraces(ctx context.Context, dir string, jobs int) erro
 	}
 	runs, ctx := errgroup.WithContext(ctx)
 	runs.SetLimit(cmp.Or(jobs, runtime.GOMAXPROCS(0)))
-	algorithms := c.benchmark.Settings().Algorithms
+	algorithms := slices.Concat(bench.Held(dir), c.benchmark.Settings().Algorithms)
 	for _, job := range c.benchmark.Jobs() {
 		folder := algorithms[slices.IndexFunc(algorithms, func(a bench.Algorithm) bool { return a.Name == job.Algorithm })].Folder
-		path := filepath.Join(dir, "traces", folder, fmt.Sprint(job.ID, ".csv"))
+		path := filepath.Join(dir, bench.TracesFolder, folder, job.Stem()+".csv")
 		if _, missing := os.Stat(path); missing != nil {
 			runs.Go(func() error { return c.trace(ctx, job, path) })
 		}

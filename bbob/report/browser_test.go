@@ -51,6 +51,7 @@ const inspect = `(() => {
 		Title: document.querySelector('h1').textContent,
 		Sections: all('h2').map(h => h.textContent),
 		Drawn: all('svg').filter(svg => svg.getBoundingClientRect().height > 100 && all('path', svg).length > 3).length,
+		Tables: all('table').length,
 		Files: all('figcaption a').map(a => a.getAttribute('href')),
 		CutOff: all('svg').flatMap(svg => all('text', svg).filter(text => spills(text, svg)).map(text => text.textContent)),
 		Foreign: all('script, img, iframe, [src], link:not([href^="data:"])').length,
@@ -78,15 +79,18 @@ func TestReportInABrowser(t *testing.T) {
 	page, err := chromedp.Run(ctx, chromedp.Evaluate[struct {
 		Title                   string
 		Sections, Files, CutOff []string
-		Drawn, Foreign          int
+		Drawn, Tables, Foreign  int
 		TooWide                 bool
 	}](inspect))
 	require.NoError(t, err)
 
 	assert.Equal(t, markup+" and wide on bbob-biobj", page.Title)
-	assert.Equal(t, []string{"Summary", "Runtime distributions", "Convergence", "Pareto fronts", "Expected runtimes", "Settings and sources"}, page.Sections)
-	assert.Equal(t, 7, page.Drawn, "one figure over all dimensions, and three for each")
-	assert.Len(t, page.Files, page.Drawn)
+	assert.Equal(t, []string{
+		"Summary", "Runtime distributions", "Ranking", "Scaling with dimension", "Convergence", "Pareto fronts",
+		"Errors at fixed budgets", "Expected runtimes", "Settings and sources",
+	}, page.Sections)
+	assert.Equal(t, 11, page.Drawn, "three figures over all dimensions, and four for each")
+	assert.Len(t, page.Files, 2*(page.Drawn+page.Tables))
 	for _, file := range page.Files {
 		assert.FileExists(t, filepath.Join(out, file))
 	}

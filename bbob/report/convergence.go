@@ -7,6 +7,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/cocolog"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/internal/stats"
 )
@@ -19,7 +20,7 @@ func (s *suite) convergence() []page.Block {
 		figure := page.Figure{
 			Name: s.fileName("convergence", d.size),
 			Caption: fmt.Sprintf("Median Δ over the instances for D = %d, down to %s. A run keeps its last value once it has ended.",
-				d.size, page.Number(s.smallestTarget())),
+				d.size, page.Number(s.floor)),
 		}
 		if len(d.samples) <= maxBands {
 			figure.Caption += " Bands span the quartiles."
@@ -34,14 +35,6 @@ func (s *suite) convergence() []page.Block {
 	})
 }
 
-// smallestTarget returns the smallest target that a logarithmic axis can show.
-func (s *suite) smallestTarget() float64 {
-	if s.objectives > 1 {
-		return 1e-5
-	}
-	return s.targets[len(s.targets)-1]
-}
-
 func (s *suite) convergencePanel(d *dimension, id bbob.ID) page.Panel {
 	panel := page.Panel{Title: functionTitle(id), X: page.Axis{Label: "evaluations", Log: true}, Y: page.Axis{Label: "hypervolume"}}
 	measure := hypervolumeAt
@@ -49,11 +42,11 @@ func (s *suite) convergencePanel(d *dimension, id bbob.ID) page.Panel {
 	if scored {
 		panel.Y = page.Axis{Label: "Δ", Log: true}
 		measure = func(run cocolog.Run, evaluations int) float64 {
-			return max(deltaAt(run, evaluations), s.smallestTarget())
+			return max(deltaAt(run, evaluations), s.floor)
 		}
 	}
 	for _, own := range d.samples {
-		runs := where(own.all[id.Function], func(run cocolog.Run) bool { return run.Scored() == scored })
+		runs := list.Filter(own.all[id.Function], func(run cocolog.Run) bool { return hasTargets(run) == scored })
 		if len(runs) == 0 {
 			continue
 		}

@@ -12,26 +12,30 @@ import (
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
-// perDimension shows the block for the dimension nearest to 5, and folds the
-// others away. Dimensions whose block is nil are left out.
+// perDimension shows the block for the dimension with the most functions, or of
+// those the one nearest to 5, and folds the others away. Dimensions whose block is nil are left out.
 func (s *suite) perDimension(block func(*dimension) page.Block) []page.Block {
 	const featured = 5
-	var dimensions []int
+	var dimensions []*dimension
 	var blocks []page.Block
 	for _, d := range s.dimensions {
 		if b := block(d); b != nil {
-			dimensions, blocks = append(dimensions, d.size), append(blocks, b)
+			dimensions, blocks = append(dimensions, d), append(blocks, b)
 		}
 	}
 	if len(blocks) == 0 {
 		return nil
 	}
-	open, _ := slices.BinarySearch(dimensions, featured)
-	open = min(open, len(blocks)-1)
+	open := 0
+	for i, d := range dimensions {
+		if more := len(d.functions) - len(dimensions[open].functions); more > 0 || more == 0 && dimensions[open].size < featured {
+			open = i
+		}
+	}
 	shown := []page.Block{blocks[open]}
 	for i, b := range blocks {
 		if i != open {
-			shown = append(shown, page.Fold{Title: fmt.Sprintf("The same for D = %d", dimensions[i]), Blocks: []page.Block{b}})
+			shown = append(shown, page.Fold{Title: fmt.Sprintf("The same for D = %d", dimensions[i].size), Blocks: []page.Block{b}})
 		}
 	}
 	return shown
@@ -57,22 +61,22 @@ func (s *suite) distributions(versus []string) []page.Block {
 	return append([]page.Block{page.Text(s.targetsText()), overall}, s.perDimension(s.groupFigure)...)
 }
 
-// deltas says what Δ is, where that is not as usual.
-var deltas = map[bbob.Suite]string{
+// deltaMeanings says what Δ is, where that is not as usual.
+var deltaMeanings = map[bbob.Suite]string{
 	bbob.Noisy:       "the best noise-free value of any point evaluated less the optimal one",
 	bbob.Constrained: "the least sum of a point's excess over the optimal value and its violations of constraints",
 	bbob.Engineering: "the excess of its best feasible value over the best known one, as a share of that",
 }
 
 func (s *suite) targetsText() string {
-	delta := cmp.Or(deltas[s.name], "its best value less the optimal one")
+	delta := cmp.Or(deltaMeanings[s.name], "its best value less the optimal one")
 	if s.objectives > 1 {
 		delta = "the reference hypervolume less that of all its points so far"
 	}
 	targets := fmt.Sprintf("Each run has %d targets for Δ, %s, from %s down to %s.",
 		len(s.targets), delta, page.Number(s.targets[0]), page.Number(s.targets[len(s.targets)-1]))
 	return targets + " A curve shows the fraction of targets reached, over functions and instances, and ends where the runs " +
-		"do; no restarts are simulated. Further left is faster, and the horizontal gap between two curves is the speed-up."
+		"do; no restarts are simulated. Further left is faster, and the horizontal gap between two curves is the pooled speed-up."
 }
 
 func (d *dimension) distributionPanel(title string, functions []int) page.Panel {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/internal/stats"
 )
@@ -33,14 +34,19 @@ func (s *suite) expectedRuntimes() []page.Block {
 	)}, tables...)
 }
 
+func (s *suite) tableTargets() []float64 {
+	return list.Filter(tableTargets, func(t float64) bool { return t <= s.targets[0] && t >= s.floor })
+}
+
 func (s *suite) runtimeTable(d *dimension) page.Table {
 	table := page.Table{
+		Name: s.fileName("ert", d.size),
 		Caption: fmt.Sprintf("ERT in evaluations for D = %d, by target Δ. In brackets, the runs that reached the target, "+
 			"unless all or none did. The lowest among the algorithms of this report is in bold, unless tied.", d.size),
 		Header: []string{"function", "algorithm"},
 		Strong: map[page.Cell]bool{},
 	}
-	targets := where(tableTargets, func(t float64) bool { return t <= s.targets[0] && t >= s.smallestTarget() })
+	targets := s.tableTargets()
 	for _, target := range targets {
 		table.Header = append(table.Header, page.Number(target))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/cocolog"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
@@ -49,7 +50,7 @@ func (s *suite) fronts() ([]page.Block, error) {
 func (d *dimension) busiestInstance(function int) int {
 	algorithms, best := map[int]int{}, 0
 	for _, own := range d.samples {
-		for _, run := range where(own.all[function], func(run cocolog.Run) bool { return run.Validate() == nil }) {
+		for _, run := range list.Filter(own.all[function], func(run cocolog.Run) bool { return run.Validate() == nil }) {
 			algorithms[run.Instance]++
 			if cmp.Or(algorithms[run.Instance]-algorithms[best], best-run.Instance) > 0 {
 				best = run.Instance
@@ -63,8 +64,8 @@ func (d *dimension) busiestInstance(function int) int {
 func (d *dimension) readFronts(id bbob.ID) ([]page.Group, error) {
 	var fronts []page.Group
 	for _, own := range d.samples {
-		front, err := cocolog.ReadFront(own.dir, id)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		front, err := own.front(id)
+		if err != nil {
 			return nil, err
 		}
 		if len(front) > 0 {
@@ -86,6 +87,16 @@ func (d *dimension) readFronts(id bbob.ID) ([]page.Group, error) {
 		}
 	}
 	return fronts, nil
+}
+
+// front is that of the first folder that keeps one, or nil.
+func (e *entrant) front(id bbob.ID) ([][]float64, error) {
+	for _, part := range e.parts() {
+		if front, err := cocolog.ReadFront(part.dir, id); !errors.Is(err, fs.ErrNotExist) {
+			return front, err
+		}
+	}
+	return nil, nil
 }
 
 func frontPanel(id bbob.ID, fronts []page.Group) page.Panel {

@@ -62,6 +62,16 @@ func (s *sample) covers(evaluations int) bool {
 	return evaluations <= s.budget || s.curve.needed(1) > 0
 }
 
+// commonBudget returns the most evaluations for which the runs of all samples tell what happens.
+func commonBudget(samples ...*sample) (budget int) {
+	for _, s := range samples {
+		if !slices.ContainsFunc(samples, func(other *sample) bool { return !other.covers(s.budget) }) {
+			budget = max(budget, s.budget)
+		}
+	}
+	return budget
+}
+
 // expectedRuntime returns all evaluations spent on a target over the number of
 // runs that reached it: COCO's ERT.
 func expectedRuntime(runs []scoredRun, target float64) (ert float64, successes int) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/cocolog"
+	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/internal/reference"
 )
 
@@ -51,7 +52,7 @@ func TestSummaryOfPeers(t *testing.T) {
 
 	require.Len(t, summary.Speedups, 3)
 	overPeer, overPublished := summary.Speedups[0], summary.Speedups[2]
-	assert.Equal(t, "ipop-cma-es 2.98", overPeer.Baseline+" "+overPeer.Mean.String())
+	assert.Equal(t, "ipop-cma-es 2.08", overPeer.Baseline+" "+overPeer.Mean.String())
 	var cells []string
 	for _, cell := range overPublished.Cells[5:10] {
 		cells = append(cells, cell.String())
@@ -115,12 +116,59 @@ func TestALongerBudgetEarnsNoStar(t *testing.T) {
 	assert.Equal(t, "700", s.runtimeTable(s.dimensions[0]).Rows[0][2])
 }
 
-func TestABaselineIsNotChargedForAPlateau(t *testing.T) {
+func TestSpeedupIsARatioOfRuntimes(t *testing.T) {
 	speedup := reportOf(solver("a", 1, 5), solver("b", 1, 15)).Summary().Suites[0].Speedups[0]
 	assert.Len(t, speedup.Cells, 3)
 	assert.Equal(t, "3.00", speedup.Mean.String())
 	stalled := reportOf(solver("a", 1, 5, 0), solver("b", 1, 5, 0)).Summary().Suites[0].Speedups[0]
 	assert.Equal(t, "1.00", stalled.Mean.String())
+}
+
+func TestEqualRunsScoreExactlyOne(t *testing.T) {
+	speedup := reportOf(solver("a", 1, 7, 31, 0, 99), solver("b", 1, 7, 31, 0, 99)).Summary().Suites[0].Speedups[0]
+	assert.Equal(t, Factor{Value: 1, Low: 1, High: 1, P: 1}, speedup.Mean)
+	for _, cell := range slices.Concat(speedup.Cells, speedup.Dimensions) {
+		assert.Equal(t, 1.0, cell.Value)
+	}
+}
+
+// spread has a run on each function.
+func spread(name string, runtimes ...int) *entrant {
+	e := solver(name, 1)
+	for i, runtime := range runtimes {
+		e.runs = append(e.runs, solver(name, i+1, runtime).runs...)
+	}
+	return e
+}
+
+func TestTwoSolvedFunctionsDecideNothing(t *testing.T) {
+	r := reportOf(spread("lucky", 10, 10, 0, 0, 0, 0), spread("steady", 30, 30, 30, 30, 30, 30), spread("base", 90, 90, 90, 90, 90, 90))
+	summary := r.Summary().Suites[0]
+	assert.InDelta(t, math.Pow(9*9*0.9*0.9*0.9*0.9, 1.0/6), summary.Speedups[0].Mean.Value, 1e-12)
+	assert.InDelta(t, 3, summary.Speedups[1].Mean.Value, 1e-12)
+	best := summary.Rankings[0].Ranks[0]
+	assert.Equal(t, "steady", best.Algorithm)
+	assert.InDelta(t, 8.0/6, best.Mean, 1e-12)
+}
+
+func TestOtherInstancesStandIn(t *testing.T) {
+	theirs := solver("theirs", 1, 40, 80)
+	theirs.runs[0].Instance, theirs.runs[1].Instance = 71, 72
+	assert.Equal(t, "2.00", reportOf(solver("ours", 1, 20, 40), theirs).Summary().Suites[0].Speedups[0].Mean.String())
+}
+
+func TestErrorsAtFixedBudgets(t *testing.T) {
+	s := reportOf(solver("a", 1, 10, 30, 0), solver("b", 1, 60, 60, 60)).suites[0]
+	table := s.errorTables()[0].(page.Table)
+	assert.Equal(t, [][]string{{"f1 sphere", "a", "1000 (500)", "1e-8 (500)", "1e-8 (500)"}, {"", "b", "1000", "1000", "1e-8"}}, table.Rows)
+	assert.Equal(t, map[page.Cell]bool{{Row: 0, Column: 3}: true}, table.Strong)
+}
+
+func TestBarsJoinWhatCannotBeToldApart(t *testing.T) {
+	r := Ranking{Ranks: []Rank{{Mean: 1}, {Mean: 2.2}, {Mean: 3}, {Mean: 3.8}, {Mean: 5}}, CriticalDifference: 1.1}
+	assert.Equal(t, [][2]float64{{2.2, 3}, {3, 3.8}}, r.cliques())
+	r.P = 0.2
+	assert.Equal(t, [][2]float64{{1, 5}}, r.cliques())
 }
 
 func TestOnlyCommonFunctionsArePooled(t *testing.T) {

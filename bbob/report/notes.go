@@ -7,6 +7,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/cocolog"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // notes says what the figures leave out, and what makes a comparison uneven.
@@ -16,10 +17,19 @@ func (s *suite) notes() (notes []string) {
 			notes = append(notes, text)
 		}
 	}
-	note(listed(names(where(s.entrants, (*entrant).isArtificial))),
+	note(listed(names(list.Filter(s.entrants, (*entrant).isArtificial))),
 		"The logs of %s have instance 0, by which COCO marks a run that it composed from the best "+
 			"expected runtime of several algorithms for each target. Those are means, so its fractions rise later than "+
 			"those of real runs.")
+	note(listed(names(list.Filter(s.entrants, func(e *entrant) bool { return e.pool != nil }))),
+		"The runs of %s are pooled from several folders; one that is in more than one counts once.")
+	note(listed(names(list.Filter(s.entrants, (*entrant).hasSeveralBuilds))),
+		"Those of %s come from different builds of the program, so its code may have changed between them.")
+	note(listed(names(list.Filter(s.entrants, (*entrant).isMixed))),
+		"The code of %s, or of its problems, changed after some of its runs were made.")
+	note(ranges(list.Map(list.Filter(s.functions(), bbob.ID.Unsolved), func(id bbob.ID) int { return id.Function })),
+		"No optimum is known for functions %s, so Δ is measured from the best value of any run in this report. "+
+			"That run reaches every target down to 0, and a better one would change all figures.")
 	unscored := 0
 	for _, h := range s.hypervolumes() {
 		unscored += h.Runs
@@ -29,7 +39,7 @@ func (s *suite) notes() (notes []string) {
 			"20 and 40 dimensions. Other problems have no targets, so only the hypervolume is given for %s.")
 	}
 	if s.name == bbob.Biobjective {
-		note(listed(names(where(s.entrants, s.hasOtherReference))),
+		note(listed(names(list.Filter(s.entrants, s.hasOtherReference))),
 			"The logs of %s measure against other reference hypervolumes than COCO's present ones. "+
 				"They are scored as logged, so their hardest targets differ from the others'.")
 		for _, e := range s.entrants {
@@ -40,7 +50,7 @@ func (s *suite) notes() (notes []string) {
 		}
 	}
 	if s.name == bbob.Constrained {
-		note(listed(names(where(s.entrants, func(e *entrant) bool { return e.settings == nil }))),
+		note(listed(names(list.Filter(s.entrants, func(e *entrant) bool { return e.settings == nil }))),
 			"One evaluation gives the objective and all constraints, so a run of %s is charged the larger of its "+
 				"two numbers of calls. COCO's own figures add them.")
 	}
@@ -53,6 +63,14 @@ func (s *suite) notes() (notes []string) {
 	}
 	note(ranges(uneven), "The instances differ between algorithms or functions for D = %s. Each function still has the same weight.")
 	return notes
+}
+
+func (e *entrant) hasSeveralBuilds() bool {
+	return len(distinct(list.Map(e.pool, func(part *entrant) string { return part.settings.Builds[e.spec] }))) > 1
+}
+
+func (e *entrant) isMixed() bool {
+	return e.settings != nil && slices.ContainsFunc(e.parts(), func(part *entrant) bool { return slices.Contains(part.settings.Mixed, e.spec) })
 }
 
 func (e *entrant) isArtificial() bool {

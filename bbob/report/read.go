@@ -8,26 +8,33 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/cocolog"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
 
 // entrant is one algorithm with all its runs.
 type entrant struct {
-	name     string
-	dir      string
-	settings *settings // nil for logs that package bench did not write
-	runs     []cocolog.Run
-	color    page.Color
+	// name is shown, and spec is what its folder calls it.
+	name, spec string
+	dir        string
+	settings   *settings // nil for logs that package bench did not write
+	runs       []cocolog.Run
+	color      page.Color
+	pool       []*entrant // its parts, if it joins several folders
 }
 
+// names lists each name once.
 func names(entrants []*entrant) (names []string) {
 	for _, e := range entrants {
-		names = append(names, e.name)
+		if !slices.Contains(names, e.name) {
+			names = append(names, e.name)
+		}
 	}
 	return names
 }
@@ -40,12 +47,18 @@ type settings struct {
 	Functions  []int
 	Dimensions []int
 	Instances  []int
+	Repeats    int
 	Budget     int // times the dimension
 	Seed       uint64
 	Bound      float64
 	Algorithms []struct{ Name, Folder string }
 	Command    string
+	Earlier    []string `json:"earlier_commands"`
+	Builds     map[string]string
+	Mixed      []string
 }
+
+const latestFormat = 2
 
 // readSettings returns nil if dir is not a benchmark's folder.
 func readSettings(dir string) (*settings, error) {
@@ -60,10 +73,12 @@ func readSettings(dir string) (*settings, error) {
 	switch err := json.Unmarshal(text, &s); {
 	case s.Format == 0 && json.Valid(text):
 		return nil, nil // Another program's file.
-	case s.Format > 1:
+	case s.Format > latestFormat:
 		return nil, fmt.Errorf("%s has format %d, which needs a later release", path, s.Format)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", path, err)
+	case s.Suite != "" && s.Suite.Validate() != nil:
+		return nil, fmt.Errorf("%s holds runs on the suite %q, which this program lacks; use the program that made them", dir, s.Suite)
 	}
 	return &s, nil
 }
@@ -135,7 +150,6 @@ func readEntrants(dirs []string) ([]*entrant, error) {
 	for _, e := range found {
 		entrants = append(entrants, e.splitByAlgorithm()...)
 	}
-	nameApart(entrants)
 	return entrants, nil
 }
 
@@ -172,21 +186,35 @@ func (e *entrant) splitByAlgorithm() []*entrant {
 	return parts
 }
 
-// nameApart gives each entrant its own colour and name.
+// suites lists those on which the entrant ran.
+func (e *entrant) suites() []string {
+	return distinct(list.Map(e.runs, func(run cocolog.Run) string { return string(suiteOf(run)) }))
+}
+
+// nameApart gives each entrant a colour, and a name that no other has on its suites.
 func nameApart(entrants []*entrant) {
-	uses := map[string]int{}
-	for _, e := range entrants {
-		uses[e.name]++
+	suites := list.Map(entrants, (*entrant).suites)
+	clashes := func(i int, others []*entrant) bool {
+		for j, other := range others {
+			shared := slices.ContainsFunc(suites[j], func(suite string) bool { return slices.Contains(suites[i], suite) })
+			if j != i && other.name == entrants[i].name && shared {
+				return true
+			}
+		}
+		return false
 	}
-	taken := map[string]bool{}
+	ambiguous := make([]bool, len(entrants))
+	for i := range entrants {
+		ambiguous[i] = clashes(i, entrants)
+	}
 	for i, e := range entrants {
-		e.color = page.Nth(i)
-		if uses[e.name] > 1 {
+		e.spec = e.name
+		if ambiguous[i] {
 			e.name += " (" + filepath.Base(filepath.Dir(e.dir)) + ")"
 		}
-		if taken[e.name] {
+		if clashes(i, entrants[:i]) {
 			e.name += fmt.Sprint(" #", i+1)
 		}
-		taken[e.name] = true
+		e.color = page.Nth(slices.Index(names(entrants), e.name))
 	}
 }

@@ -1,6 +1,7 @@
 // Package report turns benchmark results into a summary for the terminal and a
 // report for a paper: runtime distributions, expected runtimes with significance
-// tests, convergence plots and Pareto fronts, beside the best published results.
+// tests, rankings, errors at fixed budgets, scaling, convergence plots and Pareto
+// fronts, beside the best published results.
 //
 // It reads the folders that package bench writes and the COCO logs of any other
 // algorithm. Every measure counts evaluations that were really made: unlike
@@ -9,6 +10,7 @@ package report
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -28,7 +30,15 @@ type Report struct {
 
 // Read loads result folders. Each is a benchmark's output or the COCO logs of
 // an algorithm, which is then named after the folder.
-func Read(dirs ...string) (*Report, error) {
+//
+// An algorithm that is in several benchmarks of one suite, budget and bound is
+// pooled, unless a run that they share shows that its code differed.
+func Read(dirs ...string) (*Report, error) { return read(dirs, pooled) }
+
+// ReadApart is [Read] without pooling.
+func ReadApart(dirs ...string) (*Report, error) { return read(dirs, slices.Clone) }
+
+func read(dirs []string, pool func([]*entrant) []*entrant) (*Report, error) {
 	if len(dirs) == 0 {
 		return nil, errors.New("no result folder given")
 	}
@@ -36,7 +46,25 @@ func Read(dirs ...string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	entrants = pool(entrants)
+	nameApart(entrants)
+	measureFromBest(entrants)
 	return &Report{entrants: entrants, suites: splitIntoSuites(entrants)}, nil
+}
+
+// Label renames algorithms wherever they are shown. Each choice is NAME=LABEL.
+func (r *Report) Label(choices ...string) error {
+	labels, err := page.Relabel(names(r.entrants), choices)
+	if err != nil {
+		return err
+	}
+	for _, e := range r.entrants {
+		e.name = labels[e.name]
+	}
+	for i, name := range r.versus {
+		r.versus[i] = cmp.Or(labels[name], name)
+	}
+	return nil
 }
 
 // Versus chooses the baselines that every algorithm's speed-up is measured
@@ -74,26 +102,51 @@ func (r *Report) Versus(baselines ...string) error {
 	return nil
 }
 
-// Write saves report.html in dir, and each figure as SVG in dir/figures.
+// Write saves report.html in dir, each figure as SVG and PDF in dir/figures, and
+// each table as CSV and LaTeX in dir/tables.
 func (r *Report) Write(dir string) error {
-	p := page.Page{Title: r.title(), Subtitle: r.subtitle()}
+	p, err := r.page()
+	if err != nil {
+		return err
+	}
+	return p.Write(filepath.Join(dir, "report.html"))
+}
+
+// MarshalJSON gives the [Summary] and, as "page", all that report.html shows.
+func (r *Report) MarshalJSON() ([]byte, error) {
+	p, err := r.page()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(struct {
+		Summary
+		Page page.Page `json:"page"`
+	}{r.Summary(), p})
+}
+
+func (r *Report) page() (page.Page, error) {
+	p := page.Page{Title: r.title(), Subtitle: r.subtitle(), Paper: true}
 	for _, s := range r.suites {
 		prefix := ""
 		if len(r.suites) > 1 {
 			prefix = s.title() + ": "
 		}
-		p.Add(prefix+"Summary", s.summary(r.versus).blocks()...)
-		p.Add(prefix+"Runtime distributions", s.distributions(r.versus)...)
-		p.Add(prefix+"Convergence", s.convergence()...)
 		fronts, err := s.fronts()
 		if err != nil {
-			return err
+			return p, err
 		}
+		summary := s.summary(r.versus)
+		p.Add(prefix+"Summary", summary.blocks()...)
+		p.Add(prefix+"Runtime distributions", s.distributions(r.versus)...)
+		p.Add(prefix+"Ranking", s.rankings()...)
+		p.Add(prefix+"Scaling with dimension", s.scaling(summary.Speedups)...)
+		p.Add(prefix+"Convergence", s.convergence()...)
 		p.Add(prefix+"Pareto fronts", fronts...)
+		p.Add(prefix+"Errors at fixed budgets", s.errorTables()...)
 		p.Add(prefix+"Expected runtimes", s.expectedRuntimes()...)
 	}
 	p.Add("Settings and sources", r.sources()...)
-	return p.Write(filepath.Join(dir, "report.html"))
+	return p, nil
 }
 
 func (r *Report) title() string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,19 +15,28 @@ import (
 // sources gives what is needed to repeat the runs, and whom to credit.
 func (r *Report) sources() []page.Block {
 	runs := page.Table{
+		Name:    "runs",
 		Caption: "The runs behind this report.",
-		Header:  []string{"algorithm", "runs", "functions", "dimensions", "instances", "evaluations"},
+		Header:  []string{"algorithm", "runs", "functions", "dimensions", "instances", "evaluations", "suite"},
 	}
 	var settings []page.Block
-	for i, e := range r.entrants {
+	described := map[string]bool{} // folders and labels
+	for _, e := range r.entrants {
 		c := coverageOf(e.runs)
-		runs.Add(e.name, strconv.Itoa(len(e.runs)), c.functions, c.dimensions, c.instances, strconv.Itoa(c.evaluations))
+		runs.Add(e.name, strconv.Itoa(len(e.runs)), c.functions, c.dimensions, c.instances, strconv.Itoa(c.evaluations), listed(e.suites()))
 		if e.settings == nil {
 			first := e.runs[0]
 			settings = append(settings, page.Text(fmt.Sprintf("The logs of %s are from the folder %s, and describe it as “%s”.",
 				e.name, filepath.Base(e.dir), strings.TrimSuffix(first.Algorithm+": "+first.Comment, ": "))))
-		} else if i == 0 || e.settings != r.entrants[i-1].settings {
-			settings = append(settings, e.settings.blocks()...)
+			continue
+		}
+		for _, part := range e.parts() {
+			if dir := filepath.Dir(part.dir); !described[dir] {
+				described[dir], settings = true, append(settings, part.settings.blocks()...)
+			}
+		}
+		if meaning := fmt.Sprintf("“%s” is %s.", e.name, e.spec); e.name != e.spec && !described[meaning] {
+			described[meaning], settings = true, append(settings, page.Text(meaning))
 		}
 	}
 	return append(settings, runs, page.Text(
@@ -59,10 +69,14 @@ func (s *settings) blocks() []page.Block {
 	text := fmt.Sprintf("Release %s ran %s on %s: functions %s, dimensions %s and instances %s, in %s, with a budget of %d × D "+
 		"evaluations and seed %d.", cmp.Or(s.Version, "(unknown)"), listed(names), s.Suite,
 		ranges(s.Functions), ranges(s.Dimensions), ranges(s.Instances), s.box(), s.Budget, s.Seed)
-	if s.Command == "" {
+	if s.Repeats > 1 {
+		text += fmt.Sprintf(" It made up to %d runs on a problem.", s.Repeats)
+	}
+	commands := strings.TrimSpace(strings.Join(append(slices.Clone(s.Earlier), s.Command), "\n"))
+	if commands == "" {
 		return []page.Block{page.Text(text)}
 	}
-	return []page.Block{page.Text(text + " On the same kind of processor this command repeats the runs exactly:"), page.Code(s.Command)}
+	return []page.Block{page.Text(text + " On the same kind of processor this repeats the runs exactly:"), page.Code(commands)}
 }
 
 func (s *settings) box() string {

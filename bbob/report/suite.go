@@ -7,6 +7,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/bbob"
 	"github.com/sapeo-go/sapeo/bbob/cocolog"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // suite holds the runs that share a numbering of functions and a set of targets.
@@ -14,6 +15,7 @@ type suite struct {
 	name       bbob.Suite
 	objectives int
 	targets    []float64
+	floor      float64 // the smallest target that a logarithmic axis can show
 	entrants   []*entrant
 	dimensions []*dimension // ascending; results are never pooled across them
 }
@@ -46,12 +48,11 @@ func splitIntoSuites(entrants []*entrant) []*suite {
 	var suites []*suite
 	for _, e := range entrants {
 		for _, run := range e.runs {
-			name, objectives := run.Suite, run.Objectives()
-			if name == bbob.BiobjectiveExtended {
-				name = bbob.Biobjective // Its first functions are the same.
-			}
+			name, objectives := suiteOf(run), run.Objectives()
 			s := findOrAdd(&suites, func(s *suite) bool { return s.name == name && s.objectives == objectives },
-				func() *suite { return &suite{name: name, objectives: objectives, targets: run.Targets()} })
+				func() *suite {
+					return &suite{name: name, objectives: objectives, targets: run.Targets(), floor: run.SmallestTarget()}
+				})
 			s.add(e, run)
 		}
 	}
@@ -63,6 +64,13 @@ func splitIntoSuites(entrants []*entrant) []*suite {
 		}
 	}
 	return suites
+}
+
+func suiteOf(run cocolog.Run) bbob.Suite {
+	if run.Suite == bbob.BiobjectiveExtended {
+		return bbob.Biobjective // Its first functions are the same.
+	}
+	return run.Suite
 }
 
 func findOrAdd[T any](list *[]T, matches func(T) bool, create func() T) T {
@@ -86,7 +94,7 @@ func (s *suite) add(e *entrant, run cocolog.Run) {
 		})
 
 	own.all[run.Function] = append(own.all[run.Function], run)
-	if run.Scored() {
+	if hasTargets(run) {
 		own.scored[run.Function] = append(own.scored[run.Function], scoredRun{run, run.Hits(s.targets)})
 	} else {
 		own.unscored = append(own.unscored, run)
@@ -115,22 +123,17 @@ func (d *dimension) settle() {
 	}
 }
 
-// where returns the items to keep, in a new slice.
-func where[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
 func (d *dimension) scoredSamples() []*sample {
-	return where(d.samples, func(s *sample) bool { return len(s.scored) > 0 })
+	return list.Filter(d.samples, func(s *sample) bool { return len(s.scored) > 0 })
 }
 
 func (d *dimension) scoredOn(function int) []*sample {
-	return where(d.samples, func(s *sample) bool { return len(s.scored[function]) > 0 })
+	return list.Filter(d.samples, func(s *sample) bool { return len(s.scored[function]) > 0 })
 }
 
 // comparable returns the dimensions that have functions common to all algorithms.
 func (s *suite) comparable() []*dimension {
-	return where(s.dimensions, func(d *dimension) bool { return len(d.common) > 0 })
+	return list.Filter(s.dimensions, func(d *dimension) bool { return len(d.common) > 0 })
 }
 
 // instances returns the instances of the scored runs on the function.
@@ -146,7 +149,10 @@ func distinct[T cmp.Ordered](items []T) []T {
 }
 
 func (s *suite) title() string {
-	if s.name != bbob.Classic {
+	differs := func(function int) bool {
+		return bbob.ID{Suite: s.name, Function: function}.Objectives() != s.objectives
+	}
+	if !slices.ContainsFunc(s.name.Numbers(), differs) {
 		return string(s.name)
 	}
 	return fmt.Sprintf("%s, %s", s.name, count(s.objectives, "objective"))

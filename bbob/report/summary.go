@@ -1,7 +1,6 @@
 package report
 
 import (
-	"math"
 	"slices"
 
 	"github.com/sapeo-go/sapeo/bbob"
@@ -19,6 +18,8 @@ type SuiteSummary struct {
 	Fractions    []Fraction    `json:"fractions"`
 	Speedups     []Speedup     `json:"speedups"`
 	Hypervolumes []Hypervolume `json:"hypervolumes,omitempty"`
+	Rankings     []Ranking     `json:"rankings,omitempty"`
+	Deltas       []Delta       `json:"deltas,omitempty"`
 	// Notes say what was left out, and what makes a comparison uneven.
 	Notes []string `json:"notes,omitempty"`
 
@@ -33,33 +34,6 @@ type Fraction struct {
 	Dimension int     `json:"dimension"`
 	Budget    int     `json:"budget"`
 	Reached   float64 `json:"reached"`
-}
-
-// Speedup says how many times fewer evaluations an algorithm needs than a baseline.
-type Speedup struct {
-	Algorithm string        `json:"algorithm"`
-	Baseline  string        `json:"baseline"`
-	Mean      Factor        `json:"mean"` // geometric, over the cells
-	Cells     []SpeedupCell `json:"cells"`
-}
-
-// SpeedupCell is the speed-up at one budget. The baseline reaches some fraction
-// of the targets within Budget × Dimension evaluations; the factor is that
-// number over the evaluations that the algorithm needs for the same fraction.
-// A baseline that had finished, or reached no target in the second half of the
-// budget, is charged only up to its last target.
-type SpeedupCell struct {
-	Dimension int `json:"dimension"`
-	Budget    int `json:"budget"`
-	Factor
-}
-
-// Factor is a ratio of evaluations.
-type Factor struct {
-	Value float64 `json:"value"`
-	// Below is set when the algorithm's runs ended short of the baseline's
-	// fraction, so that the true factor is below Value.
-	Below bool `json:"below"`
 }
 
 // Hypervolume is an algorithm's mean final hypervolume, with objectives scaled
@@ -85,7 +59,15 @@ func (s *suite) summary(versus []string) SuiteSummary {
 		Suite: s.name, Objectives: s.objectives, Fractions: []Fraction{}, Speedups: s.speedups(versus),
 		Hypervolumes: s.hypervolumes(), Notes: s.notes(), title: s.title(),
 	}
+	for _, d := range s.dimensions {
+		for _, id := range d.functions {
+			summary.Deltas = append(summary.Deltas, s.deltas(d, id.Function)...)
+		}
+	}
 	for _, d := range s.comparable() {
+		if r := s.ranking(d); r != nil {
+			summary.Rankings = append(summary.Rankings, *r)
+		}
 		shown := d.budgetsShown()
 		for _, own := range d.scoredSamples() {
 			for _, budget := range shown {
@@ -122,31 +104,6 @@ func (d *dimension) budgetsShown() []int {
 	return distinct(shown)
 }
 
-func (s *suite) speedups(versus []string) []Speedup {
-	speedups := []Speedup{}
-	for i, e := range s.entrants {
-		baselines := versus
-		if len(versus) == 0 {
-			baselines = []string{s.entrants[len(s.entrants)-1].name}
-			if i == 0 {
-				baselines = append(baselines, usualCurves[s.name]...)
-			}
-		}
-		for _, baseline := range baselines {
-			var cells []SpeedupCell
-			for _, d := range s.comparable() {
-				if own := d.sample(e.name); own != nil && baseline != e.name {
-					cells = append(cells, own.speedupCells(d, s.milestones(baseline, d))...)
-				}
-			}
-			if len(cells) > 0 {
-				speedups = append(speedups, Speedup{e.name, baseline, geometricMean(cells), cells})
-			}
-		}
-	}
-	return speedups
-}
-
 func (d *dimension) sample(name string) *sample {
 	for _, own := range d.scoredSamples() {
 		if own.name == name {
@@ -154,59 +111,6 @@ func (d *dimension) sample(name string) *sample {
 		}
 	}
 	return nil
-}
-
-// milestone is what a baseline had spent and reached at one of the budgets.
-type milestone struct {
-	budget, spent int
-	reached       float64
-}
-
-func (s *suite) milestones(baseline string, d *dimension) []milestone {
-	const longest = 250 // Beyond it, evaluations are not what one would call expensive.
-	own, published := d.sample(baseline), s.publishedCurve(baseline, d)
-	var milestones []milestone
-	for i, budget := range budgets {
-		m := milestone{budget: budget, spent: budget * d.size}
-		if published != nil {
-			m.reached = published[i]
-		} else if own != nil && own.covers(m.spent) {
-			m.reached = own.curve.fraction(m.spent)
-			// On a plateau the budget would make even an equal look faster.
-			if last := own.curve.needed(m.reached); last == own.curve.needed(1) || last <= m.spent/2 {
-				m.spent = last
-			}
-		}
-		if m.reached > 0 && budget <= longest {
-			milestones = append(milestones, m)
-		}
-	}
-	return milestones
-}
-
-func (s *sample) speedupCells(d *dimension, baseline []milestone) []SpeedupCell {
-	var cells []SpeedupCell
-	shown := d.budgetsShown()
-	for _, m := range baseline {
-		if !s.covers(m.budget*d.size) || !slices.Contains(shown, m.budget) {
-			continue
-		}
-		factor := Factor{Value: float64(m.spent) / float64(s.budget), Below: true}
-		if needed := s.curve.needed(m.reached); needed > 0 {
-			factor = Factor{Value: float64(m.spent) / float64(needed)}
-		}
-		cells = append(cells, SpeedupCell{d.size, m.budget, factor})
-	}
-	return cells
-}
-
-func geometricMean(cells []SpeedupCell) Factor {
-	mean := Factor{Value: 1}
-	for _, cell := range cells {
-		mean.Value *= math.Pow(cell.Value, 1/float64(len(cells)))
-		mean.Below = mean.Below || cell.Below
-	}
-	return mean
 }
 
 func (s *suite) hypervolumes() []Hypervolume {

@@ -50,7 +50,8 @@ type summaryTable struct {
 func (s SuiteSummary) tables() []summaryTable {
 	return slices.DeleteFunc([]summaryTable{
 		{s.fractionTable(), "fraction of targets reached, by evaluations"},
-		{s.speedupTable(), "speed-up, or how many times fewer evaluations reach the baseline's fraction"},
+		{s.speedupTable(false), "speed-up, or how many times fewer evaluations than the baseline, problem by problem"},
+		{s.speedupTable(true), "pooled speed-up, or how many times fewer evaluations reach a published fraction"},
 		{s.hypervolumeTable(), "final hypervolume where there is no reference"},
 	}, func(t summaryTable) bool { return len(t.Rows) == 0 })
 }
@@ -75,6 +76,7 @@ func (s SuiteSummary) fractionTable() page.Table {
 	}
 	columns, headers := budgetColumns(all)
 	table := page.Table{
+		Name:    s.title + " fractions",
 		Caption: "Fraction of targets reached within a number of evaluations, in D dimensions. The highest is in bold.",
 		Header:  append([]string{"D", "algorithm"}, headers...),
 	}
@@ -103,47 +105,9 @@ func unlessSame(value, above int) string {
 	return strconv.Itoa(value)
 }
 
-func (s SuiteSummary) speedupTable() page.Table {
-	var all []int
-	for _, speedup := range s.Speedups {
-		for _, cell := range speedup.Cells {
-			all = append(all, cell.Budget)
-		}
-	}
-	columns, headers := budgetColumns(all)
-	table := page.Table{
-		Caption: "Speed-up: the baseline's evaluations over those that the algorithm needs to reach the same fraction of " +
-			"targets. Means are geometric. A “<” marks a bound: the runs ended before they reached that fraction.",
-		Header: slices.Concat([]string{"algorithm", "baseline", "D"}, headers, []string{"mean"}),
-	}
-	for _, speedup := range s.Speedups {
-		names := []string{speedup.Algorithm, speedup.Baseline}
-		for rest := speedup.Cells; len(rest) > 0; names = []string{"", ""} {
-			row, n := blankRow(len(columns)), 0
-			for ; n < len(rest) && rest[n].Dimension == rest[0].Dimension; n++ {
-				row[slices.Index(columns, rest[n].Budget)] = rest[n].String()
-			}
-			table.Add(slices.Concat(names, []string{strconv.Itoa(rest[0].Dimension)}, row, []string{geometricMean(rest[:n]).String()})...)
-			rest = rest[n:]
-		}
-		if speedup.Cells[0].Dimension != speedup.Cells[len(speedup.Cells)-1].Dimension {
-			table.Add(slices.Concat([]string{"", "", "all"}, make([]string, len(columns)), []string{speedup.Mean.String()})...)
-		}
-		table.Embolden(len(table.Header) - 1)
-	}
-	return table
-}
-
-// String formats the factor with two decimals, after "<" if it is a bound.
-func (f Factor) String() string {
-	if f.Below {
-		return fmt.Sprintf("<%.2f", f.Value)
-	}
-	return fmt.Sprintf("%.2f", f.Value)
-}
-
 func (s SuiteSummary) hypervolumeTable() page.Table {
 	table := page.Table{
+		Name:    s.title + " hypervolumes",
 		Caption: "Mean final hypervolume on the problems that have no reference, with objectives scaled from ideal 0 to nadir 1.",
 		Header:  []string{"D", "algorithm", "runs", "mean"},
 	}

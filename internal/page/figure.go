@@ -29,8 +29,9 @@ type Panel struct {
 type Axis struct {
 	Label    string
 	Log      bool
-	Min, Max float64  // the range shown, if Min < Max
-	Names    []string // categories at 0, 1, ..., in place of numbers
+	Min, Max float64   // the range shown, if Min < Max
+	Names    []string  // categories at 0, 1, ..., in place of numbers
+	Ticks    []float64 // the numbers to mark, in place of round ones
 }
 
 // Kind is the way in which a series is drawn.

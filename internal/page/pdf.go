@@ -3,6 +3,7 @@ package page
 import (
 	"bytes"
 	"fmt"
+	"image/color"
 	"regexp"
 
 	"golang.org/x/image/font/sfnt"
@@ -28,7 +29,7 @@ func (f Figure) PDF() (pdf []byte, err error) {
 	var canvas *vgpdf.Canvas
 	f.draw(func(width, height vg.Length) vg.CanvasSizer {
 		canvas = vgpdf.New(width, height)
-		return unicodeCanvas{canvas}
+		return pdfCanvas{canvas}
 	})
 	var out bytes.Buffer
 	_, err = canvas.WriteTo(&out)
@@ -36,12 +37,21 @@ func (f Figure) PDF() (pdf []byte, err error) {
 	return pdfDate.ReplaceAll(out.Bytes(), []byte("Date (D:20000101000000")), err
 }
 
-// unicodeCanvas draws as outlines the characters that gonum's PDF font lacks,
+// pdfCanvas draws as outlines the characters that gonum's PDF font lacks,
 // which are those outside Windows-1252.
-type unicodeCanvas struct{ *vgpdf.Canvas }
+type pdfCanvas struct{ *vgpdf.Canvas }
+
+// SetColor implements [vg.Canvas]. gonum's would darken a translucent colour,
+// since it takes the components as they are when premultiplied.
+func (c pdfCanvas) SetColor(paint color.Color) {
+	if plain, ok := paint.(color.NRGBA); ok {
+		paint = color.RGBA(plain)
+	}
+	c.Canvas.SetColor(paint)
+}
 
 // FillString implements [vg.Canvas].
-func (c unicodeCanvas) FillString(face font.Face, at vg.Point, line string) {
+func (c pdfCanvas) FillString(face font.Face, at vg.Point, line string) {
 	if power := wholePowerOfTen.FindStringSubmatch(line); power != nil {
 		c.FillString(face, at, "10")
 		at = at.Add(vg.Point{X: face.Width("10"), Y: exponentRise})

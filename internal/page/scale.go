@@ -34,6 +34,10 @@ func newScale(axis Axis, values [][]float64, maxTicks int) scale {
 				s.addTick(float64(i), name)
 			}
 		}
+	case len(axis.Ticks) > 0:
+		for _, value := range axis.Ticks {
+			s.addTick(value, Number(value))
+		}
 	case s.Log:
 		s.addLogTicks(maxTicks)
 	default:

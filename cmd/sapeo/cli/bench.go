@@ -19,13 +19,15 @@ func benchCommand() *cobra.Command {
 		Use:   "bench",
 		Short: "Benchmark optimisers on the BBOB suites and write a report",
 		Long: `Run optimisers on a suite of test problems, print the fraction of targets that
-each reaches by budget, and write report.html, runs.csv and COCO logs.
+each reaches by budget, and write report.html, runs.csv and COCO logs,
+with figures as SVG and PDF, and tables as CSV and LaTeX.
 
 With no --algorithm, sapeo is compared with its plain host: cmaes for one
 objective, smsemoa for several. 'sapeo algorithms' lists the others.
 
 The results do not depend on --jobs. After Ctrl-C or a kill the same command
-continues. A folder made with other settings is refused.`,
+continues. With more algorithms, problems or repeats, or a larger budget, it
+makes only the runs that the folder lacks.`,
 		Example: `  sapeo bench
   sapeo bench --suite bbob-biobj --functions 1-10
   sapeo bench --suite bbob-constrained --dimensions 2
@@ -62,13 +64,16 @@ continues. A folder made with other settings is refused.`,
 				fmt.Fprintln(cmd.ErrOrStderr(), "Some functions are left out for", reason)
 			}
 		}
+		if err := c.checkLabels(slices.Concat(settings.Algorithms, bench.Held(c.out))); err != nil {
+			return err
+		}
 		records, runErr := c.run(benchmark)
 		if len(records) < len(benchmark.Jobs()) {
 			return runErr
 		}
 		results, err := report.Read(c.out)
 		if err == nil {
-			err = writeReport(cmd, results, c.out, *asJSON)
+			err = writeReport(cmd, results, *c.labels, c.out, *asJSON)
 		}
 		return errors.Join(runErr, err)
 	}

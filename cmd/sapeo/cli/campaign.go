@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
 	"github.com/sapeo-go/sapeo/bbob"
@@ -18,6 +19,7 @@ import (
 	"github.com/sapeo-go/sapeo/bbob/compare"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/page"
 )
 
 // campaign holds the flags that bench and compare share, and runs what they describe.
@@ -26,6 +28,8 @@ type campaign struct {
 	chosen                           bench.Settings
 	functions, dimensions, instances []string
 	jobs                             int
+	keep, fresh                      bool
+	labels                           *[]string
 	cluster                          *coordination
 	// out is the result folder. If the flag is absent, run chooses one.
 	out string
@@ -40,14 +44,48 @@ func campaignFlags(cmd *cobra.Command, defaults bench.Settings) *campaign {
 	suiteFlag(cmd, &c.chosen.Suite, defaults.Suite)
 	flags.StringSliceVar(&c.functions, "functions", nil, "`numbers` of the functions, as in 1-5,8 (default all)")
 	flags.StringSliceVar(&c.dimensions, "dimensions", nil, "`numbers` of variables (default 2,5, or the suite's own)")
-	flags.StringSliceVar(&c.instances, "instances", decimals(defaults.Instances), "`numbers` of the instances, one run on each")
+	flags.StringSliceVar(&c.instances, "instances", decimals(defaults.Instances), "`numbers` of the instances")
+	flags.IntVar(&c.chosen.Repeats, "repeats", 1, "runs on each problem, each with its own seed")
 	flags.IntVar(&c.chosen.Budget, "budget", defaults.Budget, "evaluations for a run, times its dimension")
 	flags.Uint64Var(&c.chosen.Seed, "seed", 1, "seed of the runs")
 	flags.Float64Var(&c.chosen.Bound, "bound", bbob.Bound, "search the box [-bound, bound]^D; COCO allows 100 with two objectives")
 	flags.IntVar(&c.jobs, "jobs", 0, "runs under way at once (default one per processor, or all that workers take)")
 	flags.StringVar(&c.out, "out", "", "`folder` for the results (default one named after the settings)")
+	flags.BoolVar(&c.keep, "keep", false, "keep the folder's runs although the code has changed")
+	flags.BoolVar(&c.fresh, "fresh", false, "set aside these algorithms' runs from other builds of the program, and make them again")
+	cmd.MarkFlagsMutuallyExclusive("keep", "fresh")
+	c.labels = labelFlag(cmd)
+	onlyOnce(cmd, "seed", "for several seeds use --repeats")
+	onlyOnce(cmd, "suite", "each suite needs its own command and folder")
+	onlyOnce(cmd, "budget", "the report shows shorter budgets too")
 	c.cluster = coordinationFlags(cmd)
 	return c
+}
+
+// single is the value of a flag that may not be repeated.
+type single struct {
+	pflag.Value
+	set, repeated bool
+}
+
+func (s *single) Set(text string) error {
+	before := s.String()
+	err := s.Value.Set(text)
+	s.repeated, s.set = s.repeated || s.set && s.String() != before, true
+	return err
+}
+
+// onlyOnce refuses a flag that is given two values, of which the parser would drop the first.
+func onlyOnce(cmd *cobra.Command, name, cure string) {
+	flag, earlier := cmd.Flags().Lookup(name), cmd.Args
+	value := &single{Value: flag.Value}
+	flag.Value = value
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if value.repeated {
+			return fmt.Errorf("--%s takes one value; %s", name, cure)
+		}
+		return earlier(cmd, args)
+	}
 }
 
 // settings returns what the flags say, without algorithms.
@@ -64,7 +102,7 @@ func (c *campaign) settings() (s bench.Settings, err error) {
 		lowest, highest int
 	}{
 		{"functions", c.functions, &s.Functions, functions[0], slices.Max(functions)},
-		{"dimensions", c.dimensions, &s.Dimensions, 2, bbob.MaxDimension},
+		{"dimensions", c.dimensions, &s.Dimensions, lowestDimension(s.Suite), bbob.MaxDimension},
 		{"instances", c.instances, &s.Instances, 1, s.Suite.Instances()},
 	} {
 		if axis.items == nil {
@@ -77,12 +115,26 @@ func (c *campaign) settings() (s bench.Settings, err error) {
 	switch {
 	case s.Budget < 1:
 		return s, usagef("--budget must be at least 1, not %d", s.Budget)
+	case s.Repeats < 1:
+		return s, usagef("--repeats must be at least 1, not %d", s.Repeats)
 	case s.Bound == 0:
 		return s, usagef("--bound must be from 5 to 100")
 	case c.jobs < 0:
 		return s, usagef("--jobs must be at least 1, not %d", c.jobs)
 	}
 	return s, nil
+}
+
+// lowestDimension is 2, unless a problem of the user's has one variable.
+func lowestDimension(suite bbob.Suite) int {
+	return min(2, slices.Min(slices.Concat(list.Map(suite.Numbers(), suite.UsualDimensions)...)))
+}
+
+// checkLabels refuses, before any work is done, a label that fits none of the algorithms.
+func (c *campaign) checkLabels(algorithms []bench.Algorithm) error {
+	names := list.Map(algorithms, func(a bench.Algorithm) string { return a.Name })
+	_, err := page.Relabel(slices.Compact(slices.Sorted(slices.Values(names))), *c.labels)
+	return usage(err)
 }
 
 // run makes the runs that the result folder lacks. With an error it still
@@ -96,11 +148,17 @@ func (c *campaign) run(b *bench.Benchmark) ([]bench.Record, error) {
 	defer bar.close()
 	started, others := false, bench.OtherVersions(c.out)
 	options := bench.Options{Jobs: c.jobs, Command: commandLine()}
+	if c.keep {
+		options.Earlier = bench.Keep
+	} else if c.fresh {
+		options.Earlier, others = bench.Fresh, nil
+	}
+	options.SetAside = func(runs int, dir string) { bar.printf("%d outdated runs were moved to %s.", runs, dir) }
 	options.Progress = func(done, total int) {
 		if !started && done > 0 {
 			bar.printf("%s already holds %d of the %d runs.", c.out, done, total)
 			if len(others) > 0 {
-				bar.printf("Those of sapeo %s are kept, and the report names each release. To measure only this one, choose a new --out.", strings.Join(others, " and "))
+				bar.printf("Those of sapeo %s are kept, and the report names each release. To measure only this one, add --fresh.", strings.Join(others, " and "))
 			}
 		}
 		started = true
@@ -122,6 +180,8 @@ func (c *campaign) run(b *bench.Benchmark) ([]bench.Record, error) {
 		}
 	}
 	switch {
+	case errors.Is(err, bench.ErrChanged):
+		return nil, usagef("%w.\nAdd --fresh to set the earlier runs aside and make them again, or --keep to go on with them", err)
 	case errors.Is(err, bench.ErrFolder):
 		return nil, usage(err)
 	case err != nil && errors.Is(err, context.Cause(c.cmd.Context())):
@@ -136,7 +196,7 @@ func rebuild(offered work, parts *catalog.Catalog) (*bench.Benchmark, error) {
 	settings := offered.Settings
 	specs := list.Map(settings.Algorithms, func(a bench.Algorithm) string { return a.Name })
 	if offered.Command == "compare" {
-		comparison, err := compare.New(compare.Settings{Problems: settings, Specs: specs, Catalog: parts})
+		comparison, err := compare.New(compare.Settings{Problems: settings, Specs: specs, Sweeps: offered.Sweeps, Catalog: parts})
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -24,7 +23,8 @@ the other factors are repeatable, and span a grid; --algorithm adds one setting.
 The plain hosts run too. 'sapeo algorithms' lists the values and their options.
 
 The results do not depend on --jobs. After Ctrl-C or a kill the same command
-continues. A folder made with other settings is refused.`,
+continues. With more settings, problems or repeats, or a larger budget, it makes
+only the runs that the folder lacks.`,
 		Example: `  sapeo compare
   sapeo compare --suite bbob-biobj --functions 1-10 --chain uf --chain tau+f --tau 0.025 --tau 0.2
   sapeo compare --chain ucp --epsilon quantile --epsilon proportional:factor=0.3
@@ -43,6 +43,7 @@ continues. A folder made with other settings is refused.`,
 	flags.StringArrayVar(&grid.Hosts, "host", nil, "a `host` (default cmaes, or smsemoa for several objectives)")
 	flags.BoolVar(&grid.OneAtATime, "one-at-a-time", false, "try each value alone on the first host and chain, not all combinations")
 	flags.StringArrayVar(&settings.Specs, "algorithm", nil, "a whole setting's `SPEC`, such as sapeo-uf-ho")
+	flags.StringArrayVar(&settings.Sweeps, "sweep", nil, "the `levels` at which a relation is tried on identical pools, as in tau:tau=0.01,0.1,0.3")
 	trace := flags.Bool("trace", false, "also write a CSV row per generation into traces/, by making each run again")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
@@ -68,14 +69,18 @@ func runComparison(c *campaign, settings compare.Settings, trace bool) (*compare
 	if err != nil {
 		return nil, usage(err)
 	}
+	if err := c.checkLabels(comparison.Benchmark().Settings().Algorithms); err != nil {
+		return nil, err
+	}
 	records, err := c.run(comparison.Benchmark())
 	if err != nil {
 		return nil, err
 	}
 	results, err := comparison.Summarize(records)
-	if errors.Is(err, bench.ErrFolder) {
-		return nil, usage(err)
-	} else if err != nil {
+	if err == nil {
+		err = results.Label(*c.labels...)
+	}
+	if err != nil {
 		return nil, err
 	}
 	results.Command = commandLine()
