@@ -30,6 +30,7 @@ func commands() []*cobra.Command {
 		reportCommand(),
 		benchCommand(),
 		compareCommand(),
+		traceCommand(),
 		verifyCommand(),
 		evalCommand(),
 		algorithmsCommand(),
