@@ -34,21 +34,36 @@ func TestProgramsRunInAnotherModule(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "go.mod"), []byte(goMod), 0o666))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "go.sum"), []byte(readFile(t, filepath.Join(root, "go.sum"))), 0o666))
 
-	for program, want := range map[string]string{
-		"minimize": `f\(\[1\.000 1\.000\]\)`,
-		"relation": `(?m)^cmaes:chain=margin\+f +cmaes +2 .* ([2-9]|\d\d+)\.\d\d$`,
-		"host":     `(?m)^de:chain=u\+f +cmaes +2 `,
-	} {
+	for _, program := range []string{"minimize", "relation", "host", "parts"} {
 		require.NoError(t, os.CopyFS(filepath.Join(dir, program), os.DirFS(program)))
-		run := exec.CommandContext(t.Context(), "go", "run", "./"+program)
-		run.Dir, run.Env = dir, append(os.Environ(), "GOWORK=off")
-		output, err := run.CombinedOutput()
-		require.NoError(t, err, "%s", output)
-		assert.Regexp(t, want, string(output))
 	}
-	reports, err := filepath.Glob(filepath.Join(dir, "*", "report.html"))
-	require.NoError(t, err)
-	assert.Len(t, reports, 2)
+	run := func(words ...string) string {
+		cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOWORK=off")
+		output, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%v: %s", words, output)
+		return string(output)
+	}
+	run("go", "build", "-ldflags=-s -w", "-o", "bin/", "./...")
+	assert.Regexp(t, `f\(\[1\.000 1\.000\]\)`, run("bin/minimize"))
+	assert.Regexp(t, `(?m)^de:chain=u\+f +cmaes +2 `, run("bin/host"))
+	assert.FileExists(t, filepath.Join(dir, "sapeo-results", "report.html"))
+	assert.Regexp(t, `(?m)^host +\d+ .*\n^mirror +\d+ `, run("bin/parts"))
+
+	// The manual's commands lead from the relation to a paper.
+	var output strings.Builder
+	manual := strings.ReplaceAll(readFile(t, filepath.Join(root, "docs", "library.md")), "\\\n", "")
+	for _, line := range regexp.MustCompile(`(?m)^go run \. (.*)`).FindAllStringSubmatch(manual, -1) {
+		output.WriteString(run(strings.Fields("bin/relation " + line[1])...))
+	}
+	assert.Regexp(t, `(?m)^margin, deviations=0.1 .*\n^margin, deviations=0.5 .*\n^margin, deviations=2 `, output.String())
+	assert.Contains(t, output.String(), "already holds 40 of the 80 runs")
+	assert.Contains(t, output.String(), "No optimum is known for functions 2")
+	for _, suite := range []string{"bbob", "mine"} {
+		table := readFile(t, filepath.Join(dir, "paper", "tables", suite+"-speed-up.tex"))
+		assert.Regexp(t, `(?s)\\begin\{tabular\}.*\nMargin & cmaes & 2 & .*\\end\{tabular\}`, table)
+		assert.Regexp(t, "^%PDF-", readFile(t, filepath.Join(dir, "paper", "figures", suite+"-ecdf.pdf")))
+	}
 }
 
 // Each Go block in these pages must be an excerpt of an example that the tests run.

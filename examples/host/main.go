@@ -46,9 +46,8 @@ func main() {
 		Functions:  []int{1, 2, 8, 14},
 		Algorithms: bench.FromCatalog(parts, "de:chain=u+f", "de", "cmaes"),
 	}))
-	// A used folder would be resumed, with the results of your earlier code.
-	dir := must(os.MkdirTemp(".", "sapeo-results-"))
-	must(benchmark.Run(context.Background(), dir, bench.Options{}))
+	const dir = "sapeo-results"
+	must(benchmark.Run(context.Background(), dir, bench.Options{Earlier: bench.Fresh}))
 	results := must(report.Read(dir))
 	if err := errors.Join(results.Summary().Print(os.Stdout), results.Write(dir)); err != nil {
 		log.Fatal(err)

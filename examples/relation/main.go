@@ -1,16 +1,17 @@
-// Relation benchmarks a dominance relation of your own against ours.
+// Relation is the whole sapeo command, with a dominance relation and three problems of your own.
+//
+//	go run ./examples/relation bench --suite mine --algorithm cmaes:chain=margin+f --algorithm cmaes
 package main
 
 import (
-	"context"
-	"errors"
 	"log"
-	"os"
+	"math"
 
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
-	"github.com/sapeo-go/sapeo/bbob/bench"
-	"github.com/sapeo-go/sapeo/bbob/report"
+	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/cmd/sapeo/cli"
+	"github.com/sapeo-go/sapeo/problems"
 )
 
 // margin orders a pair whose means are some deviations apart in every objective.
@@ -26,27 +27,33 @@ func (m margin) Better(pool *dominance.Pool, i, j int) bool {
 	return true
 }
 
+func valley(x []float64) float64 { return math.Abs(x[0]-1) + 30*(x[1]-x[0])*(x[1]-x[0]) }
+
+func ripples(x []float64) float64 { return x[0]*x[0] + x[1]*x[1] + math.Sin(3*x[0])*math.Cos(5*x[1]) }
+
+// bowl exists in any dimension, and each instance moves it.
+func bowl(instance, dimension int) problems.Problem {
+	return problems.Scalar(problems.Cube(dimension, -2, 2), func(x []float64) (sum float64) {
+		for i, v := range x {
+			sum += math.Pow(v-math.Sin(float64(instance+i)), 4)
+		}
+		return sum
+	})
+}
+
 func main() {
 	parts := catalog.New()
 	parts.Relations.Add("margin", "means that are far enough apart", func(o *catalog.Options) dominance.Relation {
 		return margin{o.Positive("deviations", 0.5, "the gap that decides")}
 	})
-	benchmark := must(bench.New(bench.Settings{
-		Functions:  []int{1, 2, 8, 14},
-		Algorithms: bench.FromCatalog(parts, "cmaes:chain=margin+f", "cmaes:chain=u+f", "cmaes"),
-	}))
-	// A used folder would be resumed, with the results of your earlier code.
-	dir := must(os.MkdirTemp(".", "sapeo-results-"))
-	must(benchmark.Run(context.Background(), dir, bench.Options{}))
-	results := must(report.Read(dir))
-	if err := errors.Join(results.Summary().Print(os.Stdout), results.Write(dir)); err != nil {
-		log.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
+	box := problems.Cube(2, -2, 2)
+	err := bbob.Register("mine",
+		bbob.Entry{Name: "valley", Problem: problems.Scalar(box, valley), Ideal: []float64{0}},
+		bbob.Entry{Name: "ripples", Problem: problems.Scalar(box, ripples)},
+		bbob.Entry{Name: "bowl", Family: bowl, Ideal: []float64{0}},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}
-	return value
+	cli.Main(parts)
 }

@@ -301,7 +301,7 @@ func TestOnlyTheCommandLinksNATS(t *testing.T) {
 	require.Contains(t, string(list), "nats-io")
 	for line := range strings.Lines(string(list)) {
 		if path, dependencies, _ := strings.Cut(line, " "); strings.Contains(dependencies, "nats-io") {
-			assert.Contains(t, path, "/cmd/sapeo")
+			assert.Regexp(t, "/cmd/sapeo|/examples/relation$", path)
 		}
 	}
 }
