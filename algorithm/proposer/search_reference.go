@@ -48,6 +48,9 @@ func (r *reference) measure(measured *archive.Archive, front [][]float64, bold b
 			count++
 		}
 	}
+	if early == nil { // Each result has a penalty in some objective.
+		early = archive.Entry{Objectives: front[0]}.AppendOutputs(nil)
+	}
 	for k, ties := range r.ties {
 		r.unit[k], r.doubt[k] = r.reach(front, early[k], k, bold), 1-1/(ties*ties*ties)
 	}
