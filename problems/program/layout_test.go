@@ -1,6 +1,7 @@
 package program
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,5 +35,14 @@ func TestResidualsStandInTheirObjectivesPlace(t *testing.T) {
 	} {
 		_, err := parseLine([]byte(output), l)
 		require.ErrorContains(t, err, message)
+	}
+}
+
+func BenchmarkParseResiduals(b *testing.B) {
+	l := layout{names: []string{"misfit"}, residuals: []int{10_000}}
+	line := []byte(`{"misfit": [0` + strings.Repeat(", -0.12345678901234567", l.width()-1) + "]}")
+	for b.Loop() {
+		_, err := parseLine(line, l)
+		require.NoError(b, err)
 	}
 }

@@ -25,10 +25,7 @@ func listed(text string, depth int) (values []string) {
 	for text != "" {
 		var item string
 		item, text = cutItem(text, separatesValues)
-		bare := item
-		if typed := numberType.FindString(item); typed != "" {
-			bare = item[len(typed)-1:]
-		}
+		bare := withoutType(item)
 		if inner, ok := enclosed(bare); ok && bare[0] != '{' && depth < maxNesting {
 			inside := listed(inner, depth+1)
 			if bare != item {
@@ -40,6 +37,14 @@ func listed(text string, depth int) (values []string) {
 		}
 	}
 	return values
+}
+
+// withoutType returns item from its bracket on, if the name of a type precedes that.
+func withoutType(item string) string {
+	if bracket := strings.IndexAny(item, "(["); bracket > 0 && numberType.MatchString(item) {
+		return item[bracket:]
+	}
+	return item
 }
 
 // isAttribute holds for the likes of dtype=float32.
