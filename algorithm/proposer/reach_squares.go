@@ -15,8 +15,8 @@ import (
 // evaluated at once, and it keeps its turn until the descent has converged.
 //
 // It then moves the host there, and descends again: from a best point that another
-// part has found, from other values of the discrete variables, or from a random
-// place. The more of those descents fail, the longer it rests between them. Of
+// part has found, from other values of the discrete variables, or from the best of
+// some random places. The more of those descents fail, the longer it rests between them. Of
 // several objectives it descends once on each that has residuals, to the ends of the front.
 type Squares struct {
 	// objective is the one being solved.
@@ -126,29 +126,41 @@ func (r *Squares) begin(v *View) {
 	if d.leads {
 		return
 	}
-	var origin []float64
-	origin, d.held = r.restart(v)
-	d.rough = d.rough || d.held < 0 && r.failures%2 == 1
-	d.queue = d.stencil(origin, v.Rand)
+	d.scouting = true
+	if point, axis := r.neighbour(v); point != nil {
+		d.queue, d.held = [][]float64{point}, axis
+		return
+	}
+	const scoutsPerAxis, mostScouts = 2, 30
+	d.queue = draws(min(scoutsPerAxis*(len(v.Domain.Axes)+1), mostScouts), func() []float64 { return randomPoint(v) })
+	d.rough = d.rough || r.failures%2 == 1
 }
 
-// restart returns the best point with a new value of one discrete axis, or else a
-// random point and −1.
-func (r *Squares) restart(v *View) (point []float64, axis int) {
-	const discreteShare, tries = 0.75, 10
-	if discrete := v.Domain.Discrete(); len(discrete) > 0 && r.best.X != nil && v.Rand.Float64() < discreteShare {
-		for range tries {
-			point, i := slices.Clone(r.best.X), discrete[v.Rand.IntN(len(discrete))]
-			point[i] = v.Domain.Axes[i].Mutate(point[i], v.Rand)
-			if !r.tried[discreteHash(v.Domain, point)] {
-				return point, i
-			}
+// neighbour returns the best point with a new value on one discrete axis. It is nil if
+// there seems to be none, or if it is the turn of a random place.
+func (r *Squares) neighbour(v *View) (point []float64, axis int) {
+	const surely, laterShare, tries = 2, 0.75, 10 // failures, up to which it is always tried
+	discrete := v.Domain.Discrete()
+	if len(discrete) == 0 || r.best.X == nil || r.failures >= surely && v.Rand.Float64() > laterShare {
+		return nil, 0
+	}
+	for range tries {
+		point, axis = slices.Clone(r.best.X), discrete[v.Rand.IntN(len(discrete))]
+		point[axis] = v.Domain.Axes[axis].Mutate(point[axis], v.Rand)
+		if !r.tried[discreteHash(v.Domain, point)] {
+			return point, axis
 		}
 	}
+	return nil, 0
+}
+
+// randomPoint returns one that is unlikely to fail, if it finds any.
+func randomPoint(v *View) (point []float64) {
+	const tries = 10
 	for try := 0; try == 0 || try < tries && v.Hazards.Doomed(point); try++ {
 		point = v.Domain.Snap(host.Setup{Dimension: len(v.Domain.Axes), Rand: v.Rand}.Uniform())
 	}
-	return point, -1
+	return point
 }
 
 func discreteHash(domain problems.Domain, point []float64) (hash uint64) {

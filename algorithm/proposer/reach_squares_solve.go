@@ -38,6 +38,8 @@ type solve struct {
 	// proposed. They and the trials that follow are kept until they are judged.
 	queue, opening [][]float64
 	trials         []attempt
+	// scouting says that the opening only chooses where to begin. The steps along the axes follow.
+	scouting bool
 }
 
 // attempt is a step of a descent, or if it has no rival a probe for the model's sake.
@@ -108,12 +110,6 @@ func (d *solve) stencil(origin []float64, random *rand.Rand) [][]float64 {
 // advance takes in the results, of which best is the best, and returns the next
 // point to measure. Without one, the descent is done or waits for results.
 func (d *solve) advance(s *Search, v *View, best archive.Entry) (point []float64, done bool) {
-	if len(d.opening) == 1 && len(d.queue) > 0 {
-		origin, _ := v.Snap(d.opening[0])
-		if result, arrived := v.result(origin); arrived && result.Failed {
-			return nil, true
-		}
-	}
 	if point := d.dequeue(v); point != nil {
 		return point, false
 	}
@@ -128,8 +124,12 @@ func (d *solve) advance(s *Search, v *View, best archive.Entry) (point []float64
 	if len(d.opening) > 0 {
 		return nil, false
 	}
-	if d.center.X == nil || d.stalled(best) || d.tired() {
+	if d.center.X == nil || d.stalled(best) || d.tired() || d.retraces(best) {
 		return nil, true
+	}
+	if d.scouting {
+		d.scouting, d.queue = false, d.stencil(d.center.X, v.Rand)[1:]
+		return d.advance(s, v, best)
 	}
 	a, found := d.choose(s, v, best)
 	if !found {
@@ -231,4 +231,18 @@ func (d *solve) lag(best archive.Entry) float64 {
 func (d *solve) tired() bool {
 	const rounds = 20
 	return len(d.merits) > rounds*(d.domain.Ordered()+1)
+}
+
+// retraces reports whether it has come close to a better point, which another descent has found already.
+func (d *solve) retraces(best archive.Entry) bool {
+	const near = 0.1 // of each variable's size
+	if !best.Better(d.center) || discreteHash(d.domain, best.X) != discreteHash(d.domain, d.center.X) {
+		return false
+	}
+	for a := range d.domain.Ordered() {
+		if math.Abs(best.X[a]-d.center.X[a]) > near*d.room(best.X, a) {
+			return false
+		}
+	}
+	return true
 }

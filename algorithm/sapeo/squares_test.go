@@ -177,3 +177,15 @@ func TestSquaresEndInASmallSpace(t *testing.T) {
 		assert.Len(t, result.Trials, 16)
 	}
 }
+
+// From the start the peak is out of sight, and no residual has a slope.
+func TestSquaresLeaveAPlateau(t *testing.T) {
+	peak := func(x []float64, at float64) float64 { return x[0] * math.Exp(-math.Pow(at-x[1], 2)) }
+	problem := problems.Squares(problems.Box([]float64{1, -5}, []float64{9, 200}), 20, func(x []float64) (r []float64) {
+		for at := range 20 {
+			r = append(r, peak(x, float64(at))-peak([]float64{4, 11.3}, float64(at)))
+		}
+		return r
+	})
+	assert.Less(t, least(t, optimize(t, problem, 600)), 1e-8)
+}

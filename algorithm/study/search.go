@@ -18,11 +18,15 @@ func (h *History) longestReplay() int {
 		least, perSquaredVariable, mostVariables = 0.03, 0.0025, 20
 		forAFront                                = 0.15
 		discreteFactor                           = 2.5
+		forSquares, perResidualAndSquare         = 0.2, 4e-6
 	)
 	d, n := h.Definition, float64(min(len(h.cube.Axes), mostVariables))
 	cost := least + perSquaredVariable*n*n
 	if len(d.Objectives) > 1 {
 		cost += forAFront
+	}
+	for _, count := range d.residualCounts() {
+		cost += forSquares + perResidualAndSquare*float64(count)*(n+1)*(n+1)
 	}
 	if len(h.cube.Discrete()) > 0 {
 		cost *= discreteFactor

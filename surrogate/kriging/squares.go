@@ -10,6 +10,7 @@ import (
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/internal/linalg"
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/penalty"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -45,7 +46,9 @@ func (s *Squares) Fit(measured *archive.Archive, region surrogate.Region) (surro
 	f.values = condense(list.Map(sample, func(e archive.Entry) []float64 { return e.Residuals[s.Objective] }))
 	f.terms = len(f.values)
 	for c := range sample[0].Constraints {
-		f.values = append(f.values, list.Map(sample, func(e archive.Entry) float64 { return e.Constraints[c] }))
+		column := list.Map(sample, func(e archive.Entry) float64 { return e.Constraints[c] })
+		ceiling := penalty.Ceiling(slices.Sorted(slices.Values(column)))
+		f.values = append(f.values, list.Map(column, func(value float64) float64 { return min(value, ceiling) }))
 	}
 	f.points = list.Map(sample, func(e archive.Entry) []float64 { return e.X[:n] })
 	f.zeros = s.Zeros
