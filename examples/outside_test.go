@@ -71,7 +71,7 @@ func TestManualShowsCodeThatRuns(t *testing.T) {
 	root := reference.Root(t)
 	squeeze := func(code string) string { return strings.Join(strings.Fields(code), " ") }
 	var examples strings.Builder
-	for _, pattern := range []string{"examples/*/main.go", "examples/library_test.go", "*/example_test.go", "*/*/example_test.go"} {
+	for _, pattern := range []string{"examples/*/main.go", "examples/library_test.go", "*/example_test.go", "*/*/example_test.go", "algorithm/sapeo/*_test.go"} {
 		paths, err := fs.Glob(os.DirFS(root), pattern)
 		require.NoError(t, err)
 		for _, path := range paths {

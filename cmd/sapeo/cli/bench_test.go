@@ -71,6 +71,12 @@ func BenchmarkCommandCompare(b *testing.B) {
 	}
 }
 
+func BenchmarkCommandTrace(b *testing.B) {
+	for _, budget := range []string{"50", "5000"} {
+		measure(b, "budget="+budget, b.TempDir(), "trace --function 24 --algorithm cmaes:selection=tolerant --out out --budget "+budget, "out")
+	}
+}
+
 // writeDesigns makes a folder with the table designs.csv, whose first rows are measured.
 func writeDesigns(b *testing.B, rows, measured int) (dir string) {
 	dir, rng := b.TempDir(), rand.New(rand.NewPCG(1, 1))
