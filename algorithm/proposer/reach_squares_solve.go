@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
@@ -30,8 +32,8 @@ type solve struct {
 	spares int
 	// radius is that of the trust region, as a share of the box.
 	radius float64
-	// slopes holds, by ordered axis, how fast the residuals change. It is nil before the first fit.
-	slopes []float64
+	// hessian is that of Gauss and Newton at the latest fit, and empty before the first.
+	hessian mat.SymDense
 	// misses counts the failed steps in a row, and oversteps those that broke a constraint.
 	misses, oversteps int
 	// The points that precede the first step pass from queue to opening when they are
@@ -172,7 +174,7 @@ func (d *solve) takeIn(v *View, a attempt) (over bool) {
 		}
 		d.center = result
 	}
-	if a.spare && d.slopes != nil {
+	if a.spare && !d.hessian.IsEmpty() {
 		d.spares++
 	}
 	if !a.spare || d.spares == sparesPerTrial {

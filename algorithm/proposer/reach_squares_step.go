@@ -4,11 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -26,7 +24,7 @@ func (d *solve) choose(s *Search, v *View, best archive.Entry) (a attempt, found
 	}
 	for ; d.radius > narrowest; d.radius *= narrowing {
 		v := d.refit(v)
-		if v == nil || slices.Max(d.slopes) == 0 && d.center.Violation() == 0 {
+		if v == nil || d.hessian.Trace() == 0 && d.center.Violation() == 0 {
 			return a, false
 		}
 		trial := d.step(s, v, 1)
@@ -81,19 +79,16 @@ func (d *solve) spare(s *Search, v *View, main attempt) (a attempt, found bool) 
 // in the metric of the trust region, or nil if that model fails.
 func (d *solve) refit(v *View) *View {
 	const bySize = 0.35
-	n, first := d.domain.Ordered(), d.slopes == nil
+	n, first := d.domain.Ordered(), d.hessian.IsEmpty()
 	posterior, err := d.model.Fit(&v.Measured.Archive, surrogate.Region{Center: d.center.X, Metric: d.modelMetric(), Noisy: d.rough})
 	smooth, ok := posterior.(surrogate.Smooth)
 	if err != nil || !ok {
 		return nil
 	}
-	var hessian mat.SymDense
-	d.slopes = make([]float64, n)
-	smooth.Derivatives(0, d.center.X, make([]float64, n), &hessian)
-	for a := range d.slopes {
-		if d.slopes[a] = math.Sqrt(hessian.At(a, a)); !(d.slopes[a] < math.MaxFloat64) {
-			return nil
-		}
+	smooth.Derivatives(0, d.center.X, make([]float64, n), &d.hessian)
+	if !number.Finite(d.hessian.Trace()) {
+		d.hessian.Reset()
+		return nil
 	}
 	if first { // The model's metric needs the slopes.
 		return d.refit(v)
@@ -102,36 +97,6 @@ func (d *solve) refit(v *View) *View {
 	own.Task.Objectives, own.Task.Noisy = 1, false
 	own.Posterior, own.Metric = posterior, d.metric(bySize)
 	return &own
-}
-
-// metric has the radius as its unit, times a power of each variable's size.
-func (d *solve) metric(bySize float64) *mat.Dense {
-	metric := scaledIdentity(d.domain.Ordered(), 1/d.radius)
-	for a := range d.domain.Ordered() {
-		metric.Set(a, a, metric.At(a, a)/math.Pow(d.room(d.center.X, a), bySize))
-	}
-	return metric
-}
-
-// modelMetric expects the residuals to bend most along the axes on which they are steepest.
-func (d *solve) modelMetric() *mat.Dense {
-	const bySize, bySlope, flattest = 0.5, 0.8, 1e-3
-	metric, steepness := d.metric(bySize), make([]float64, d.domain.Ordered())
-	for a, slope := range d.slopes {
-		steepness[a] = slope / metric.At(a, a)
-	}
-	steepest := slices.Max(steepness)
-	if !(steepest > 0) {
-		return metric
-	}
-	for a := range steepness {
-		steepness[a] = math.Log(max(steepness[a]/steepest, flattest))
-	}
-	mean := floats.Sum(steepness) / float64(len(steepness))
-	for a := range steepness {
-		metric.Set(a, a, metric.At(a, a)*math.Exp(bySlope*(steepness[a]-mean)))
-	}
-	return metric
 }
 
 // step returns the model's optimum within so many radii, if that promises a gain.

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/internal/linalg"
 	"github.com/sapeo-go/sapeo/internal/list"
@@ -17,7 +15,8 @@ import (
 // Squares is the [surrogate.Model] of a sum of squares near one point. It fits
 // every residual and constraint with one [Process], whose trend is linear and
 // whose length far exceeds the sample. That comes close to the interpolant of
-// least curvature, which derivative-free least-squares solvers use.
+// least curvature, which derivative-free least-squares solvers use. Without noise it
+// learns from fit to fit along which of the metric's axes that curvature lies.
 //
 // A region needs a Center and a Metric. The posterior has one objective, then
 // the constraints, and holds for the centre's choices only. It is a [surrogate.Smooth].
@@ -57,7 +56,14 @@ func (s *Squares) Fit(measured *archive.Archive, region surrogate.Region) (surro
 	if err := f.chooseForm(region.Noisy); err != nil {
 		return nil, err
 	}
-	f.anchor(region.Noisy)
+	f.offsets = linalg.Zeros(f.offsets, len(f.values))
+	if region.Noisy {
+		return f, nil
+	}
+	if err := f.learnLengths(); err != nil {
+		return nil, err
+	}
+	f.anchor()
 	return f, nil
 }
 
@@ -77,7 +83,7 @@ func (s *Squares) gather(measured *archive.Archive, region surrogate.Region) []a
 	return sample[:min(len(sample), size)]
 }
 
-// weigh sets the length, and lets a point count less if the residuals change much
+// weigh sets the lengths, and lets a point count less if the residuals change much
 // faster towards it than towards the others, as they do near a pole.
 func (f *squaresFit) weigh() {
 	const (
@@ -96,7 +102,11 @@ func (f *squaresFit) weigh() {
 	}
 	length := lengthPerRadius * math.Sqrt(max(quantile(squared, insideRadius), 1))
 	steepest := wild * wild * quantile(secants, 0.5)
-	p.Lengths, p.Noises = []float64{length}, p.Noises[:0]
+	if f.stretches == nil {
+		f.stretches = make([]float64, len(f.points[0]))
+	}
+	p.Lengths = list.Map(f.stretches, func(stretch float64) float64 { return length * math.Exp(stretch) })
+	p.Noises = p.Noises[:0]
 	for i, distance := range squared {
 		// The error of a linear trend grows as the square of the distance.
 		deviation := 0.0
@@ -109,67 +119,4 @@ func (f *squaresFit) weigh() {
 
 func quantile(values []float64, level float64) float64 {
 	return slices.Sorted(slices.Values(values))[int(level*float64(len(values)-1)+0.5)]
-}
-
-// chooseForm fits with the power of the inputs, and under noise the nugget, that
-// best predict each point from the others.
-func (f *squaresFit) chooseForm(noisy bool) error {
-	// The first of each serves while no point is to spare.
-	powers, nuggets := []float64{0.5, 1, 0.01}, []float64{1e-14}
-	if !slices.ContainsFunc(f.zeros, func(zero float64) bool { return !math.IsNaN(zero) }) {
-		powers = []float64{1}
-	}
-	if noisy {
-		nuggets = []float64{1e-8, 1e-12, 1e-10, 1e-6, 1e-4, 1}
-	}
-	bestPower, bestNugget, least := powers[0], nuggets[0], math.Inf(1)
-	for _, power := range powers {
-		for _, nugget := range nuggets {
-			if err := f.refit(power, nugget); err != nil || len(powers)*len(nuggets) == 1 {
-				return err
-			}
-			if miss := f.miss(); miss < least {
-				bestPower, bestNugget, least = power, nugget, miss
-			}
-		}
-	}
-	return f.refit(bestPower, bestNugget)
-}
-
-func (f *squaresFit) refit(power, nugget float64) error {
-	f.power, f.process.Nugget = power, nugget
-	return f.process.Fit(list.Map(f.points, f.warp), f.values...)
-}
-
-// miss is the mean logarithm of the error with which the other points predict
-// each point's residuals. It is +Inf if there are none to spare.
-func (f *squaresFit) miss() (mean float64) {
-	n := len(f.points)
-	if f.process.freedom() == 0 {
-		return math.Inf(1)
-	}
-	squared, errs, deviations := make([]float64, n), make([]float64, n), make([]float64, n)
-	for k := range f.terms {
-		f.process.LeaveOneOut(k, errs, deviations)
-		floats.Mul(errs, errs)
-		floats.Add(squared, errs)
-	}
-	for _, sum := range squared {
-		mean += math.Log(max(sum, math.SmallestNonzeroFloat64)) / float64(2*n)
-	}
-	return mean
-}
-
-// warp raises the inputs that have a zero to the power, keeping their value and
-// slope at the first point.
-func (f *squaresFit) warp(x []float64) []float64 {
-	const leastRatio = 1e-9 // for a point beyond the zero
-	center := f.points[0]
-	z := slices.Clone(x[:len(center)])
-	for a, zero := range f.zeros {
-		if gap := center[a] - zero; f.power != 1 && math.Abs(gap) > 0 {
-			z[a] = center[a] + gap*math.Expm1(f.power*math.Log1p(max((x[a]-center[a])/gap, leastRatio-1)))/f.power
-		}
-	}
-	return z
 }

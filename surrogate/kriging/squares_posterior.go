@@ -22,6 +22,9 @@ type squaresFit struct {
 	terms  int
 	zeros  []float64
 	power  float64
+	// stretches holds the logarithm of a factor on each length, which is learned.
+	stretches []float64
+	gradient  likelihoodGradient
 	// offsets are added to the means of the process.
 	offsets []float64
 
@@ -31,11 +34,7 @@ type squaresFit struct {
 
 // anchor makes the means exact at the first point, whatever the nugget has
 // smoothed, so that the smallest gains from there can be told.
-func (f *squaresFit) anchor(noisy bool) {
-	f.offsets = linalg.Zeros(f.offsets, len(f.values))
-	if noisy {
-		return
-	}
+func (f *squaresFit) anchor() {
 	for k, mean := range f.predictParts(f.points[:1], surrogate.Means).Mean {
 		f.offsets[k] = f.values[k][0] - mean[0]
 	}
