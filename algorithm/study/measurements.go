@@ -70,19 +70,9 @@ func (d *Definition) readJSON(data []byte) ([]Measurement, error) {
 	if err != nil {
 		return nil, err
 	}
-	var objects []json.RawMessage
-	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
-		var value json.RawMessage
-		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, inputErrorf("result %d is not JSON (%w); %s", len(objects)+1, err, d.toldForm())
-		}
-		var list []json.RawMessage
-		if json.Unmarshal(value, &list) != nil {
-			list = []json.RawMessage{value}
-		}
-		objects = append(objects, list...)
+	objects, err := splitJSON(data)
+	if err != nil {
+		return nil, inputErrorf("result %d is not JSON (%w); %s", len(objects)+1, err, d.toldForm())
 	}
 	measurements := make([]Measurement, len(objects))
 	for i, object := range objects {
@@ -94,6 +84,33 @@ func (d *Definition) readJSON(data []byte) ([]Measurement, error) {
 		measurements[i] = m
 	}
 	return measurements, nil
+}
+
+// splitJSON returns the values that follow each other or stand in lists, up to a fault.
+func splitJSON(data []byte) (objects []json.RawMessage, err error) {
+	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
+		var value json.RawMessage
+		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+			return objects, nil
+		} else if err != nil {
+			return objects, err
+		}
+		var list []json.RawMessage
+		if json.Unmarshal(value, &list) != nil {
+			list = []json.RawMessage{value}
+		}
+		objects = append(objects, list...)
+	}
+}
+
+// namedPoint returns the point with these values, all of whose names must be known.
+func (h *History) namedPoint(values map[string]json.RawMessage) ([]float64, error) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if !slices.Contains(h.names, name) {
+			return nil, fmt.Errorf("the study has no variable %.40q; %s", name, spelling.Suggestion(name, h.names))
+		}
+	}
+	return h.domain.point(lookupIn(values))
 }
 
 func (h *History) measurement(object []byte) (m Measurement, err error) {
@@ -110,13 +127,8 @@ func (h *History) measurement(object []byte) (m Measurement, err error) {
 	if t.Failed {
 		m.Error = cmp.Or(m.Error, "failed")
 	}
-	for _, name := range slices.Sorted(maps.Keys(t.Variables)) {
-		if !slices.Contains(h.names, name) {
-			return m, fmt.Errorf("the study has no variable %.40q; %s", name, spelling.Suggestion(name, h.names))
-		}
-	}
 	if t.Variables != nil {
-		if m.X, err = h.domain.point(lookupIn(t.Variables)); err != nil {
+		if m.X, err = h.namedPoint(t.Variables); err != nil {
 			return m, err
 		}
 	}

@@ -137,6 +137,10 @@ func (r *sheetReader) readValues(m *Measurement, row int) (err error) {
 			return err
 		}
 	}
+	return r.readPoint(m, row)
+}
+
+func (r *sheetReader) readPoint(m *Measurement, row int) (err error) {
 	if m.HintID != 0 && r.countVariables(row) == 0 {
 		return nil
 	}
