@@ -44,6 +44,7 @@ type Kind int
 const (
 	Pool    Kind = iota // the members of a generation
 	Wide                // the whole cube
+	Survey              // the whole cube, of which few and rough measurements are known
 	Focused             // one unit of Metric around Center, though the measurements may lie much farther out
 )
 

@@ -204,7 +204,7 @@ func TestAnOptionChangesOnlyItself(t *testing.T) {
 	for _, same := range []string{"host=cmaes", "model=kriging", "selection=tolerant"} {
 		require.Equal(t, usual, settings("sapeo:"+same))
 	}
-	for _, option := range []string{"secondary=hc", "step=0.1", "population=9", "power=0.1", "risk=0.3", "inflation=3", "metric=axes"} {
+	for _, option := range []string{"secondary=hc", "step=0.1", "population=9", "power=0.1", "risk=0.35", "inflation=3", "metric=axes"} {
 		changed := slices.DeleteFunc(settings("sapeo:"+option), func(s string) bool { return slices.Contains(usual, s) })
 		require.Equal(t, []string{option}, changed)
 	}

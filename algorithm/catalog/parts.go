@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/algorithm/cmaes"
@@ -122,7 +124,7 @@ func kernel(o *Options, value kriging.Kernel) kriging.Kernel {
 }
 
 func trend(o *Options, value kriging.Trend) kriging.Trend {
-	return kriging.Trend(o.Choice("trend", int(value), "the polynomial mean", "constant", "linear", "diagonal", "quadratic"))
+	return kriging.Trend(o.Choice("trend", int(value), "the polynomial mean", "constant", "linear", "spherical", "diagonal", "quadratic"))
 }
 
 func oracle(o *Options) surrogate.Model {
@@ -162,7 +164,11 @@ func (c *Catalog) addSelections() {
 		return &dominance.Certified{Relation: o.Chain("u")[0]} // A proof leaves no tie for the rest of the chain.
 	})
 	c.Selections.Add("tolerant", "rank by means, and evaluate while the mean risk across the cut is too high", func(o *Options) dominance.Selection {
-		risk := o.Positive("risk", dominance.DefaultMeanRisk, "the mean error probability that is borne, up to 0.5")
+		const doc = "the mean error probability that is borne, up to 0.5; auto falls from 0.3 to 0.19 with the variables"
+		risk := sapeo.DefaultRisk(o.Task)
+		if !strings.EqualFold(o.String("risk", fmt.Sprint(dominance.DefaultMeanRisk), doc), "auto") {
+			risk = o.Positive("risk", dominance.DefaultMeanRisk, doc)
+		}
 		return &dominance.Tolerant{Risk: risk, Secondary: o.Secondary()}
 	})
 	c.Criteria.Add("ho", "hypervolume contribution of measured or predicted values", Fixed[dominance.Criterion](dominance.Hypervolume{}))
@@ -208,6 +214,9 @@ func (c *Catalog) addProposers() {
 	})
 	c.Proposers.Add("explore", "the largest expected improvement away from the best point", func(*Options) sapeo.Proposer {
 		return &proposer.Search{Reach: &proposer.Anywhere{}}
+	})
+	c.Proposers.Add("global", "the largest expected improvement in the whole space, while data are few or the search stalls", func(*Options) sapeo.Proposer {
+		return &proposer.Search{Goal: proposer.Improvement, Reach: &proposer.Global{}}
 	})
 	c.Proposers.Add("curvature", "shape the host's distribution after the model's Hessian", func(o *Options) sapeo.Proposer {
 		return &proposer.Curvature{Rate: o.Positive("power", proposer.DefaultRate, "the power of the Hessian applied in each generation")}

@@ -15,12 +15,13 @@ func defaultVariant(o *Options) []string {
 		proposers += "squares+"
 	}
 	if o.Task.Objectives > 1 {
-		return []string{"host=frontier", "model=adaptive", proposers + "hypervolume", "epsilon=off", "reserve=false"}
+		return []string{"host=frontier", "model=adaptive", proposers + "global+hypervolume", "epsilon=off", "reserve=false"}
 	}
 	h := sapeo.DefaultHost()
 	return []string{
 		fmt.Sprintf("host=cmaes,step=%v,crowd=%v,growth=%v,learning=%v,mixed=%v", h.Step, h.Crowd, h.Growth, h.Learning, h.Mixed),
-		"model=kriging,inflation=1,misses=0.12", "selection=tolerant,risk=0.25", proposers + "additive+newton+explore+curvature",
+		fmt.Sprint("model=kriging,inflation=1,misses=", sapeo.DefaultMisses), "selection=tolerant,risk=auto",
+		proposers + "global+additive+newton+explore+curvature",
 		"epsilon=off", "reserve=false", fmt.Sprint("idle=", sapeo.Default(o.Task).MaxIdle),
 	}
 }

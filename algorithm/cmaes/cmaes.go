@@ -129,7 +129,11 @@ func (s *strategy) Sample() []float64 {
 func (s *strategy) Update(ranked []*host.Individual) {
 	s.progress.record(ranked)
 	s.parents = append(s.parents[:0], ranked[:min(s.run.mu, len(ranked))]...)
-	if !s.run.update(ranked) || s.progress.stalled(s.run) || s.hopeless() {
+	patience := 3.0
+	if s.Mixed && !s.setup.Noisy {
+		patience /= 2 // A later run can come back to the best point.
+	}
+	if !s.run.update(ranked) || s.progress.stalled(s.run, patience) || s.hopeless() {
 		s.restart()
 	}
 }

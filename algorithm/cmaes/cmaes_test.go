@@ -86,7 +86,7 @@ func TestPredictionsEndNoRun(t *testing.T) {
 	for range 20 {
 		p.record([]*host.Individual{{X: []float64{0.5, 0.5}, Objectives: []float64{1}}})
 	}
-	assert.False(t, p.stalled(newDistribution([]float64{0.5, 0.5}, 0.1, 6, 1)))
+	assert.False(t, p.stalled(newDistribution([]float64{0.5, 0.5}, 0.1, 6, 1), 3))
 }
 
 func TestSteer(t *testing.T) {

@@ -22,6 +22,9 @@ type progress struct {
 	spread float64
 }
 
+// rounding is the share of a value below which a difference means nothing.
+const rounding = 1e-12
+
 func better(a, b *host.Individual) bool {
 	return b == nil || a.Violation < b.Violation || a.Violation == b.Violation && a.Objectives[0] < b.Objectives[0]
 }
@@ -33,7 +36,8 @@ func (p *progress) record(ranked []*host.Individual) {
 		if x.Measured && better(x, p.best) {
 			p.best, p.idle = x, 0
 		}
-		if x.Measured && x.Violation == 0 {
+		// Beyond a corner of the box all values are the same, however wide the search is.
+		if x.Measured && x.Violation == 0 && slices.ContainsFunc(x.X, func(u float64) bool { return 0 <= u && u <= 1 }) {
 			p.latest = append(p.latest, x.Objectives[0])
 		}
 		return !x.Pending
@@ -46,13 +50,11 @@ func (p *progress) record(ranked []*host.Individual) {
 }
 
 // stalled reports whether the run has converged, diverged or stopped improving.
-func (p *progress) stalled(d *distribution) bool {
-	const (
-		resolution = 1e-13 // of the box
-		rounding   = 1e-12 // of a value
-	)
+// patience multiplies the usual number of generations that it may go without a gain.
+func (p *progress) stalled(d *distribution, patience float64) bool {
+	const resolution = 1e-13 // of the box
 	if width := d.width(); !(width > resolution && width < 1e3) {
 		return true
 	}
-	return p.idle > 3*(10+30*d.n/d.lambda) || len(p.latest) > 0 && p.spread <= rounding*math.Abs(p.best.Objectives[0])
+	return float64(p.idle) > patience*float64(10+30*d.n/d.lambda) || len(p.latest) > 0 && p.spread <= rounding*math.Abs(p.best.Objectives[0])
 }

@@ -30,7 +30,7 @@ var kinds = [first]struct {
 }{
 	wide: {share: 1, handicap: 0.5, hopeless: 0.02},
 	far:  {share: 1, handicap: 0.2, hopeless: 0.3},
-	near: {share: 0.5, handicap: 0.1, hopeless: 0.05},
+	near: {share: 0.5, handicap: 0.6, hopeless: 0.05},
 }
 
 // history is what the finished runs leave to the next.
@@ -55,9 +55,20 @@ func (s *strategy) hopeless() bool {
 	if s.best.Violation == 0 && s.progress.spread < kinds[s.kind].hopeless*behind {
 		return true
 	}
-	const nearby = 0.04 // of the box
-	return s.kind == far && behind >= 0 && s.run.width() < nearby &&
-		s.distanceToOptima(s.center()) < nearby*math.Sqrt(float64(s.run.n))
+	return behind >= -rounding*math.Abs(s.best.Objectives[0]) && s.inKnownBasin()
+}
+
+// inKnownBasin reports whether the run is on its way to the optimum of an earlier one.
+func (s *strategy) inKnownBasin() bool {
+	const (
+		nearby, narrow = 0.04, 0.1 // of the box
+		hit            = 0.1       // of the run's width
+	)
+	width := s.run.width()
+	if s.kind == far && width < nearby && s.distanceToOptima(s.center()) < nearby*math.Sqrt(float64(s.run.n)) {
+		return true
+	}
+	return width < narrow && s.distanceToOptima(s.progress.best.X) < hit*width
 }
 
 func (s *strategy) distanceToOptima(x []float64) float64 {
@@ -125,13 +136,18 @@ func (s *strategy) nextKind() kind {
 }
 
 // unsearchedPlace returns, of a few random points, the farthest from the known
-// optima.
+// optima. It shuns those whose nearest evaluation has failed.
 func (s *strategy) unsearchedPlace() []float64 {
 	places := make([][]float64, 3)
 	for i := range places {
 		places[i] = s.setup.Uniform()
 	}
-	return slices.MaxFunc(places, func(a, b []float64) int {
-		return cmp.Compare(s.distanceToOptima(a), s.distanceToOptima(b))
-	})
+	appeal := func(x []float64) float64 {
+		measured := s.setup.Measured
+		if s.Mixed && measured.Len() > 0 && measured.At(measured.Nearest(nil, x, 1, nil)[0]).Failed {
+			return 0
+		}
+		return s.distanceToOptima(x)
+	}
+	return slices.MaxFunc(places, func(a, b []float64) int { return cmp.Compare(appeal(a), appeal(b)) })
 }

@@ -17,7 +17,10 @@ import (
 // well. Tolerant evaluates the most promising member, not the most contested,
 // since that one may also be a new best. It is meant for one objective.
 //
-// A Tolerant keeps scratch memory, so each run needs its own.
+// A host enlarges its population where the objective is rugged, and there errors
+// cost more: the risk then falls as the square of the growth.
+//
+// A Tolerant keeps state, so each run needs its own.
 type Tolerant struct {
 	// Risk lies between 0 and 1/2. Zero means [DefaultMeanRisk].
 	Risk float64
@@ -25,6 +28,7 @@ type Tolerant struct {
 	Secondary Criterion
 
 	byMeans Fronts
+	first   int // the survivors of the first selection
 }
 
 // DefaultMeanRisk is the mean error probability that an evolution strategy bears well.
@@ -47,7 +51,10 @@ func (t *Tolerant) Select(pool *Pool, survivors int, tieBreak Criterion) Decisio
 	decision := t.byMeans.Select(pool, survivors, tieBreak)
 	open := list.Filter(decision.Order, func(i int) bool { return !pool.measured(i) })
 	measured := len(pool.Members) - len(open)
-	if measured > 0 && (2*measured >= len(pool.Members) || meanRisk(pool, decision.Order, survivors) <= cmp.Or(t.Risk, DefaultMeanRisk)) {
+	t.first = cmp.Or(t.first, survivors)
+	growth := max(float64(survivors)/float64(t.first), 1)
+	risk := cmp.Or(t.Risk, DefaultMeanRisk) / (growth * growth)
+	if measured > 0 && (2*measured >= len(pool.Members) || meanRisk(pool, decision.Order, survivors) <= risk) {
 		return decision
 	}
 	hope := func(m *Member) float64 { return m.Mean[0] - 2*m.SD[0] }

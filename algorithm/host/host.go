@@ -94,9 +94,9 @@ type Generation struct {
 	Metric *mat.Dense
 	// Leap says that the offspring go far from all that is known, on purpose.
 	Leap bool
-	// Step and Restarts are for traces alone: the size of the steps, if there is no
-	// Metric to tell it, and how often the search has begun anew.
-	Step     float64
+	// Step is for traces alone: the size of the steps, if there is no Metric to tell it.
+	Step float64
+	// Restarts counts how often the search has begun anew.
 	Restarts int
 }
 

@@ -29,9 +29,15 @@ type Checker interface {
 }
 
 // Opener is a Proposer that also chooses the first points of a run. They inform
-// the model but join no pool. Of several, the first that has points opens the run.
+// the model but join no pool. Of several, the first that does not return nil opens the run.
 type Opener interface {
 	Open(host.Setup, problems.Domain) [][]float64
+}
+
+// Starter is a Proposer that can do without the loop's model.
+type Starter interface {
+	// Start is called while the view has no posterior. It returns a point to measure, or nil.
+	Start(*View) []float64
 }
 
 // Proposal is what a Proposer adds to a generation. The zero value adds nothing.

@@ -18,8 +18,7 @@ import (
 // from a random place. Its points are evaluated at once, and a new best moves the host.
 //
 // Real variables are the host's to search. So without discrete ones it waits until
-// a constraint has been violated or the best point has stood for long, and it
-// takes no long shots.
+// a constraint has been violated, and it takes no long shots.
 type Anywhere struct {
 	// trial is the point whose result has not been judged yet, and rival the entry that it is to beat.
 	trial []float64
@@ -28,8 +27,6 @@ type Anywhere struct {
 	misses int
 	move   *host.Move
 	pace   pace
-	// since is the number of results when the best point changed or the last turn ended.
-	since int
 	// barred says that one of the first seen entries is infeasible.
 	barred bool
 	seen   int
@@ -43,7 +40,7 @@ func (r *Anywhere) propose(s *Search, v *View) Proposal {
 	best, found := v.Measured.Best()
 	if r.trial != nil {
 		r.judge(v)
-	} else if !found || !r.due(v, best) {
+	} else if !found || !r.due(v) {
 		return Proposal{}
 	}
 	r.trial, r.rival = nil, best
@@ -55,20 +52,15 @@ func (r *Anywhere) propose(s *Search, v *View) Proposal {
 	}
 	move := r.move
 	r.pace.fail(longestRest)
-	r.misses, r.move, r.since = 0, nil, v.Measured.Len()
+	r.misses, r.move = 0, nil
 	return Proposal{Move: move}
 }
 
-func (r *Anywhere) due(v *View, best archive.Entry) bool {
-	if r.rival.X == nil || best.Better(r.rival) {
-		r.rival, r.since = best, v.Measured.Len()
-	}
+func (r *Anywhere) due(v *View) bool {
 	for ; r.seen < v.Measured.Len(); r.seen++ {
 		r.barred = r.barred || v.Measured.At(r.seen).Violation() > 0
 	}
-	const stallPerVariable, mostDoublings = 20, 10
-	stall := stallPerVariable * len(best.X) << min(r.pace.failures, mostDoublings)
-	return r.pace.due(v) && (len(v.Domain.Discrete()) > 0 || r.barred || v.Measured.Len()-r.since > stall)
+	return r.pace.due(v) && (len(v.Domain.Discrete()) > 0 || r.barred)
 }
 
 func (r *Anywhere) judge(v *View) {
@@ -77,11 +69,17 @@ func (r *Anywhere) judge(v *View) {
 	if !arrived || result.Failed || !result.Better(r.rival) {
 		return
 	}
-	r.misses, r.pace, r.move = 0, pace{}, &host.Move{Center: result.X}
+	r.misses, r.pace, r.move = 0, pace{}, moveTo(v, result.X)
+}
+
+// moveTo sends the host to a new best point.
+func moveTo(v *View, best []float64) *host.Move {
 	// A host whose steps are far shorter than this jump would only crawl there.
-	if distance(v, result.X, v.Center) > largestRadius {
-		r.move.Step = closeBy / 2
+	const farJump = 10 // deviations
+	if distance(v, best, v.Center) > farJump {
+		return &host.Move{Center: best, Step: closeBy / 2}
 	}
+	return &host.Move{Center: best}
 }
 
 // search returns the most promising point away from the rival, or nil.

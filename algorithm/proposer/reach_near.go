@@ -2,6 +2,8 @@ package proposer
 
 import (
 	"cmp"
+	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -13,7 +15,8 @@ import (
 // Near is the [Reach] of a trust region around the best point near the host's
 // centre, in the host's metric. Its points are evaluated at once. While they pay
 // it goes on, in a growing region, and then moves the host there; when they
-// fail, it sits out more and more generations.
+// fail, it sits out more and more generations. While the best point is the
+// model's optimum, it makes the host close in on it faster and faster.
 type Near struct {
 	// radius is that of the trust region, in the host's deviations.
 	radius float64
@@ -21,9 +24,26 @@ type Near struct {
 	trial *step
 	// binding says that a constraint held back the latest step.
 	binding bool
+	// settled says that the latest descent did not leave its start, and settles counts such turns in a row.
+	settled bool
+	settles int
+	run     run
 	turn    turn
 	pace    pace
 	nearest []int
+}
+
+// run keeps Near from drawing a host that has restarted back to a finished optimum.
+type run struct {
+	// It began after so many restarts, with so many results.
+	restarts, began int
+	// best is the best point that a step has started from, and record what that was when the run began.
+	best, record archive.Entry
+}
+
+// holds reports whether a step of this run may start from the entry with this index.
+func (r *run) holds(v *View, index int) bool {
+	return index >= r.began || v.Task.Noisy || improves(v.Measured.At(index), r.record)
 }
 
 // turn is what Near has done since the host last had its say.
@@ -41,7 +61,7 @@ type turn struct {
 // The trust region follows the share of the promised gain that a step delivers,
 // as in Conn, Gould and Toint, Trust-Region Methods (2000).
 const (
-	firstRadius, leastRadius, largestRadius = 2, 1.3, 10.0
+	firstRadius, leastRadius, largestRadius = 2, 1.3, 30.0
 
 	veryGood    = 0.45 // η₂
 	shrinkage   = 0.75 // γ₂
@@ -51,13 +71,17 @@ const (
 	shortStep     = 0.3 // adds little to the model
 	longestRun    = 30  // after which the model needs a new sample
 	mostOversteps = 2   // in a row
-	longestRest   = 4
+	longestRest   = 2
 )
 
 func (r *Near) propose(s *Search, v *View) Proposal {
 	r.radius = cmp.Or(r.radius, firstRadius)
-	proceed := true
-	if r.trial != nil {
+	if v.Restarts != r.run.restarts {
+		r.run.restarts, r.run.began, r.run.record = v.Restarts, v.Measured.Len(), r.run.best
+		r.radius, r.pace = firstRadius, pace{}
+	}
+	proceed, fresh := true, r.trial == nil
+	if !fresh {
 		result, arrived := v.result(r.trial.point)
 		if !arrived {
 			return Proposal{}
@@ -68,23 +92,48 @@ func (r *Near) propose(s *Search, v *View) Proposal {
 	}
 	r.trial = nil
 	best, found := r.bestNearby(v)
+	if improves(best, r.run.best) {
+		r.run.best = best
+	}
 	if proceed && found {
 		r.trial = r.choose(s, v, best)
 	}
 	if r.trial != nil {
 		return measure(r.trial.point)
 	}
+	r.settles++
+	if !fresh || !found || !r.settled || r.binding || v.Task.Noisy {
+		r.settles = 0
+	}
 	var proposal Proposal
-	switch {
-	case found && r.turn.blocked:
-		// Ranking alone shortens a host's steps only slowly at a constraint.
-		const contraction = 0.7
-		proposal.Move = &host.Move{Center: best.X, Stretch: scaledIdentity(v.Domain.Ordered(), contraction)}
-	case found && r.turn.won != nil && distance(v, r.turn.won, best.X) < shortStep:
-		proposal.Move = &host.Move{Center: r.turn.won}
+	if found {
+		proposal.Move = r.advice(v, best.X)
 	}
 	r.turn = turn{}
 	return proposal
+}
+
+// advice returns what a turn has to say to the host, or nil.
+func (r *Near) advice(v *View, best []float64) *host.Move {
+	const (
+		atConstraint, perSettle, strongest = 0.7, 0.4, 0.05 // contractions
+		longWay                            = 5              // deviations
+	)
+	zoom := func(center []float64, factor float64) *host.Move {
+		return &host.Move{Center: center, Stretch: scaledIdentity(v.Domain.Ordered(), factor)}
+	}
+	switch won := r.turn.won; {
+	case r.turn.blocked: // Ranking alone shortens a host's steps only slowly at a constraint.
+		return zoom(best, atConstraint)
+	case r.settles > 0:
+		return zoom(best, max(math.Pow(perSettle, float64(r.settles)), strongest))
+	case won == nil || distance(v, won, best) >= shortStep:
+		return nil
+	case distance(v, won, v.Center) > longWay:
+		return zoom(won, math.Sqrt(distance(v, won, v.Center)/longWay))
+	default:
+		return &host.Move{Center: won}
+	}
 }
 
 func scaledIdentity(n int, scale float64) *mat.Dense {
@@ -151,6 +200,7 @@ func (r *Near) bestNearby(v *View) (best archive.Entry, found bool) {
 		return v.Measured.Best()
 	}
 	r.nearest = v.Measured.Nearest(r.nearest, center, 4*(v.Domain.Ordered()+1), v.Metric)
+	r.nearest = slices.DeleteFunc(r.nearest, func(i int) bool { return !r.run.holds(v, i) })
 	for _, entry := range v.smoothed(list.Map(r.nearest, v.Measured.At)...) {
 		if !entry.Failed && !entry.Outside && (!found || entry.Better(best)) {
 			best, found = entry, true

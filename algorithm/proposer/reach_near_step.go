@@ -88,10 +88,13 @@ func focused(v *View, center []float64, scale float64) *View {
 // wariness multiplies the distance that it keeps from the constraints.
 func (r *Near) step(s *Search, v *View, best archive.Entry, radius, wariness float64) *step {
 	const leastCaution, mostCaution, likelyGain = 0.3, 1.3, 0.5 // in deviations
+	const noStep, rounding = 0.02, 1e-14                        // in the host's deviations, and of a value
 	// A random caution also gives another point after a trial that failed by chance.
 	caution := wariness * (leastCaution + (mostCaution-leastCaution)*v.Rand.Float64())
 	s.aim(v, 1)
-	s.consider(s.descend(best.X, s.around(best.X, best.X, v.Metric, radius, false), caution))
+	optimum := s.descend(best.X, s.around(best.X, best.X, v.Metric, radius, false), caution)
+	r.settled = distance(v, optimum, best.X) < noStep
+	s.consider(optimum)
 	if len(v.Domain.Discrete()) > v.Domain.Choices && radius == r.radius {
 		s.consider(s.descend(best.X, s.around(best.X, best.X, v.Metric, radius, true), caution))
 	}
@@ -106,7 +109,7 @@ func (r *Near) step(s *Search, v *View, best archive.Entry, radius, wariness flo
 	if best.Violation() > 0 {
 		trial.promise, likely = best.Violation()-predicted.Violation, true
 	}
-	if !(trial.promise > 0) || trial.length < shortStep && !likely && !r.binding {
+	if !(trial.promise > rounding*math.Abs(merit(best))) || trial.length < shortStep && !likely && !r.binding {
 		return nil
 	}
 	return trial

@@ -21,7 +21,7 @@ import (
 type Search struct {
 	// Goal is what a descent optimises. Zero is [Mean].
 	Goal Goal
-	// Reach says where and when to search: [Near], [Squares], [Anywhere] or [Front]. It is required.
+	// Reach says where and when to search: [Near], [Squares], [Anywhere], [Global] or [Front]. It is required.
 	Reach Reach
 	// Optimism multiplies the model's deviations in an expected improvement. Zero means 1.
 	Optimism float64
@@ -65,6 +65,8 @@ func (s *Search) Check(task problems.Task, _ host.Host, model surrogate.Model) e
 	switch reach := s.Reach.(type) {
 	case *Squares:
 		return reach.check(task)
+	case *Global:
+		return nil
 	case Front:
 		if s.Goal == Improvement {
 			return nil
@@ -89,10 +91,23 @@ func (s *Search) Open(setup host.Setup, domain problems.Domain) [][]float64 {
 	if squares, ok := s.Reach.(*Squares); ok {
 		return squares.open(setup, domain)
 	}
+	if _, global := s.Reach.(*Global); global && coarse(domain) {
+		return [][]float64{} // Start gives the points, as many as are asked for.
+	}
 	if _, near := s.Reach.(*Near); !near || paidFor(setup) {
 		return nil
 	}
 	return axisSteps(setup.Origin(), slices.Clone(setup.Origin()), setup, domain)
+}
+
+// Start implements [Starter] for a global search.
+func (s *Search) Start(v *View) []float64 {
+	if _, global := s.Reach.(*Global); global {
+		if points := s.Propose(v).Points; points != nil {
+			return points[0]
+		}
+	}
+	return nil
 }
 
 // Propose implements [Proposer].

@@ -25,26 +25,27 @@ func Default(task problems.Task) Config {
 
 // defaultForSums is the default that knows nothing of residuals.
 func defaultForSums(task problems.Task) Config {
+	global := &proposer.Search{Goal: proposer.Improvement, Reach: &proposer.Global{}}
 	if task.Objectives > 1 {
 		// The search has weighed the model's uncertainty already: a relation
 		// that vetoes its points saves no evaluations.
 		return Config{
 			Host:      frontier.Config{}.New,
 			Model:     &kriging.Adaptive{},
-			Proposers: []Proposer{&proposer.Search{Goal: proposer.Improvement, Reach: proposer.Front{}, Optimism: DefaultOptimism}},
+			Proposers: []Proposer{global, &proposer.Search{Goal: proposer.Improvement, Reach: proposer.Front{}, Optimism: DefaultOptimism}},
 		}
 	}
-	// An evolution strategy bears errors, so bold intervals and a high risk pay.
 	return Config{
 		Host:  DefaultHost().New,
-		Model: &kriging.Local{Trend: kriging.Quadratic, Warp: true, Inflation: 1, Misses: 0.12},
+		Model: &kriging.Local{Trend: kriging.Quadratic, Warp: true, Inflation: 1, Misses: DefaultMisses},
 		Proposers: []Proposer{
+			global,
 			&proposer.Additive{},
 			&proposer.Search{Reach: &proposer.Near{}},
 			&proposer.Search{Reach: &proposer.Anywhere{}},
 			&proposer.Curvature{},
 		},
-		Selection: &dominance.Tolerant{Risk: 0.25},
+		Selection: &dominance.Tolerant{Risk: DefaultRisk(task)},
 		MaxIdle:   2,
 	}
 }
@@ -53,6 +54,17 @@ func defaultForSums(task problems.Task) Config {
 // offspring are cheap, and the curvature does half of the learning.
 func DefaultHost() cmaes.Config {
 	return cmaes.Config{Step: 0.075, Crowd: 1.875, Growth: 1.5, Learning: 0.5, Mixed: true}
+}
+
+// DefaultMisses is that of the model of [Default] for one objective. An evolution
+// strategy bears errors, so bold intervals pay.
+const DefaultMisses = 0.1
+
+// DefaultRisk returns that of the selection of [Default]. The fewer the variables,
+// the sooner later results make up for an error.
+func DefaultRisk(task problems.Task) float64 {
+	const least, surplus, highest = 19, 22, 30 // per cent
+	return float64(min(least+surplus/len(task.Space.Domain().Axes), highest)) / 100
 }
 
 // DefaultOptimism is that of the search of [Default] for several objectives.

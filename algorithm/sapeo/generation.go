@@ -44,6 +44,9 @@ func (o *Optimizer) advance() error {
 		return o.vary()
 	}
 	if !o.model.ready(g) {
+		if o.start() {
+			return nil
+		}
 		return o.measureAll()
 	}
 	switch {

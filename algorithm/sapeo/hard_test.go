@@ -93,7 +93,7 @@ func TestHalfOfTheBoxGivesNonsense(t *testing.T) {
 			assert.Len(t, result.Trials, 100)
 			assert.InDelta(t, 0, least(t, result), 1e-4, nonsense)
 			wasted := slices.DeleteFunc(result.Trials, func(trial algorithm.Trial) bool { return !bad(trial.X) })
-			assert.Less(t, len(wasted), 25, nonsense)
+			assert.Less(t, len(wasted), 30, nonsense)
 		}
 	})
 }

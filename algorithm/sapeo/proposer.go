@@ -25,14 +25,38 @@ func (o *Optimizer) open() {
 	setup := o.setup
 	setup.Rand = o.rand
 	for i, p := range o.config.Proposers {
-		if opener, ok := p.(proposer.Opener); ok && o.opening == nil {
-			for _, u := range opener.Open(setup, o.ledger.domain) {
-				m := o.ledger.member(u)
-				m.wanted, m.proposer = Proposed, i+1
-				o.opening = append(o.opening, m)
+		opener, ok := p.(proposer.Opener)
+		if !ok {
+			continue
+		}
+		points := opener.Open(setup, o.ledger.domain)
+		for _, u := range points {
+			o.precede(u, i)
+		}
+		if points != nil {
+			return
+		}
+	}
+}
+
+// start asks for the point of a proposer that can do without a model, and reports whether there is one.
+func (o *Optimizer) start() bool {
+	for i, p := range o.config.Proposers {
+		if starter, ok := p.(proposer.Starter); ok {
+			if u := starter.Start(o.view(&o.model)); u != nil {
+				return o.ledger.open(o.precede(u, i))
 			}
 		}
 	}
+	return false
+}
+
+// precede asks for a proposer's point outside the pool.
+func (o *Optimizer) precede(u []float64, turn int) *member {
+	m := o.ledger.member(u)
+	m.wanted, m.proposer = Proposed, turn+1
+	o.opening = append(o.opening, m)
+	return m
 }
 
 // propose gives the next proposer its turn.

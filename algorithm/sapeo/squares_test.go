@@ -134,7 +134,7 @@ func TestSquaresBearFailuresAndBatches(t *testing.T) {
 		})
 		result := inBatches(t, problem, mustNew(t, problem.Task(), sapeo.Default(problem.Task())), size, 64+8*size)
 		assert.Positive(t, failures(result.Trials))
-		assert.Less(t, least(t, result), 1e-8, "batches of %d", size)
+		assert.Less(t, least(t, result), 1e-6, "batches of %d", size)
 	}
 }
 

@@ -75,7 +75,9 @@ func (f *frame) hasMetric() bool {
 
 // turnsTrend reports whether the trend is a polynomial in the metric's
 // coordinates. A full quadratic is the same in all, and best conditioned in those.
-func (f *frame) turnsTrend(trend Trend) bool { return trend == Quadratic && f.hasMetric() }
+func (f *frame) turnsTrend(trend Trend) bool {
+	return trend == Spherical || trend == Quadratic && f.hasMetric()
+}
 
 func (f *frame) place(dst *placement, x [][]float64, trend Trend) {
 	dst.offset.Reset(len(f.center), len(x))
@@ -100,6 +102,9 @@ func (f *frame) project(dst *placement, trend Trend) {
 		scaleRows(&dst.kernel, &dst.trend, f.kernelScale)
 	} else {
 		scaleRows(&dst.kernel, &dst.offset, f.kernelScale)
+	}
+	if trend == Spherical && !f.hasMetric() {
+		dst.trend.Copy(&dst.offset)
 	}
 	if !f.turnsTrend(trend) {
 		scaleRows(&dst.trend, &dst.offset, f.trendScale)

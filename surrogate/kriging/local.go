@@ -118,10 +118,14 @@ func (l *Local) sampleSize(metric Metric, region surrogate.Region, dimension, ch
 		terms := trend.Terms(dimension) + 2*choices
 		size = max(min(2*(2*terms+4*dimension)/3, terms+150), min(2*len(region.Points), 160))
 	}
-	if region.Noisy {
-		size = max(size, min(3*size/2, mostNoisyNeighbours))
+	switch {
+	case region.Noisy:
+		return max(size, min(3*size/2, mostNoisyNeighbours))
+	case metric != RegionMetric || l.trendFor(dimension, MaxNeighbours) < Quadratic:
+		return size
 	}
-	return size
+	// Exact values need few points to spare, and a smaller sample keeps up with the search.
+	return max(5*size/6, 4*Quadratic.Terms(dimension)/3+1)
 }
 
 // Fit implements [surrogate.Model]. It fails on a plateau of all outputs,
@@ -134,20 +138,26 @@ func (l *Local) Fit(measured *archive.Archive, region surrogate.Region) (surroga
 		return nil, surrogate.ErrTooLittleData
 	}
 	fit, dimension := &l.fits[region.Kind], len(region.Points[0])-measured.Choices
-	metric := [...]Metric{surrogate.Pool: l.Metric, surrogate.Wide: cmp.Or(l.Metric, AxisMetric), surrogate.Focused: RegionMetric}[region.Kind]
+	metric := [...]Metric{surrogate.Pool: l.Metric, surrogate.Wide: cmp.Or(l.Metric, AxisMetric), surrogate.Survey: AxisMetric, surrogate.Focused: RegionMetric}[region.Kind]
 	if metric != RegionMetric || dimension > mostMetricInputs && region.Kind != surrogate.Focused {
 		region.Metric = nil
 	}
 	s, size := &fit.sample, l.sampleSize(metric, region, dimension, measured.Choices)
 	s.gather(measured, region, size)
-	if len(s.points) < min(size, max(dimension+1, 3)) {
+	fewest := 3
+	if region.Kind != surrogate.Survey {
+		fewest = min(size, max(dimension+1, fewest))
+	}
+	if len(s.points) < fewest {
 		return nil, surrogate.ErrTooLittleData
 	}
 	if fit.groups == nil {
 		fit.groups = l.newGroups(metric, s)
 	}
 	for _, g := range fit.groups {
-		g.process.Trend = l.trendFor(dimension, len(s.points))
+		if !g.warper.scores {
+			g.process.Trend = l.trendFor(dimension, len(s.points))
+		}
 		if err := g.fit(s, measured.Len()); err != nil {
 			return nil, err
 		}
@@ -168,6 +178,9 @@ func (l *Local) newGroups(metric Metric, s *localSample) (groups []*localGroup) 
 	}
 	for k := range s.objectives {
 		groups = append(groups, l.newGroup(k, 1, metric, s))
+		if s.Kind == surrogate.Survey {
+			groups[k].survey(s)
+		}
 	}
 	// A search's metric follows the objectives, and says nothing of a constraint.
 	metric = cmp.Or(metric, AxisMetric)

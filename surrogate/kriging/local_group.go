@@ -28,6 +28,8 @@ type localGroup struct {
 	scale  surrogate.Scale
 	// inflation is the logarithm of the factor that calibrates the deviations to the share of misses.
 	inflation, misses float64
+	// ripples says that the nugget is no noise, but a part of the true values that the model cannot resolve.
+	ripples bool
 }
 
 func (l *Local) newGroup(first, count int, metric Metric, s *localSample) *localGroup {
@@ -38,6 +40,7 @@ func (l *Local) newGroup(first, count int, metric Metric, s *localSample) *local
 		warps: l.Warp, scale: surrogate.Identity{},
 		inflation: math.Log(cmp.Or(l.Inflation, DefaultInflation)), misses: cmp.Or(l.Misses, DefaultMisses),
 	}
+	g.ripples = metric == RegionMetric && count == 1 && !s.Noisy
 	if metric == FullMetric {
 		g.process.Metric = mat.NewDense(s.ordered, s.ordered, nil)
 	}
@@ -113,7 +116,7 @@ func (g *localGroup) fitWarped(points [][]float64) error {
 }
 
 // focus conditions the process on a sample in which a point counts less the
-// farther it lies from the centre: its error grows as the square of its distance.
+// farther it lies from the centre: its error grows as the cube of its distance.
 // That holds at every scale, so nothing is tuned.
 func (g *localGroup) focus(s *localSample) error {
 	const length, nugget, noiseAtOneUnit = 3, 1e-9, 0.01
@@ -121,7 +124,10 @@ func (g *localGroup) focus(s *localSample) error {
 	p.Metric, p.Lengths, p.Nugget = s.Metric, []float64{length * math.Sqrt(n)}, nugget
 	p.Noises = linalg.SquaredDistances(s.Metric, s.Center[:s.ordered], s.points...)
 	for i, squared := range p.Noises {
-		p.Noises[i] = noiseAtOneUnit * squared * squared / (n * n)
+		p.Noises[i] = noiseAtOneUnit * squared * squared * squared / (n * n * n)
+	}
+	if g.count == 1 && !s.Noisy {
+		return g.fitAlone(s)
 	}
 	return g.fitShared(s)
 }
@@ -210,9 +216,12 @@ func (g *localGroup) rounding() float64 {
 
 // widen calibrates the deviations of a prediction.
 func (g *localGroup) widen(deviations []float64) {
-	factor, rounding := math.Exp(g.inflation), g.rounding()
+	factor, least := math.Exp(g.inflation), g.rounding()
+	if g.ripples {
+		least = math.Hypot(least, factor*g.process.NoiseDeviation(0))
+	}
 	for i, deviation := range deviations {
-		deviations[i] = math.Hypot(factor*deviation, rounding)
+		deviations[i] = math.Hypot(factor*deviation, least)
 	}
 }
 

@@ -62,7 +62,7 @@ func (s *localSample) thin(measured *archive.Archive, region surrogate.Region) *
 		crowded     = 1.0 / 30 // of the region's width
 		wideSpacing = 0.02     // of the cube
 	)
-	if region.Kind == surrogate.Wide {
+	if region.Kind == surrogate.Wide || region.Kind == surrogate.Survey {
 		return measured.Thinned(wideSpacing)
 	}
 	if region.Metric == nil || region.Kind == surrogate.Focused {

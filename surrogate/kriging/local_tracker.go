@@ -51,6 +51,8 @@ type tracker struct {
 	lengths []parameter
 	nugget  parameter
 	unit    float64
+	// absolute leaves the unit out, and rough ties the nugget's prior to the first length.
+	absolute, rough bool
 	// logMetric, if there is one, is the symmetric B of the metric exp(B). Its upper triangle is used.
 	logMetric []parameter
 
@@ -75,6 +77,7 @@ func newTracker(metric Metric, dimension, choices int) tracker {
 	t := tracker{lengths: lengthPriors[metric].parameters(1), nugget: nuggetPrior.parameters(1)[0]}
 	switch metric {
 	case RegionMetric:
+		t.rough = true
 		t.lengths[0].value = 0 // A short length doubts more, until the data say otherwise.
 	case AxisMetric:
 		t.lengths = lengthPriors[metric].parameters(dimension)
@@ -91,6 +94,9 @@ func newTracker(metric Metric, dimension, choices int) tracker {
 // climb takes one step up from the fit of p.
 func (t *tracker) climb(p *Process) {
 	p.differentiate(&t.gradient)
+	if t.rough {
+		t.nugget.mean = expectedNugget(t.lengths[0].value)
+	}
 	t.nugget.climb(t.gradient.Nugget)
 	for i, slope := range t.gradient.Lengths {
 		t.lengths[i].climb(slope)
@@ -104,12 +110,20 @@ func (t *tracker) climb(p *Process) {
 	}
 }
 
+// expectedNugget takes and returns logarithms. A short length is the sign of a
+// rugged function, which a long one with a nugget often explains better. But the
+// likelihood is level in a small nugget, so only the prior can lead there.
+func expectedNugget(length float64) float64 {
+	const smoothLength, steepness, largest = 2, 15, -2
+	return min(math.Log(nuggetPrior.Median)+steepness*max(math.Log(smoothLength)-length, 0), largest)
+}
+
 // apply hands the hyperparameters to p, for its next fit.
 func (t *tracker) apply(p *Process) {
 	p.Nugget, p.Lengths = math.Exp(t.nugget.value), linalg.Zeros(p.Lengths, len(t.lengths))
 	for i, length := range t.lengths {
 		p.Lengths[i] = math.Exp(length.value)
-		if i < max(len(t.lengths)-p.Choices, 1) {
+		if !t.absolute && i < max(len(t.lengths)-p.Choices, 1) {
 			p.Lengths[i] *= t.unit
 		}
 	}

@@ -88,6 +88,13 @@ func (b *textbook) correlation(x, y []float64) float64 {
 func (b *textbook) column(x []float64) *mat.VecDense {
 	column := valuesOf(func(y []float64) float64 { return b.correlation(x, y) }, b.x)
 	terms := []float64{1, x[0], x[1], x[2], x[0] * x[0], x[1] * x[1], x[2] * x[2], x[0] * x[1], x[0] * x[2], x[1] * x[2]}
+	if b.Trend == Spherical {
+		z := mat.NewVecDense(3, slices.Clone(x))
+		if b.Metric != nil {
+			z.MulVec(b.Metric, mat.VecDenseCopyOf(z))
+		}
+		terms[4] = mat.Dot(z, z)
+	}
 	column = append(column, terms[:b.Trend.Terms(3)]...)
 	return mat.NewVecDense(len(column), column)
 }

@@ -16,7 +16,8 @@ const (
 	ZeroMean  Trend = iota - 1 // simple Kriging
 	Constant                   // ordinary Kriging
 	Linear                     // adds each input
-	Diagonal                   // adds each input's square
+	Spherical                  // adds the sum of their squares, in the metric
+	Diagonal                   // has each input's square instead
 	Quadratic                  // adds the product of each pair of inputs
 )
 
@@ -27,6 +28,8 @@ func (t Trend) Terms(dimension int) int {
 		return 1
 	case Linear:
 		return 1 + dimension
+	case Spherical:
+		return 2 + dimension
 	case Diagonal:
 		return 1 + 2*dimension
 	case Quadratic:
@@ -51,7 +54,7 @@ func (t Trend) expand(terms, points *linalg.Matrix) {
 	t.eachProduct(dimension, func(term, a, b int) {
 		product, left, right := terms.Row(term), points.Row(a), points.Row(b)
 		for j := range product {
-			product[j] = left[j] * right[j]
+			product[j] += left[j] * right[j]
 		}
 	})
 }
@@ -59,6 +62,12 @@ func (t Trend) expand(terms, points *linalg.Matrix) {
 // eachProduct visits the terms xₐ·x_b of the second degree, the squares first.
 func (t Trend) eachProduct(dimension int, visit func(term, a, b int)) {
 	term := 1 + dimension
+	if t == Spherical {
+		for a := range dimension {
+			visit(term, a, a)
+		}
+		return
+	}
 	for gap := 0; term < t.Terms(dimension); gap++ {
 		for a := range dimension - gap {
 			visit(term, a, a+gap)

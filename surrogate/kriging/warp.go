@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/penalty"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
@@ -93,6 +94,8 @@ type warper struct {
 	// sorted holds the latest values, capped at ceiling.
 	sorted  []float64
 	ceiling float64
+	// scores makes the values' [scores] the only scale.
+	scores bool
 
 	candidates []warp
 	columns    [][]float64
@@ -108,8 +111,11 @@ func (c *warper) prepare(values []float64, warps bool) [][]float64 {
 	for i := range values {
 		values[i], c.sorted[i] = min(values[i], c.ceiling), min(c.sorted[i], c.ceiling)
 	}
-	if !warps || c.sorted[0] == c.sorted[len(values)-1] {
+	if !warps && !c.scores || c.sorted[0] == c.sorted[len(values)-1] {
 		return [][]float64{values}
+	}
+	if c.scores {
+		return [][]float64{list.Map(values, scoresOf(c.sorted).Apply)}
 	}
 	base := warpFor(c.sorted)
 	c.candidates = append(c.candidates[:0], base)
@@ -130,6 +136,9 @@ func (c *warper) prepare(values []float64, warps bool) [][]float64 {
 // choose returns the likeliest scale, given a process that is fitted to all
 // the candidates, and leaves the process with that one alone.
 func (c *warper) choose(p *Process) surrogate.Scale {
+	if c.scores && c.sorted[0] < c.sorted[len(c.sorted)-1] {
+		return scoresOf(c.sorted)
+	}
 	if len(p.outputs) == 1 {
 		return surrogate.Identity{}
 	}

@@ -1,0 +1,71 @@
+package proposer
+
+import (
+	"slices"
+
+	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/number"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/surrogate"
+)
+
+// search returns the most promising of many variations of the best points, or
+// while there is no model a point that fills the space.
+func (r *Global) search(s *Search, v *View) []float64 {
+	const (
+		opening                       = 5 // results before a model is trusted
+		variations, strangers         = 130, 10
+		rounds, variationsOfTheChosen = 3, 32
+	)
+	leaders := r.leaders(v)
+	if len(leaders) == 0 || v.Measured.Len()-v.Measured.Failures() < opening {
+		return spread(v)
+	}
+	survey := v.Refit(surrogate.Region{Points: leaders[:1], Center: leaders[0], Kind: surrogate.Survey})
+	if survey == nil {
+		return spread(v)
+	}
+	survey.Metric = nil // Gains in hypervolume count all over the front.
+	s.aim(survey, 1)
+	consider := func(count int, draw func() []float64) {
+		s.consider(slices.DeleteFunc(draws(count, draw), func(u []float64) bool { return r.flat.holds(v.Domain, u) })...)
+	}
+	consider(variations, func() []float64 { return vary(v, leaders[v.Rand.IntN(1+v.Rand.IntN(len(leaders)))]) })
+	consider(strangers, host.Setup{Dimension: len(v.Domain.Axes), Rand: v.Rand}.Uniform)
+	if s.chosen == nil {
+		return spread(v)
+	}
+	for range rounds {
+		consider(variationsOfTheChosen, func() []float64 { return vary(v, s.chosen) })
+	}
+	return s.chosen
+}
+
+// leaders returns the best few points that have no flat value, or some of a front.
+func (r *Global) leaders(v *View) [][]float64 {
+	const most = 8
+	indices := slices.Clone(v.Measured.Front())
+	if v.Task.Objectives > 1 && len(indices) > 0 {
+		v.Rand.Shuffle(len(indices), func(i, j int) { indices[i], indices[j] = indices[j], indices[i] })
+	} else {
+		indices = slices.DeleteFunc(v.Measured.Ranking(), func(i int) bool { return r.flat.holds(v.Domain, v.Measured.At(i).X) })
+	}
+	return list.Map(indices[:min(len(indices), most)], func(i int) []float64 { return v.Measured.At(i).X })
+}
+
+// vary changes one variable of parent, or by chance a few.
+func vary(v *View, parent []float64) []float64 {
+	const longestStep, furtherChance = 0.3, 0.5
+	point := slices.Clone(parent)
+	for further := true; further; further = v.Rand.Float64() < furtherChance {
+		i := v.Rand.IntN(len(point))
+		switch axis := &v.Domain.Axes[i]; {
+		case axis.Kind == problems.Real:
+			point[i] = number.ClampUnit(point[i] + longestStep*v.Rand.Float64()*v.Rand.NormFloat64())
+		case !axis.Fixed():
+			point[i] = axis.Mutate(point[i], v.Rand)
+		}
+	}
+	return point
+}
