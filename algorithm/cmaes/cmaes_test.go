@@ -72,7 +72,7 @@ func TestReachesACorner(t *testing.T) {
 func TestRestartsOnAPlateau(t *testing.T) {
 	level := func([]float64) float64 { return 1 }
 	ipop, mixed := start(t, Config{}, 2), start(t, Config{Mixed: true}, 2)
-	for range 8 {
+	for range 14 {
 		evolve(ipop, level)
 		evolve(mixed, level)
 	}
