@@ -9,6 +9,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/pal"
 	"github.com/sapeo-go/sapeo/archive/journal"
 	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/program"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
@@ -37,6 +38,8 @@ type Definition struct {
 	Command    []string
 	Timeout    time.Duration
 	Persistent bool
+	// Templates names files beside the study file, each of which becomes a program.Template.
+	Templates []string
 
 	// A study has either Variables or a Table.
 	Variables   []Variable
@@ -82,6 +85,8 @@ type Objective struct {
 	Maximize bool   `json:"maximize,omitzero"`
 	// Residuals, unless zero, is how many numbers are measured for it. It is the sum of their squares.
 	Residuals int `json:"residuals,omitzero"`
+	// Source says where the command gives it.
+	Source program.Source `json:"-"`
 }
 
 // Constraint is an output that must lie within limits. A nil limit does not apply.
@@ -95,6 +100,8 @@ type Constraint struct {
 	// Tolerance is in the output's units. Zero means one that scales with the
 	// output, which History.Limits gives.
 	Tolerance float64 `json:"tolerance,omitzero"`
+	// Source says where the command gives it.
+	Source program.Source `json:"-"`
 }
 
 // StatePath names a file that belongs to the study: the study file's name with

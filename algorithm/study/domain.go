@@ -89,15 +89,25 @@ func (d *Definition) Program() (*program.Program, error) {
 	if len(d.Command) == 0 || d.Command[0] == "" {
 		return nil, d.fault("command", `the study has no command; add one such as command = ["python3", "simulate.py"], or use ask and tell`)
 	}
-	simulator, err := program.New(d.task(in), program.Config{
-		Command: d.Command, Outputs: d.OutputNames(), Inputs: in.inputs,
-		Folder: d.folder(), Scratch: d.StatePath(".work"),
-		Timeout: d.Timeout, Persistent: d.Persistent,
-	})
+	config := d.programConfig()
+	config.Inputs = in.inputs
+	if config.Templates, err = d.readTemplates(inputNames(in)); err != nil {
+		return nil, err
+	}
+	simulator, err := program.New(d.task(in), config)
 	if err != nil {
 		return nil, d.fault("command", "%w", err)
 	}
 	return simulator, nil
+}
+
+// programConfig lacks the inputs, and the text of the templates.
+func (d *Definition) programConfig() program.Config {
+	return program.Config{
+		Command: d.Command, Outputs: d.OutputNames(), Sources: d.sources(),
+		Templates: list.Map(d.Templates, func(name string) program.Template { return program.Template{Name: name} }),
+		Folder:    d.folder(), Scratch: d.StatePath(".work"), Timeout: d.Timeout, Persistent: d.Persistent,
+	}
 }
 
 // variables is the domain of a study that declares variables.

@@ -3,6 +3,7 @@ package study
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,7 +12,8 @@ import (
 )
 
 // ErrCommandChanged means that the results so far were measured by another command,
-// and may mean something else. Options.Keep or Options.Fresh settles it.
+// template or pattern, and may mean something else. Options.Keep or Options.Fresh
+// settles it.
 var ErrCommandChanged = errors.New("the command has changed since the results so far were measured")
 
 // judgeEdits compares the definition with the last one that the records hold.
@@ -51,7 +53,7 @@ func (s *Study) recordDefinition() error {
 		return s.Definition.fault("", "a run is going on that could not follow this edit of the variables or outputs; stop it first")
 	}
 	edited := s.current
-	edited.Command = s.masker.Command(s.recorded.Command)
+	edited.Command, edited.Files = s.masker.Command(s.recorded.Command), s.recorded.Files
 	record := edited.record()
 	if _, reason := edited.misreading(*s.recorded); reason != "" {
 		record.Reason = newMeasure
@@ -62,7 +64,7 @@ func (s *Study) recordDefinition() error {
 // recordCommand is recordDefinition for a run.
 func (s *Study) recordCommand() error {
 	if s.commandChanged() && !s.options.Keep {
-		return s.Definition.fault("command", "%w", ErrCommandChanged)
+		return s.Definition.fault("command", "%w", s.commandChange())
 	}
 	if err := s.recordDefinition(); err != nil || s.sameCommand() {
 		return err
@@ -81,9 +83,17 @@ func (h *History) commandChanged() bool {
 		slices.ContainsFunc(h.Evaluations, func(e Evaluation) bool { return e.measuredByRun() && !e.Failed() })
 }
 
+// commandChange is ErrCommandChanged, with the template or pattern that is its cause.
+func (h *History) commandChange() error {
+	if changed := h.changedFile(); changed != "" {
+		return fmt.Errorf("%s differs, so %w", changed, ErrCommandChanged)
+	}
+	return ErrCommandChanged
+}
+
 func (h *History) noteChangedCommand() {
 	if h.commandChanged() {
-		h.Notes = append(h.Notes, ErrCommandChanged.Error()+`; "run" will need --keep or --fresh`)
+		h.Notes = append(h.Notes, h.commandChange().Error()+`; "run" will need --keep or --fresh`)
 	}
 }
 

@@ -74,6 +74,14 @@ func keyPath[Key string | int](table string, key Key) string {
 	return strings.TrimPrefix(fmt.Sprintf("%s.%v", table, key), ".")
 }
 
+// outputPath is the path of an output's table, in a study with so many objectives.
+func outputPath(output, objectives int) string {
+	if output < objectives {
+		return keyPath("objective", output)
+	}
+	return keyPath("constraint", output-objectives)
+}
+
 // fault is an error about the key at path. It names the line of that key, or of
 // the table that lacks it.
 func (d *Definition) fault(path, format string, args ...any) error {

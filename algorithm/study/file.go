@@ -31,7 +31,7 @@ const maxFileBytes = 1 << 20
 var (
 	tableKeys = []string{"ignore", "features", "text", "epsilon", "delta"}
 	topKeys   = append([]string{
-		"budget", "seed", "workers", "command", "timeout", "persistent", "algorithm", "noisy",
+		"budget", "seed", "workers", "command", "timeout", "persistent", "algorithm", "noisy", "templates",
 		"variable", "objective", "constraint", "table",
 	}, tableKeys...)
 )
@@ -91,6 +91,9 @@ func syntaxError(path string, text []byte, err error) error {
 	cure := `write each key once, text in straight "quotes" and numbers as in 0.5, and save as UTF-8`
 	if strings.Contains(line, `\`) {
 		cure = `write a path with backslashes in single quotes, as in 'C:\bin\solver.exe'`
+		if strings.HasPrefix(line, "pattern") {
+			cure = `write a pattern in single quotes, as in 'gain\s*=\s*(\S+)'`
+		}
 	}
 	return inputErrorf("%s, line %d: %w\n    %.200s\n%s", path, lineNumber, err, line, cure)
 }
@@ -105,17 +108,19 @@ func (d *Definition) read(f fields) {
 	d.Command = f.texts("command", `["python3", "simulate.py", "--steps", "100"]`)
 	d.Timeout = f.duration("timeout")
 	d.Persistent = field[bool](f, "persistent", "true")
+	d.Templates = f.texts("templates", `["amplifier.cir"]`)
 	d.Table = readTable(f)
 	for _, v := range f.tables("variable") {
 		d.Variables = append(d.Variables, readVariable(v))
 	}
 	for _, o := range f.tables("objective") {
-		o.allow("name", "goal", "residuals")
+		o.allow("name", "goal", "residuals", "file", "pattern")
 		goal := o.choice("goal", "min", "max", "minimize", "maximize", "minimise", "maximise")
 		d.Objectives = append(d.Objectives, Objective{
 			Name:      field[string](o, "name", `"mass"`),
 			Maximize:  strings.HasPrefix(goal, "max"),
 			Residuals: int(o.count("residuals", 1, 0)),
+			Source:    readSource(o),
 		})
 	}
 	for _, c := range f.tables("constraint") {
@@ -124,8 +129,9 @@ func (d *Definition) read(f fields) {
 }
 
 func readConstraint(f fields) Constraint {
-	f.allow("name", "min", "max", "equals", "tolerance")
+	f.allow("name", "min", "max", "equals", "tolerance", "file", "pattern")
 	c := Constraint{Name: field[string](f, "name", `"stress"`), Min: f.number("min"), Max: f.number("max"), Equals: f.number("equals")}
+	c.Source = readSource(f)
 	if tolerance := f.number("tolerance"); tolerance != nil {
 		if *tolerance <= 0 {
 			f.fail("tolerance", "tolerance cannot be %v; give a positive number in the output's units, or remove it", *tolerance)

@@ -19,7 +19,8 @@ func (d *Definition) masker() secret.Masker {
 // passwords, keys and tokens.
 func (d *Definition) MaskedCommand() []string { return d.masker().Command(d.Command) }
 
-// sameCommand reports whether the journal's command is the definition's, but for secrets.
+// sameCommand reports whether the journal's command is the definition's, but for secrets,
+// and has the same templates and patterns.
 func (h *History) sameCommand() bool {
-	return h.masker.SameCommand(h.recorded.Command, h.Definition.Command)
+	return h.masker.SameCommand(h.recorded.Command, h.Definition.Command) && h.changedFile() == ""
 }

@@ -1,11 +1,11 @@
 package study
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -15,10 +15,11 @@ import (
 // shape is the part of a definition that the journal keeps, so that a later edit
 // can be judged.
 type shape struct {
-	Seed        uint64          `json:"seed"`
-	Algorithm   string          `json:"algorithm,omitzero"`
-	Noisy       bool            `json:"noisy,omitzero"`
-	Command     []string        `json:"command,omitempty"`
+	Seed      uint64   `json:"seed"`
+	Algorithm string   `json:"algorithm,omitzero"`
+	Noisy     bool     `json:"noisy,omitzero"`
+	Command   []string `json:"command,omitempty"`
+	Files
 	Variables   []variableShape `json:"variables"`
 	Table       *tableShape     `json:"table,omitempty"`
 	Objectives  []Objective     `json:"objectives"`
@@ -43,7 +44,7 @@ type tableShape struct {
 
 func (d *Definition) shape(in domain) shape {
 	s := shape{
-		Seed: d.Seed, Algorithm: d.Algorithm, Noisy: d.Noisy, Command: d.MaskedCommand(),
+		Seed: d.Seed, Algorithm: d.Algorithm, Noisy: d.Noisy, Command: d.MaskedCommand(), Files: d.Files(),
 		Objectives: d.Objectives, Constraints: d.Constraints,
 	}
 	in.describe(&s)
@@ -75,7 +76,7 @@ func (s shape) marshal() []byte {
 
 // search is what the optimiser's requests depend on.
 func (s shape) search() string {
-	s.Command = nil
+	s.Command, s.Files = nil, Files{}
 	return string(s.marshal())
 }
 
@@ -135,10 +136,7 @@ func (s shape) misreading(old shape) (key, reason string) {
 	}
 	before, last := outputNames(old.Objectives, old.Constraints), -1
 	for i, name := range outputNames(s.Objectives, s.Constraints) {
-		key = keyPath("objective", i)
-		if i >= len(s.Objectives) {
-			key = keyPath("constraint", i-len(s.Objectives))
-		}
+		key = outputPath(i, len(s.Objectives))
 		switch position := slices.Index(before, name); {
 		case position < 0:
 			return key, fmt.Sprintf("output %q is new or renamed, and the results so far have no value for it", name)
@@ -157,7 +155,9 @@ func (s shape) misreading(old shape) (key, reason string) {
 // changes names what differs from old.
 func (s shape) changes(old shape) (changed []string) {
 	note := func(what string, now, before any) {
-		if !reflect.DeepEqual(now, before) {
+		// What the journal does not keep is no change.
+		nowText, _ := json.Marshal(now)
+		if beforeText, _ := json.Marshal(before); !bytes.Equal(nowText, beforeText) {
 			changed = append(changed, what)
 		}
 	}
@@ -170,6 +170,8 @@ func (s shape) changes(old shape) (changed []string) {
 		note(fmt.Sprintf("variable %q", v.Name), v, before)
 	}
 	note("the objectives", s.Objectives, old.Objectives)
-	note("the constraints", s.Constraints, old.Constraints)
+	if len(s.Constraints)+len(old.Constraints) > 0 {
+		note("the constraints", s.Constraints, old.Constraints)
+	}
 	return changed
 }

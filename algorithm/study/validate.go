@@ -51,7 +51,7 @@ func (d *Definition) validate() error {
 	case hasTable && len(d.Constraints) > 0:
 		return d.fault("constraint", "a study of a table cannot have constraints; make it an objective, or let the program fail where it is not met")
 	}
-	return cmp.Or(d.validateNames(), d.validateVariables(), d.validateResiduals(), d.validateConstraints())
+	return cmp.Or(d.validateNames(), d.validateVariables(), d.validateResiduals(), d.validateConstraints(), d.validateSources())
 }
 
 func (d *Definition) validateNames() error {
@@ -144,6 +144,9 @@ var lonePlaceholder = regexp.MustCompile(`^(?:[\w.-]+=|-\w)?\{([\pL_][\pL\d_]*)\
 // validateCommand checks the placeholders against the names of the inputs.
 func (d *Definition) validateCommand(names []string) error {
 	names = append(slices.Clip(names), program.DirName)
+	if d.programConfig().StartsInOwnFolder() {
+		names = append(names, program.StudyName)
+	}
 	for _, name := range names {
 		if d.Persistent && program.Mentions(d.Command, name) {
 			return d.fault("command", "a persistent program starts only once, so its command cannot hold {%s}; "+

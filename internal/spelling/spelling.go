@@ -10,6 +10,17 @@ import (
 // resembles, or else a list of them.
 func Suggestion(word string, known []string) string {
 	const listed = 20
+	switch best := Nearest(word, known); {
+	case best != "":
+		return fmt.Sprintf("did you mean %q?", best)
+	case len(known) > listed:
+		return "use one of " + strings.Join(known[:listed], ", ") + ", ..."
+	}
+	return "use one of " + strings.Join(known, ", ")
+}
+
+// Nearest returns the one among known that word resembles most, or "" if it resembles none.
+func Nearest(word string, known []string) string {
 	letters := []rune(strings.ToLower(word))
 	best, least := "", len(letters)/4+2
 	for _, candidate := range known {
@@ -17,13 +28,7 @@ func Suggestion(word string, known []string) string {
 			best, least = candidate, d
 		}
 	}
-	switch {
-	case best != "":
-		return fmt.Sprintf("did you mean %q?", best)
-	case len(known) > listed:
-		return "use one of " + strings.Join(known[:listed], ", ") + ", ..."
-	}
-	return "use one of " + strings.Join(known, ", ")
+	return best
 }
 
 // distance counts the insertions, deletions, changes and swaps of neighbours that

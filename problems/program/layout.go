@@ -36,6 +36,18 @@ func (l layout) residualsOf(output int) int {
 	return problems.Task{Residuals: l.residuals}.ResidualsOf(output)
 }
 
+// only returns the layout of some of the outputs.
+func (l layout) only(outputs []int) (part layout) {
+	for k, i := range outputs {
+		part.names = append(part.names, l.names[i])
+		if count := l.residualsOf(i); count > 0 {
+			part.residuals = append(part.residuals, make([]int, k+1-len(part.residuals))...)
+			part.residuals[k] = count
+		}
+	}
+	return part
+}
+
 // width counts the numbers of a result.
 func (l layout) width() (count int) {
 	for i := range l.names {

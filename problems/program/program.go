@@ -6,6 +6,8 @@
 // stays alive instead, and answers each line with a line. If it prints one too many,
 // its answers may belong to other points: see SurplusError.
 //
+// A simulator that reads and writes files needs no wrapper: see Template and Source.
+//
 // Errors mask the passwords, keys and tokens of the command and the environment.
 //
 // The program's children end with it: at a timeout, when the context ends, and
@@ -20,6 +22,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -43,7 +46,12 @@ type Config struct {
 	// Outputs names the values of a result: objectives, then constraints. Nil
 	// means f1, f2, ... and g1, g2, ... An objective with residuals gives those.
 	Outputs []string
-	// Folder is where the command starts. Empty means the current folder.
+	// Sources says where each of Outputs is read. Nil means the end of standard output.
+	Sources []Source
+	// Templates are written to the evaluation's folder, where the command then starts.
+	// The files of Folder that are whole arguments are copied there too.
+	Templates []Template
+	// Folder is where the command starts otherwise. Empty means the current folder.
 	Folder string
 	// Scratch holds the folders that {dir} stands for, which are never deleted.
 	// Empty means the system's temporary folder.
@@ -60,10 +68,12 @@ type Config struct {
 // Program is a problem that an external program evaluates. It is safe for
 // concurrent use, and must be closed.
 type Program struct {
-	task   problems.Task
-	config Config
-	layout layout
-	masker secret.Masker
+	task     problems.Task
+	config   Config
+	layout   layout
+	masker   secret.Masker
+	home     string           // Folder, as an absolute path
+	patterns []*regexp.Regexp // by output
 
 	mu   sync.Mutex
 	idle []*worker
@@ -90,6 +100,14 @@ func New(task problems.Task, config Config) (*Program, error) {
 	case config.Persistent && Mentions(config.Command, DirName):
 		return nil, errors.New("a persistent program starts only once, so it cannot take {dir}")
 	}
+	patterns, err := config.compileSources()
+	if err != nil {
+		return nil, err
+	}
+	home, err := filepath.Abs(config.Folder)
+	if err != nil {
+		return nil, err
+	}
 	var choices Inputs
 	var public []string
 	for _, v := range task.Space {
@@ -102,7 +120,7 @@ func New(task problems.Task, config Config) (*Program, error) {
 		return nil, err
 	}
 	masker := secret.NewMasker(config.Command, os.Environ(), public)
-	return &Program{task: task, config: config, layout: layout{config.Outputs, task.Residuals}, masker: masker}, nil
+	return &Program{task: task, config: config, layout: layout{config.Outputs, task.Residuals}, masker: masker, home: home, patterns: patterns}, nil
 }
 
 func numbered(prefix string, count int) []string {
@@ -142,16 +160,14 @@ func (p *Program) Evaluate(ctx context.Context, x []float64) (problems.Outcome, 
 		return problems.Outcome{}, err
 	}
 	inputs := p.config.Inputs(x)
-	placeholders, err := p.placeholders(ctx, inputs)
+	q, placeholders, err := p.prepare(ctx, x, inputs)
 	if err != nil {
 		return problems.Outcome{}, fmt.Errorf("%w: %w", ErrCannotStart, err)
 	}
 
 	w := p.takeWorker()
 	defer p.returnWorker(w)
-	values, err := w.evaluate(ctx, question{
-		Evaluation{ID(ctx), slices.Clone(x)}, placeholders.expand(p.config.Command), append(inputs.object(), '\n'),
-	})
+	values, err := w.evaluate(ctx, q)
 	stderr := w.takeStderr()
 	switch {
 	case err == nil:
@@ -160,6 +176,9 @@ func (p *Program) Evaluate(ctx context.Context, x []float64) (problems.Outcome, 
 		return problems.Outcome{}, context.Cause(ctx)
 	}
 	command := shellLine(placeholders.expand(p.masker.Command(p.config.Command)))
+	if q.start == q.dir && q.dir != "" {
+		command += "\nfolder:  " + q.dir
+	}
 	return problems.Outcome{}, fmt.Errorf("%w\ncommand: %s\ninput:   %s%s", err, command, inputs.object(), p.showStderr(stderr))
 }
 
@@ -172,20 +191,32 @@ func (p *Program) showStderr(text string) string {
 	return "\nstderr:  " + strings.ReplaceAll(text, "\n", "\n         ")
 }
 
-// placeholders returns the values that the command may hold.
-func (p *Program) placeholders(ctx context.Context, inputs Inputs) (Inputs, error) {
+// prepare makes the evaluation's folder if it needs one. It returns the question, and
+// the values that the command may hold.
+func (p *Program) prepare(ctx context.Context, x []float64, inputs Inputs) (q question, placeholders Inputs, err error) {
+	q = question{Evaluation: Evaluation{ID(ctx), slices.Clone(x)}, arguments: p.config.Command, line: append(inputs.object(), '\n'), start: p.config.Folder}
 	if p.config.Persistent {
-		return nil, nil
+		return q, nil, nil
 	}
-	var dir string
-	if Mentions(p.config.Command, DirName) {
-		var err error
-		if dir, err = p.freshFolder(ID(ctx)); err != nil {
-			return nil, err
+	moves, trace := p.config.StartsInOwnFolder(), traceOf(ctx)
+	if moves || Mentions(p.config.Command, DirName) {
+		if q.dir, err = p.freshFolder(q.ID); err != nil {
+			return q, nil, err
 		}
 	}
-	inputs = append(slices.Clip(inputs), Input{DirName, Quote(dir)})
-	return inputs, checkBatchValues(p.config.Command, inputs)
+	if trace != nil {
+		trace.Folder = q.dir
+	}
+	placeholders = append(slices.Clip(inputs), Input{DirName, Quote(q.dir)})
+	if moves {
+		placeholders = append(placeholders, Input{StudyName, Quote(p.home)})
+	}
+	q.arguments = placeholders.expand(p.config.Command)
+	if err := checkBatchValues(p.config.Command, placeholders); err != nil || !moves {
+		return q, placeholders, err
+	}
+	q.start, q.arguments[0] = q.dir, p.config.locate(q.arguments[0], p.home)
+	return q, placeholders, p.furnish(q.dir, placeholders, trace)
 }
 
 // freshFolder gives each attempt at an evaluation a folder of its own.

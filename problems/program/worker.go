@@ -30,6 +30,8 @@ type question struct {
 	Evaluation
 	arguments []string
 	line      []byte
+	// start is where the command starts, and dir the evaluation's folder, if it has one.
+	start, dir string
 }
 
 var errTimeout = errors.New("timeout")
@@ -78,9 +80,9 @@ func (w *worker) limited(ctx context.Context) (context.Context, context.CancelFu
 	return context.WithTimeoutCause(ctx, w.config.Timeout, timeout)
 }
 
-func (w *worker) start(arguments []string) (err error) {
-	cmd := exec.Command(arguments[0], arguments[1:]...)
-	cmd.Dir = w.config.Folder
+func (w *worker) start(q question) (err error) {
+	cmd := exec.Command(q.arguments[0], q.arguments[1:]...)
+	cmd.Dir = q.start
 	if w.config.Persistent {
 		// Python would hold back its answers, and the run would hang.
 		cmd.Env = append(cmd.Environ(), "PYTHONUNBUFFERED=1")
@@ -104,13 +106,13 @@ func (w *worker) start(arguments []string) (err error) {
 func (w *worker) runOnce(ctx context.Context, q question) ([]float64, error) {
 	ctx, cancel := w.limited(ctx)
 	defer cancel()
-	err := w.start(q.arguments)
+	err := w.start(q)
 	if err != nil {
 		return nil, err
 	}
-	var output ending
+	output := w.newReading()
 	p := w.latest
-	p.listen(func() { readLines(p.stdout, output.add) })
+	p.listen(func() { output.scan("", p.stdout) })
 	go func() {
 		_, _ = p.stdin.Write(q.line) // a program need not read it
 		closeAll(p.stdin)
@@ -125,7 +127,7 @@ func (w *worker) runOnce(ctx context.Context, q question) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, err := w.parse(parseEnding, output.text)
+	values, err := output.values(q.dir, traceOf(ctx))
 	if err != nil {
 		err = fmt.Errorf("%w\nstatus:  exit status 0", err)
 	}
@@ -134,19 +136,19 @@ func (w *worker) runOnce(ctx context.Context, q question) ([]float64, error) {
 
 // parse reads a result. An error quotes a part of the output, in which a secret may
 // be cut off, so it is made again from the masked whole.
-func (w *worker) parse(parser func([]byte, layout) ([]float64, error), output []byte) ([]float64, error) {
-	values, err := parser(output, w.layout)
+func (p *Program) parse(parser func([]byte, layout) ([]float64, error), output []byte, l layout) ([]float64, error) {
+	values, err := parser(output, l)
 	if err == nil || errors.Is(err, ErrNotFinite) {
 		return values, err
 	}
-	_, err = parser([]byte(w.masker.Text(string(output))), w.layout)
+	_, err = parser([]byte(p.masker.Text(string(output))), l)
 	return nil, cmp.Or(err, errors.New("unreadable output"))
 }
 
 func (w *worker) converse(ctx context.Context, q question) ([]float64, error) {
 	fresh := w.resident == nil
 	if fresh {
-		if err := w.start(q.arguments); err != nil {
+		if err := w.start(q); err != nil {
 			return nil, err
 		}
 		w.resident = newResident(w.Program, w.latest)
@@ -156,7 +158,7 @@ func (w *worker) converse(ctx context.Context, q question) ([]float64, error) {
 	line, err := w.resident.exchange(ctx, limited, q)
 	var values []float64
 	if err == nil {
-		values, err = w.parse(parseLine, line)
+		values, err = w.parse(parseLine, line, w.layout)
 	}
 	if err != nil && !errors.Is(err, ErrNotFinite) {
 		// Its next line could be the answer to this input, so it has to go.

@@ -5,6 +5,7 @@ package cli
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -65,4 +66,20 @@ func TestClusterHoldsNoSecretOfAWorker(t *testing.T) {
 		return err
 	}))
 	assert.NotRegexp(t, "sk-123|sk-456|Zq81", shown)
+}
+
+func TestClusterFillsTemplatesAndRefusesAnOlderOne(t *testing.T) {
+	s := newSite(t)
+	require.NoError(t, os.Mkdir(filepath.Join(s.dir, "copy"), 0o700))
+	study := "templates = ['simulate.sh']\n" + strings.Replace(clusterStudy, `name = "f"`, `name = "f", file = "log", pattern = 'f is (\S+)'`, 1)
+	for _, folder := range []string{".", "copy"} {
+		s.write(folder+"/study.toml", study)
+		s.write(folder+"/simulate.sh", "echo f is {x} in "+folder+" > log")
+	}
+	coordinator := s.coordinator("--listen :0")
+	join := strings.TrimSuffix(coordinator.workerCommand(), "study.toml") + "copy/study.toml"
+	stale := s.spawn(join)
+	assert.Equal(t, 2, stale.status())
+	assert.Contains(t, stale.output(), "refused: its simulate.sh differs")
+	assert.Empty(t, s.finish(s.spawn(join+" --own-file simulate.sh"), coordinator))
 }

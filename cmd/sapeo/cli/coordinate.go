@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/bbob/bench"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
 )
@@ -27,6 +28,8 @@ type work struct {
 	Fingerprint string `json:"fingerprint"`
 	// Program is a hash of a study's command, which thus never travels.
 	Program string `json:"program,omitempty"`
+	// Files has the digests of its templates, and its patterns.
+	Files study.Files `json:"files,omitzero"`
 	// Settings and Version describe a benchmark.
 	Settings bench.Settings `json:"settings,omitzero"`
 	Version  string         `json:"version,omitempty"`

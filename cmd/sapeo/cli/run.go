@@ -9,7 +9,6 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/problems"
-	"github.com/sapeo-go/sapeo/studyreport"
 )
 
 type runFlags struct {
@@ -41,7 +40,7 @@ has changed since, say with --keep or --fresh what becomes of the earlier result
 	var flags runFlags
 	cmd.Flags().IntVar(&flags.budget, "budget", 0, "evaluations in all, instead of the study's budget")
 	cmd.Flags().IntVar(&flags.workers, "workers", 0, "evaluations at once, instead of the study's workers")
-	cmd.Flags().BoolVar(&flags.check, "check", false, "try one evaluation, explain what went wrong, and record nothing")
+	cmd.Flags().BoolVar(&flags.check, "check", false, "try one evaluation, show what was filled in and read, and record nothing")
 	cmd.Flags().BoolVar(&flags.retryFailed, "retry-failed", false, "first evaluate the failed points again, after mending the program")
 	cmd.Flags().BoolVar(&flags.keep, "keep", false, "keep the earlier results although the command has changed: it measures the same")
 	cmd.Flags().BoolVar(&flags.fresh, "fresh", false, "set the journal aside under another name, and begin anew")
@@ -149,27 +148,4 @@ func bestSoFar(h *study.History) string {
 		note += fmt.Sprintf(", %d failed", h.Failures())
 	}
 	return note
-}
-
-func checkStudy(cmd *cobra.Command, definition *study.Definition, simulator problems.Problem, asJSON bool) error {
-	if definition.Persistent {
-		fmt.Fprintln(cmd.ErrOrStderr(), "Waiting for one line of output, which a persistent program must flush.")
-	}
-	e, err := study.Check(cmd.Context(), definition, simulator)
-	if err != nil {
-		return err
-	}
-	point := studyreport.NewPoint(definition, e)
-	if asJSON {
-		err = printJSON(cmd.OutOrStdout(), point)
-	} else if !e.Failed() {
-		variables, _ := point.Variables.MarshalJSON()
-		outputs, _ := point.Outputs.MarshalJSON()
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "variables: %s\noutputs:   %s\nThe program works, and took %.3g s. Nothing was recorded.\n", variables, outputs, e.Seconds)
-	}
-	if e.Failed() {
-		return fmt.Errorf("the evaluation failed: %s\nThe program must exit with status 0, and end its standard output with a line that gives %q "+
-			"as numbers in that order or as a JSON object", e.Error, definition.OutputNames())
-	}
-	return err
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/bbob/bench"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/secret"
 	"github.com/sapeo-go/sapeo/problems/program"
 )
@@ -43,8 +45,8 @@ for a study its folder.
 
 A worker runs only the command in its own copy of the study file. It may join or
 leave at any time; the jobs that it leaves go to another. It is refused if a file
-that the command names differs from the coordinator's, and set aside if it keeps
-failing jobs that others run well.`,
+that the command names or a template differs from the coordinator's, and set aside
+if it keeps failing jobs that others run well.`,
 		Example: `  sapeo worker --join head:4222 --secret study.cluster/secret --slots 8 study.toml
   sapeo worker --nats nats://queue:4222 --secret results/.cluster/secret`,
 		Args: atMost(1),
@@ -113,10 +115,15 @@ func studyWork(definition *study.Definition) (work, error) {
 	fingerprint, err := definition.Fingerprint()
 	// Each worker may have its own key. The environment is left out, as it differs too.
 	command := sha256.Sum256(fmt.Appendf(nil, "%q", secret.NewMasker(definition.Command, nil, nil).Command(definition.Command)))
-	return work{Command: "run", Fingerprint: fingerprint, Program: fmt.Sprintf("%x", command)}, err
+	return work{Command: "run", Fingerprint: fingerprint, Program: fmt.Sprintf("%x", command), Files: definition.Files()}, err
 }
 
 func serveStudy(offered work, definition *study.Definition, f workerFlags, serve func(cluster.Service) error) error {
+	simulator, err := definition.Program()
+	if err != nil {
+		return err
+	}
+	defer simulator.Close()
 	switch own, err := studyWork(definition); {
 	case err != nil:
 		return err
@@ -124,12 +131,14 @@ func serveStudy(offered work, definition *study.Definition, f workerFlags, serve
 		return usagef("refused: %s is a different study: its variables or outputs are not the coordinator's", definition.Path)
 	case own.Program != offered.Program && !f.ownCommand:
 		return usagef("refused: %s has a different command than the coordinator's study; if both measure the same, add --own-command", definition.Path)
+	case !maps.Equal(own.Files.Sources, offered.Files.Sources) && !f.ownCommand:
+		return usagef("refused: %s has other patterns or files than the coordinator's study; if both measure the same, add --own-command", definition.Path)
 	}
-	simulator, err := definition.Program()
-	if err != nil {
-		return err
+	for _, name := range definition.Files().ChangedTemplates(offered.Files) {
+		if !slices.Contains(list.Map(f.ownFiles, fileKey), name) {
+			return usagef("refused: %w", differs(name))
+		}
 	}
-	defer simulator.Close()
 	e := evaluator{definition: definition, simulator: simulator, paths: commandPaths(definition)}
 	return serve(cluster.Service{
 		Slots:  min(runtime.GOMAXPROCS(0), max(definition.Workers, 1)),

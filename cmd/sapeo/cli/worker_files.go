@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/problems/program"
 )
 
 // commandFiles are the files that a study's command names, by the names it gives
@@ -53,6 +54,7 @@ var (
 func commandPaths(definition *study.Definition) map[string]string {
 	paths := map[string]string{}
 	for _, argument := range definition.Command {
+		argument = strings.ReplaceAll(argument, "{"+program.StudyName+"}", ".")
 		_, value, _ := strings.Cut(argument, "=")
 		words := shellWord.FindAllString(redirection.ReplaceAllString(argument, " "), -1)
 		folder, previous := ".", ""
@@ -72,7 +74,21 @@ func commandPaths(definition *study.Definition) map[string]string {
 			previous = word
 		}
 	}
+	// Templates are compared apart, and an output's file lies in the evaluation's folder.
+	files := definition.Files()
+	for name := range files.Templates {
+		delete(paths, name)
+	}
+	for _, source := range files.Sources {
+		delete(paths, fileKey(source.File))
+	}
 	return paths
+}
+
+func fileKey(name string) string { return filepath.ToSlash(filepath.Clean(name)) }
+
+func differs(name string) error {
+	return fmt.Errorf("its %s differs from the coordinator's; copy that file again, or if the difference is meant, add --own-file %s", name, shellLine(name))
 }
 
 // expand replaces the variables in a word of a shell line.
@@ -164,7 +180,7 @@ func offerFiles(definition *study.Definition, own []string) func() any {
 		offer.Files = readCommandFiles(definition)
 		written, _ := os.ReadFile(outputList(definition))
 		for _, name := range slices.Concat(own, strings.Split(string(written), "\n")) {
-			delete(offer.Files, filepath.ToSlash(filepath.Clean(name)))
+			delete(offer.Files, fileKey(name))
 		}
 		return offer
 	}
@@ -191,7 +207,7 @@ func admitFiles(definition *study.Definition) func(json.RawMessage) error {
 			theirs := offer.Files[name]
 			isOutput := changed(name) && theirs.Modified > began
 			if own, ok := files[name]; ok && own.Digest != theirs.Digest && !isOutput {
-				return fmt.Errorf("its %s differs from the coordinator's; copy that file again, or if the difference is meant, add --own-file %s", name, shellLine(name))
+				return differs(name)
 			}
 		}
 		evaluating = true
