@@ -100,9 +100,10 @@ func (s *Search) Open(setup host.Setup, domain problems.Domain) [][]float64 {
 	return axisSteps(setup.Origin(), slices.Clone(setup.Origin()), setup, domain)
 }
 
-// Start implements [Starter] for a global search.
+// Start implements [Starter] for the reaches that have a model of their own.
 func (s *Search) Start(v *View) []float64 {
-	if _, global := s.Reach.(*Global); global {
+	switch s.Reach.(type) {
+	case *Global, *Squares:
 		if points := s.Propose(v).Points; points != nil {
 			return points[0]
 		}

@@ -189,3 +189,14 @@ func TestSquaresLeaveAPlateau(t *testing.T) {
 	})
 	assert.Less(t, least(t, optimize(t, problem, 600)), 1e-8)
 }
+
+// The loop has no model while all has failed, and the search must not wait for one.
+func TestSquaresLeaveAFailingStart(t *testing.T) {
+	problem := problems.Squares(decayBox, 12, func(x []float64) []float64 {
+		if x[1] > 0.9 {
+			return nil
+		}
+		return decay(12)(x)
+	})
+	assert.Less(t, least(t, optimize(t, problem, 50)), 1e-8)
+}
