@@ -23,7 +23,11 @@ type Definition struct {
 	// Budget is the most evaluations that the study pays for, failed and told
 	// ones included. Zero means no limit, which Run does not accept.
 	Budget int
-	Seed   uint64
+	// Stall, unless zero, ends the study once History.SinceGain reaches it.
+	Stall int
+	// MaxTime, unless zero, is how long each run starts new evaluations.
+	MaxTime time.Duration
+	Seed    uint64
 	// Workers is the number of evaluations at once. Zero means one.
 	Workers int
 	// Algorithm is a SPEC of the catalog, or for a table a rule of PAL. Empty
@@ -85,6 +89,8 @@ type Objective struct {
 	Maximize bool   `json:"maximize,omitzero"`
 	// Residuals, unless zero, is how many numbers are measured for it. It is the sum of their squares.
 	Residuals int `json:"residuals,omitzero"`
+	// Target ends the study once a feasible point is at least as good in each objective that has one.
+	Target *float64 `json:"-"`
 	// Source says where the command gives it.
 	Source program.Source `json:"-"`
 }

@@ -119,6 +119,8 @@ func (f fields) allow(known ...string) {
 		case slices.Contains(known, key):
 		case f.path != "" && slices.Contains(topKeys, key):
 			f.fail(key, "%s belongs to the whole study; move it above the first [[...]] line", key)
+		case key == "target" && f.path == "":
+			f.fail(key, "target belongs to an objective; move it under its [[objective]] line")
 		default:
 			f.fail(key, "unknown key %q; %s", key, spelling.Suggestion(key, known))
 		}

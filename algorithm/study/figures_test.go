@@ -21,6 +21,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
 	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -170,4 +171,34 @@ func BenchmarkStudy(b *testing.B) {
 			})
 		}
 	}
+}
+
+// Doubling a study has paid if it reaches another of COCO's targets from 100 to 0.01.
+func TestFigureOfTheOutlook(t *testing.T) {
+	if !*figures {
+		t.Skip("needs -figures")
+	}
+	const dimension, coarseTargets = 5, 21
+	paid := map[Prospect][]float64{}
+	for run := range 24 * 2 {
+		function, err := bbob.New(bbob.ID{Suite: bbob.Single, Function: 1 + run%24, Instance: 1 + run/24, Dimension: dimension})
+		require.NoError(t, err)
+		d := &Definition{Path: filepath.Join(t.TempDir(), "study"), Seed: 1, Objectives: []Objective{{Name: "f"}}}
+		for i := range dimension {
+			d.Variables = append(d.Variables, Variable{Variable: problems.Variable{Name: fmt.Sprint("x", i), Min: -5, Max: 5}})
+		}
+		scorer, prospect, reached := function.NewScorer(), Prospect(""), 0
+		for _, d.Budget = range []int{50, 100, 200, 400} {
+			s := open(t, d)
+			require.NoError(t, s.Run(t.Context(), function, RunSettings{Observe: func(e Evaluation) { scorer.Observe(e.Outputs...) }}))
+			require.NoError(t, s.Close())
+			now := len(list.Filter(scorer.Hits()[:coarseTargets], func(at int) bool { return at > 0 }))
+			paid[prospect] = append(paid[prospect], float64(min(now-reached, 1)))
+			prospect, reached = s.Outlook().Prospect, now
+		}
+	}
+	for _, prospect := range []Prospect{Likely, Unclear, Unlikely} {
+		t.Logf("%s: paid in %.0f %% of %d cases", prospect, 100*stat.Mean(paid[prospect], nil), len(paid[prospect]))
+	}
+	assert.Greater(t, stat.Mean(paid[Likely], nil), stat.Mean(paid[Unlikely], nil))
 }

@@ -31,7 +31,7 @@ const maxFileBytes = 1 << 20
 var (
 	tableKeys = []string{"ignore", "features", "text", "epsilon", "delta"}
 	topKeys   = append([]string{
-		"budget", "seed", "workers", "command", "timeout", "persistent", "algorithm", "noisy", "templates",
+		"budget", "seed", "workers", "command", "timeout", "persistent", "algorithm", "noisy", "templates", "stall", "max_time",
 		"variable", "objective", "constraint", "table",
 	}, tableKeys...)
 )
@@ -101,6 +101,8 @@ func syntaxError(path string, text []byte, err error) error {
 func (d *Definition) read(f fields) {
 	f.allow(topKeys...)
 	d.Budget = int(f.count("budget", 1, 0))
+	d.Stall = int(f.count("stall", 1, 0))
+	d.MaxTime = f.duration("max_time")
 	d.Seed = uint64(f.count("seed", 0, 1))
 	d.Workers = int(f.count("workers", 1, 1))
 	d.Algorithm = field[string](f, "algorithm", `"sapeo"`)
@@ -114,12 +116,13 @@ func (d *Definition) read(f fields) {
 		d.Variables = append(d.Variables, readVariable(v))
 	}
 	for _, o := range f.tables("objective") {
-		o.allow("name", "goal", "residuals", "file", "pattern")
+		o.allow("name", "goal", "residuals", "target", "file", "pattern")
 		goal := o.choice("goal", "min", "max", "minimize", "maximize", "minimise", "maximise")
 		d.Objectives = append(d.Objectives, Objective{
 			Name:      field[string](o, "name", `"mass"`),
 			Maximize:  strings.HasPrefix(goal, "max"),
 			Residuals: int(o.count("residuals", 1, 0)),
+			Target:    o.number("target"),
 			Source:    readSource(o),
 		})
 	}

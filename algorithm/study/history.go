@@ -50,6 +50,8 @@ type Evaluation struct {
 	// Seconds is how long the program took, and Time when the record was made.
 	Seconds float64
 	Time    time.Time
+	// requested is false for a point of the user's own.
+	requested bool
 }
 
 // Failed reports whether the evaluation ended without usable values.
@@ -170,11 +172,14 @@ func (h *History) applyOne(record journal.Record) {
 		h.restart()
 	case journal.Ask:
 		e := h.evaluation(record)
+		e.requested = true
 		h.asked = append(slices.DeleteFunc(h.asked, id), e)
 		h.steps = append(h.steps, step{e.ID, e.X})
 	case journal.Result:
+		e := h.result(record)
+		e.requested = h.isPending(e.ID) || slices.ContainsFunc(h.Retracted, func(old Evaluation) bool { return id(old) && old.requested })
 		h.asked, h.Retracted = slices.DeleteFunc(h.asked, id), slices.DeleteFunc(h.Retracted, id)
-		h.Evaluations = append(h.Evaluations, h.result(record))
+		h.Evaluations = append(h.Evaluations, e)
 		h.steps = append(h.steps, step{})
 	case journal.Retry:
 		if i := slices.IndexFunc(h.Evaluations, id); i >= 0 {
@@ -286,13 +291,13 @@ func (h *History) Pending() []Evaluation {
 // table, verdict says what PAL could claim at that time.
 func (h *History) Stop() (reason algorithm.Reason, verdict string) {
 	reason = algorithm.Reason(h.stop.Reason)
-	switch {
+	switch ended := h.ended(); {
 	case h.running:
 		reason = Running
-	case h.remaining() <= 0 && (reason == "" || reason == algorithm.Interrupted):
-		reason = algorithm.BudgetSpent
-	case h.remaining() > 0 && (reason == "" || reason == algorithm.BudgetSpent):
-		reason = Unfinished
+	case reason == "" || reason == algorithm.BudgetSpent || reason == algorithm.TargetReached || reason == Stalled:
+		reason = cmp.Or(ended, Unfinished)
+	case reason == algorithm.Interrupted || reason == OutOfTime:
+		reason = cmp.Or(ended, reason)
 	}
 	return reason, h.stop.Note
 }

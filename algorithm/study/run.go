@@ -32,6 +32,7 @@ type RunSettings struct {
 
 // Run evaluates problem until the budget is spent, the optimiser stops, ctx ends, or
 // with ErrFailing so many evaluations fail in a row that the problem seems broken.
+// After a target, a stall or Definition.MaxTime it awaits the evaluations under way.
 // The problem gives outputs in the user's units, as that of Definition.Program does;
 // program.ID of its context is the evaluation's ID, which stays the same if a point
 // has to be issued again.
@@ -54,7 +55,7 @@ func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunS
 	r := &run{
 		Study: s, RunSettings: settings, problem: problem, task: s.Task(), abort: abort,
 		backlog: s.Pending(), underWay: map[int]context.CancelCauseFunc{}, finished: make(chan finished, workers),
-		workers: workers, streak: streak{workers: workers},
+		workers: workers, streak: streak{workers: workers}, began: time.Now(),
 	}
 	r.loop(ctx)
 	r.retractShifted(algorithm.Finish(ctx, problem))
@@ -70,6 +71,7 @@ type run struct {
 	problem problems.Problem
 	task    problems.Task
 	abort   context.CancelCauseFunc
+	began   time.Time
 
 	backlog  []Evaluation // pending since before this run
 	workers  int
@@ -158,6 +160,12 @@ func (r *run) next() (Request, error) {
 	if r.broken() {
 		return Request{Stop: algorithm.Failed}, nil
 	}
+	if reason := r.ended(); reason != "" {
+		return Request{Stop: reason}, nil
+	}
+	if limit := r.Definition.MaxTime; limit > 0 && time.Since(r.began) >= limit {
+		return Request{Stop: OutOfTime}, nil
+	}
 	for len(r.backlog) > 0 && len(r.underWay) < r.remaining() {
 		e := r.backlog[0]
 		r.backlog = r.backlog[1:]
@@ -235,8 +243,8 @@ func (r *run) end(ctx context.Context) error {
 		reason, err = algorithm.Interrupted, context.Cause(ctx)
 	case reason == algorithm.Failed || r.failed > 0 && r.failed == len(r.Evaluations):
 		reason, err = algorithm.Failed, fmt.Errorf("%w: %d in a row. The last one:\n%s", ErrFailing, cmp.Or(r.streak.length, r.failed), r.LastFailure().Error)
-	case r.remaining() <= 0:
-		reason = algorithm.BudgetSpent
+	case r.ended() != "":
+		reason = r.ended()
 	case reason == "" && len(r.Pending()) == 0:
 		reason, err = algorithm.Failed, errors.New("the optimiser waits for a result, but no point is pending")
 	case reason == "":

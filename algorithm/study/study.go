@@ -208,11 +208,8 @@ func (s *Study) Ask() (request Request, err error) {
 }
 
 func (s *Study) ask() (Request, error) {
-	switch remaining := s.remaining(); {
-	case remaining <= 0:
-		return Request{Stop: algorithm.BudgetSpent}, nil
-	case remaining <= len(s.Pending()):
-		return Request{}, nil
+	if reason := s.ended(); reason != "" || s.remaining() <= len(s.Pending()) {
+		return Request{Stop: reason}, nil
 	}
 	if err := s.resume(); err != nil {
 		return Request{}, err

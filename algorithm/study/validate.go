@@ -51,7 +51,7 @@ func (d *Definition) validate() error {
 	case hasTable && len(d.Constraints) > 0:
 		return d.fault("constraint", "a study of a table cannot have constraints; make it an objective, or let the program fail where it is not met")
 	}
-	return cmp.Or(d.validateNames(), d.validateVariables(), d.validateResiduals(), d.validateConstraints(), d.validateSources())
+	return cmp.Or(d.validateNames(), d.validateVariables(), d.validateResiduals(), d.validateConstraints(), d.validateSources(), d.validateStopping())
 }
 
 func (d *Definition) validateNames() error {
