@@ -33,6 +33,8 @@ type Summary struct {
 	Pending []Point  `json:"pending"`
 	// Recommended is set for a noisy study of one objective, from 20 results on.
 	Recommended *Recommendation `json:"recommended,omitempty"`
+	// Outlook says whether more evaluations are likely to pay.
+	Outlook study.Outlook `json:"outlook,omitzero"`
 
 	noisy       bool
 	lastFailure study.Evaluation
@@ -74,6 +76,7 @@ func Summarize(h *study.History) Summary {
 		s.Nearest = &Nearest{named(e), missed}
 	}
 	s.Stop, s.Verdict = h.Stop()
+	s.Outlook = h.Outlook()
 	return s
 }
 
@@ -99,12 +102,15 @@ func (s Summary) Headline() string {
 		count += fmt.Sprint(" of ", s.Budget)
 	}
 	state, ok := map[algorithm.Reason]string{
-		algorithm.BudgetSpent: "The budget is spent; raise it to go on.",
-		algorithm.Exhausted:   "Every point has been evaluated.",
-		algorithm.Converged:   "Converged.",
-		algorithm.Interrupted: "Interrupted; run it again to go on.",
-		study.Running:         "Running.",
-		study.Unfinished:      "Unfinished.",
+		algorithm.BudgetSpent:   "The budget is spent; raise it to go on.",
+		algorithm.Exhausted:     "Every point has been evaluated.",
+		algorithm.Converged:     "Converged.",
+		algorithm.Interrupted:   "Interrupted; run it again to go on.",
+		algorithm.TargetReached: "The target is reached.",
+		study.Stalled:           "Stalled; raise stall to go on.",
+		study.OutOfTime:         "The time is up; run it again to go on.",
+		study.Running:           "Running.",
+		study.Unfinished:        "Unfinished.",
 	}[s.Stop]
 	if !ok {
 		state = fmt.Sprintf("Stopped: %s.", s.Stop)
@@ -138,6 +144,9 @@ func (s Summary) remarks() (remarks []string) {
 		variables, _ := r.Variables.MarshalJSON()
 		remarks = append(remarks, fmt.Sprintf("A model recommends evaluation %d, %s.\nIt predicts a mean %s of %.6g there, and noise with a standard deviation of %.2g.",
 			r.ID, variables, s.Best[0].Outputs[0].Name, r.Predicted, r.Noise))
+	}
+	if s.Outlook.Prospect != "" {
+		remarks = append(remarks, s.Outlook.String())
 	}
 	return remarks
 }

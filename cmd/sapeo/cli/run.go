@@ -23,8 +23,9 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [STUDY]",
 		Short: "Optimise the program that a study file names",
-		Long: `Run evaluates the study's command until the budget is spent, and prints the best
-point or the Pareto set. STUDY defaults to study.toml.
+		Long: `Run evaluates the study's command until the budget is spent, or until its target,
+stall or max_time, and prints the best point or the Pareto set. STUDY defaults to
+study.toml.
 
 Each result is saved in a journal beside the study file. After Ctrl-C, a crash or
 a raised budget, the same command goes on where it was. If the study's command

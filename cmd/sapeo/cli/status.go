@@ -16,8 +16,9 @@ func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status [STUDY]",
 		Short: "Show how far a study is, export its history, or write its report",
-		Long: `Status prints the counts and the best point or Pareto set of a study. It changes
-nothing, and works while a run is going. STUDY defaults to study.toml.
+		Long: `Status prints the counts and the best point or Pareto set of a study, and whether
+more evaluations are likely to pay. It changes nothing, and works while a run is
+going. STUDY defaults to study.toml.
 
 The report shows progress, the front, parallel coordinates, failures, and how well
 a model predicts the results.`,
