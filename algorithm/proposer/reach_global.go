@@ -11,11 +11,12 @@ import (
 // Global is the [Reach] of the whole space, on a model for few and rough
 // data. Its points are evaluated at once, and a new best moves the host.
 //
-// In a coarse space, where slopes say little, it opens the run and leads while it
+// In a space of choices or of integers with few values, where slopes say little, it opens the run and leads while it
 // finds new bests. In any space it returns when the best point has stood for long, and
 // it takes half of what a large batch holds beyond the needs of a local search.
 type Global struct {
 	begun bool
+	grain grain
 	// allowance counts the trials that are left of this turn, and length those made.
 	allowance, length int
 	// trials holds its points that are under way.
@@ -28,37 +29,48 @@ type Global struct {
 	flat        flatValues
 }
 
-// coarse reports whether a space has no fine variable, or far more values of choices than ordered variables.
-func coarse(d problems.Domain) bool {
-	const mostCoarseSteps = 20
-	fine, alternatives := false, 0
-	for _, a := range d.Axes {
-		if a.Kind == problems.Categorical {
-			alternatives += len(a.Values) - 1
-		} else {
-			fine = fine || a.Kind == problems.Real || a.Max-a.Min > mostCoarseSteps
-		}
-	}
-	return !fine || alternatives > d.Ordered()+2
-}
+// grain is how much slopes say about a space.
+type grain int
 
-// patience is the number of trials without a new best that ends a turn.
-func patience(d problems.Domain) int {
-	const inCoarse, inFine = 20, 3
-	if coarse(d) {
-		return inCoarse
+const (
+	fine   grain = iota
+	mixed        // choices matter as much as the fine variables
+	coarse       // only choices, and integers with few values
+)
+
+var turns = [...]struct {
+	// patience is the number of trials without a new best that ends a turn.
+	patience int
+	// wait is the number of results without a new best, for each variable, that begins one.
+	wait float64
+}{fine: {3, 20}, mixed: {10, 4}, coarse: {30, 1}}
+
+func grainOf(d problems.Domain) grain {
+	const mostCoarseSteps, mostAxesPerChoice, spareValues = 20, 4, 2
+	isFine := func(a problems.Axis) bool { return a.Kind == problems.Real || a.Max-a.Min > mostCoarseSteps }
+	if !slices.ContainsFunc(d.Axes[:d.Ordered()], isFine) {
+		return coarse
 	}
-	return inFine
+	alternatives := 0
+	for _, choice := range d.Axes[d.Ordered():] {
+		alternatives += len(choice.Values) - 1
+	}
+	if alternatives > d.Ordered()+spareValues || d.Choices > 1 && len(d.Axes) <= mostAxesPerChoice*d.Choices {
+		return mixed
+	}
+	return fine
 }
 
 func (r *Global) propose(s *Search, v *View) Proposal {
-	if !r.begun && coarse(v.Domain) {
-		r.allowance = patience(v.Domain)
+	if !r.begun {
+		r.begun, r.grain = true, grainOf(v.Domain)
+		if r.grain != fine {
+			r.allowance = r.patience(v)
+		}
 	}
-	r.begun = true
 	r.judge(v)
 	if r.allowance == 0 && r.stalled(v) {
-		r.allowance, r.length = patience(v.Domain), 0
+		r.allowance, r.length = r.patience(v), 0
 		r.failures++
 	}
 	if r.allowance > 0 || r.owed(v) {
@@ -66,7 +78,8 @@ func (r *Global) propose(s *Search, v *View) Proposal {
 			if r.allowance > 0 {
 				r.allowance, r.length, r.since = r.allowance-1, r.length+1, v.Measured.Len()
 			}
-			r.trials = append(r.trials, point)
+			trial, _ := v.Snap(point) // as the loop will
+			r.trials = append(r.trials, trial)
 			return measure(point)
 		}
 	}
@@ -96,7 +109,7 @@ func (r *Global) judge(v *View) {
 		if slices.ContainsFunc(r.trials, answers) {
 			r.won, r.failures = entry.X, 0
 			if r.allowance > 0 && r.length < longestTurn {
-				r.allowance = patience(v.Domain)
+				r.allowance = r.patience(v)
 			}
 		}
 	}
@@ -115,22 +128,25 @@ func leads(measured *archive.Log, index int) bool {
 
 // stalled reports whether the best point has stood for long. The wait doubles with each vain turn.
 func (r *Global) stalled(v *View) bool {
-	const inFine, inCoarse, onFlatValue = 20.0, 2, 0.5 // results for each variable
-	wait := inFine
-	if coarse(v.Domain) {
-		wait = inCoarse
-	}
+	wait := turns[r.grainNow(v)].wait * float64(len(v.Domain.Axes))
+	return float64(v.Measured.Len()-r.since) > math.Ldexp(wait, r.failures)
+}
+
+func (r *Global) patience(v *View) int { return turns[r.grainNow(v)].patience }
+
+// grainNow is coarse while the best point has a flat value, from which no slope leads away.
+func (r *Global) grainNow(v *View) grain {
 	if best, found := v.Measured.Best(); found && r.flat.holds(v.Domain, best.X) {
-		wait = onFlatValue
+		return coarse
 	}
-	return float64(v.Measured.Len()-r.since) > math.Ldexp(wait*float64(len(v.Domain.Axes)), r.failures)
+	return r.grain
 }
 
 // owed reports whether a batch has room for a point that the local search cannot use.
 func (r *Global) owed(v *View) bool {
 	pending, axes := len(v.Measured.Pending()), len(v.Domain.Axes)
 	if v.Posterior == nil {
-		return pending > axes || coarse(v.Domain)
+		return pending > axes || r.grain != fine
 	}
 	return 2*len(r.trials) < pending-2*(axes+2)
 }

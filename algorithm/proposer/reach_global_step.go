@@ -15,6 +15,7 @@ import (
 func (r *Global) search(s *Search, v *View) []float64 {
 	const (
 		opening                       = 5 // results before a model is trusted
+		frontOptimism                 = 2
 		variations, strangers         = 130, 10
 		rounds, variationsOfTheChosen = 3, 32
 	)
@@ -26,8 +27,13 @@ func (r *Global) search(s *Search, v *View) []float64 {
 	if survey == nil {
 		return spread(v)
 	}
-	survey.Metric = nil // Gains in hypervolume count all over the front.
-	s.aim(survey, 1)
+	if v.Task.Objectives > 1 {
+		survey.Metric = nil // Gains in hypervolume count all over the front.
+		s.aim(survey, frontOptimism)
+	} else {
+		s.aim(survey, 1)
+		s.acquisition.levelAtMeans(leaders)
+	}
 	consider := func(count int, draw func() []float64) {
 		s.consider(slices.DeleteFunc(draws(count, draw), func(u []float64) bool { return r.flat.holds(v.Domain, u) })...)
 	}
@@ -42,14 +48,19 @@ func (r *Global) search(s *Search, v *View) []float64 {
 	return s.chosen
 }
 
-// leaders returns the best few points that have no flat value, or some of a front.
+// leaders returns some of a front, or the best few points that have no flat value
+// and, if any is, are feasible.
 func (r *Global) leaders(v *View) [][]float64 {
 	const most = 8
 	indices := slices.Clone(v.Measured.Front())
 	if v.Task.Objectives > 1 && len(indices) > 0 {
 		v.Rand.Shuffle(len(indices), func(i, j int) { indices[i], indices[j] = indices[j], indices[i] })
 	} else {
-		indices = slices.DeleteFunc(v.Measured.Ranking(), func(i int) bool { return r.flat.holds(v.Domain, v.Measured.At(i).X) })
+		feasible := len(indices) > 0
+		indices = slices.DeleteFunc(v.Measured.Ranking(), func(i int) bool {
+			entry := v.Measured.At(i)
+			return feasible && entry.Violation() > 0 || r.flat.holds(v.Domain, entry.X)
+		})
 	}
 	return list.Map(indices[:min(len(indices), most)], func(i int) []float64 { return v.Measured.At(i).X })
 }

@@ -91,7 +91,7 @@ func (s *Search) Open(setup host.Setup, domain problems.Domain) [][]float64 {
 	if squares, ok := s.Reach.(*Squares); ok {
 		return squares.open(setup, domain)
 	}
-	if _, global := s.Reach.(*Global); global && coarse(domain) {
+	if _, global := s.Reach.(*Global); global && grainOf(domain) != fine {
 		return [][]float64{} // Start gives the points, as many as are asked for.
 	}
 	if _, near := s.Reach.(*Near); !near || paidFor(setup) {

@@ -55,9 +55,8 @@ func (a *acquisition) reset(v *View, optimism float64) {
 		const boldShare = 0.25 // of the generations, which reward widening the front
 		a.reference.measure(&v.Measured.Archive, a.front, v.Metric == nil || v.Rand.Float64() < boldShare)
 	}
-	if m == 1 && v.Task.Noisy { // The best value was lucky, and its mean is the fairer level.
-		v.Posterior.Predict(&a.prediction, [][]float64{v.Measured.At(front[0]).X}, surrogate.Means)
-		a.level = a.prediction.Mean[0][0]
+	if m == 1 && v.Task.Noisy {
+		a.levelAtMeans([][]float64{v.Measured.At(front[0]).X})
 	}
 	for _, member := range v.Pool(expected, surrogate.Means).Members {
 		if member.Violation == 0 {
@@ -67,6 +66,13 @@ func (a *acquisition) reset(v *View, optimism float64) {
 	if m > 1 {
 		a.cutSpace()
 	}
+}
+
+// levelAtMeans makes the lowest mean among the leaders the value to beat. Where the
+// model does not pass through the measurements, the best of them was lucky.
+func (a *acquisition) levelAtMeans(leaders [][]float64) {
+	a.view.Posterior.Predict(&a.prediction, leaders, surrogate.Means)
+	a.level = slices.Min(a.prediction.Mean[0])
 }
 
 // cutSpace prepares the gains in hypervolume: exact ones near the parent if the

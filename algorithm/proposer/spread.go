@@ -13,7 +13,7 @@ import (
 func spread(v *View) (point []float64) {
 	const (
 		candidates, mostKnown    = 24, 400
-		firstMargin, firstPoints = 0.15, 6
+		firstMargin, firstPoints = 0.2, 6
 	)
 	var known [][]float64
 	for i := range v.Measured.Len() {

@@ -44,6 +44,7 @@ type Loop interface {
 
 // result returns the entry that answered a proposal of point, once it has come.
 func (v *View) result(point []float64) (entry archive.Entry, arrived bool) {
+	point, _ = v.Snap(point) // as the loop did, which may have rounded it once more
 	index, found := v.Measured.Find(point)
 	if !found || v.Measured.PendingAt(point) != 0 {
 		return entry, false

@@ -134,3 +134,21 @@ func TestAdditiveGivesWay(t *testing.T) {
 	const optimum = 0.01 / (1 + 0.5 + 0.02)
 	assert.InDelta(t, optimum, medianBest(t, coupledLater, 270, func(*sapeo.Config) {}), 1e-6)
 }
+
+// Decoding and encoding a point of such a box can round it each time.
+func TestTrustRegionKeepsWorkingInALopsidedBox(t *testing.T) {
+	task := problems.Task{Space: problems.Cube(6, 0.4, 3.1), Objectives: 1}
+	const newton, budget, late = 3, 150, 30
+	for seed := range 10 {
+		optimizer, steps := seeded(t, task, seed), 0
+		for i := range budget {
+			request, err := optimizer.Ask()
+			require.NoError(t, err)
+			if i >= budget-late && optimizer.Origin().Proposer == newton {
+				steps++
+			}
+			require.NoError(t, optimizer.Tell(algorithm.Trial{X: request.X, Outcome: problems.Outcome{Objectives: []float64{rosenbrock(request.X)}}}))
+		}
+		assert.Positive(t, steps, "seed %d", seed)
+	}
+}

@@ -155,7 +155,7 @@ func (l *Local) Fit(measured *archive.Archive, region surrogate.Region) (surroga
 		fit.groups = l.newGroups(metric, s)
 	}
 	for _, g := range fit.groups {
-		if !g.warper.scores {
+		if region.Kind != surrogate.Survey || g.first >= s.objectives {
 			g.process.Trend = l.trendFor(dimension, len(s.points))
 		}
 		if err := g.fit(s, measured.Len()); err != nil {

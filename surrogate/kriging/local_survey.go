@@ -7,13 +7,13 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// survey turns the group of an objective into a model for few and rough data: of
-// the values' scores, with a constant trend and firm priors. Distances in the cube
-// grow as the root of its inputs, and so do the lengths.
+// survey turns the group of an objective into a model for few and rough data,
+// with a constant trend and firm priors. Distances in the cube grow as the root of
+// its inputs, and so do the lengths.
 func (g *localGroup) survey(s *localSample) {
 	inputs := len(s.points[0])
 	root := math.Sqrt(float64(inputs))
-	length := Prior{Median: 0.18 * root, Spread: 0.8, Min: 0.01, Max: 100}
+	length := Prior{Median: 0.13 * root, Spread: 0.8, Min: 0.01, Max: 100}
 	choice := Prior{Median: 0.8 * root, Spread: 0.6, Min: 0.05, Max: 1e4}
 	nugget := Prior{Median: 0.02, Spread: 1.5, Min: 1e-8, Max: 3}
 	g.tracker = tracker{
@@ -21,7 +21,8 @@ func (g *localGroup) survey(s *localSample) {
 		nugget:   nugget.parameters(1)[0],
 		absolute: true,
 	}
-	g.warps, g.warper.scores, g.inflation = false, true, 0
+	g.warps, g.inflation = false, 0
+	g.warper.scores = s.objectives == 1 // A trade-off between several depends on the values themselves.
 }
 
 // scores is a scale on which the values of a sample are spread like normal ones,
