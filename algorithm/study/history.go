@@ -52,6 +52,7 @@ type Evaluation struct {
 	Time    time.Time
 	// requested is false for a point of the user's own.
 	requested bool
+	part      part
 }
 
 // Failed reports whether the evaluation ended without usable values.
@@ -173,6 +174,9 @@ func (h *History) applyOne(record journal.Record) {
 	case journal.Ask:
 		e := h.evaluation(record)
 		e.requested = true
+		if i := slices.IndexFunc(h.asked, id); i >= 0 {
+			e.part = h.asked[i].part
+		}
 		h.asked = append(slices.DeleteFunc(h.asked, id), e)
 		h.steps = append(h.steps, step{e.ID, e.X})
 	case journal.Result:
@@ -181,6 +185,8 @@ func (h *History) applyOne(record journal.Record) {
 		h.asked, h.Retracted = slices.DeleteFunc(h.asked, id), slices.DeleteFunc(h.Retracted, id)
 		h.Evaluations = append(h.Evaluations, e)
 		h.steps = append(h.steps, step{})
+	case journal.Part:
+		h.applyPart(record)
 	case journal.Retry:
 		if i := slices.IndexFunc(h.Evaluations, id); i >= 0 {
 			h.Evaluations[i].Retried = true

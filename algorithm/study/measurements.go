@@ -36,7 +36,7 @@ func (d *Definition) toldForm() string {
 	var outputs []string
 	for i, name := range d.OutputNames() {
 		example := "2.5"
-		if i < len(d.Objectives) && d.Objectives[i].Residuals > 0 {
+		if d.residualsOf(i) > 0 {
 			example = "[0.5, -1.2, ...]"
 		}
 		outputs = append(outputs, fmt.Sprintf("%q: %s", name, example))
@@ -46,7 +46,7 @@ func (d *Definition) toldForm() string {
 
 // ReadMeasurements reads JSON objects, one after another or in a list, or else a
 // CSV table as Measurements does. An object has "id" or "variables", and "outputs"
-// or "error".
+// or "error". With an "id", outputs that it does not name are Outstanding.
 func (d *Definition) ReadMeasurements(r io.Reader) ([]Measurement, error) {
 	data, err := table.ReadText(r)
 	if err != nil {
@@ -139,6 +139,9 @@ func (h *History) measurement(object []byte) (m Measurement, err error) {
 		return m, errors.New("it has no outputs; " + h.Definition.toldForm())
 	case t.Outputs[0] == '"': // one value, however many commas it holds
 		t.Outputs = fmt.Appendf(nil, "[%s]", t.Outputs)
+	}
+	if t.ID != 0 && t.Residuals == nil {
+		t.Outputs, m.Outstanding = h.Definition.padOutputs(t.Outputs)
 	}
 	m.Outputs, m.Residuals, err = h.parseOutputs(t)
 	if errors.Is(err, program.ErrNotFinite) {

@@ -95,7 +95,10 @@ func settleLate(records []journal.Record, late []Late) (answers, retractions []j
 	var identity string
 	latest, variables := map[int]journal.Record{}, map[int]map[string]json.RawMessage{}
 	for _, record := range records {
-		identity, latest[record.ID] = identityAfter(identity, record), record
+		identity = identityAfter(identity, record)
+		if record.Kind != journal.Part {
+			latest[record.ID] = record
+		}
 		if record.Kind == journal.Ask {
 			variables[record.ID] = record.Variables
 		}

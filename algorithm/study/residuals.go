@@ -44,6 +44,14 @@ func (d *Definition) residualCounts() []int {
 	return counts
 }
 
+// residualsOf counts those of an output, by its place in OutputNames.
+func (d *Definition) residualsOf(output int) int {
+	if output >= len(d.Objectives) {
+		return 0
+	}
+	return d.Objectives[output].Residuals
+}
+
 // NameResiduals returns residuals that are listed by objective as the journal has them.
 func (d *Definition) NameResiduals(residuals [][]float64) (named map[string]journal.Numbers) {
 	for k, values := range residuals {

@@ -25,17 +25,21 @@ const (
 
 // noteDoubts notes those that remain once the entries are identified.
 func (b *batch) noteDoubts(note func(format string, args ...any)) {
-	const shown = 20
 	for _, doubt := range []string{doubtSkipped, doubtCounted, doubtCorrected, doubtWithdrawn, doubtFar} {
 		doubted := list.Filter(b.entries, func(e *entry) bool { return e.doubt == doubt })
-		ids := list.Map(doubted, func(e *entry) string { return strconv.Itoa(e.result.ID) })
-		if len(ids) > shown {
-			ids = append(ids[:shown], fmt.Sprintf("and %d more", len(ids)-shown))
-		}
-		if len(ids) > 0 {
-			note(doubt, "id "+strings.Join(ids, ", "))
+		if len(doubted) > 0 {
+			note(doubt, listIDs(list.Map(doubted, func(e *entry) int { return e.result.ID })))
 		}
 	}
+}
+
+func listIDs(ids []int) string {
+	const shown = 20
+	texts := list.Map(ids, strconv.Itoa)
+	if len(ids) > shown {
+		texts = append(texts[:shown], fmt.Sprintf("and %d more", len(ids)-shown))
+	}
+	return "id " + strings.Join(texts, ", ")
 }
 
 // open returns the entries that may yet prove to be told before, by resultKey.

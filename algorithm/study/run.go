@@ -11,6 +11,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/archive/journal"
+	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
 )
@@ -37,10 +38,10 @@ type RunSettings struct {
 // program.ID of its context is the evaluation's ID, which stays the same if a point
 // has to be issued again.
 //
-// Pending points come first. Those that others ask for during the run are left to
-// them, and an evaluation is cancelled once others tell or retract its point. A study
-// has one run at a time, and a second gets journal.ErrLocked. If the command is not
-// the one that measured the results so far, the error is ErrCommandChanged.
+// Pending points come first. Those that others ask for during the run, or have told a
+// part of, are left to them, and an evaluation is cancelled once others tell or retract
+// its point. A study has one run at a time, and a second gets journal.ErrLocked. If the
+// command is not the one that measured the results so far, the error is ErrCommandChanged.
 // A persistent program ends with the run; a program.SurplusError retracts its results.
 func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunSettings) error {
 	if err := s.claim(); err != nil {
@@ -54,7 +55,8 @@ func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunS
 	defer abort(nil)
 	r := &run{
 		Study: s, RunSettings: settings, problem: problem, task: s.Task(), abort: abort,
-		backlog: s.Pending(), underWay: map[int]context.CancelCauseFunc{}, finished: make(chan finished, workers),
+		backlog:  list.Filter(s.Pending(), func(e Evaluation) bool { return e.Part() == nil }),
+		underWay: map[int]context.CancelCauseFunc{}, finished: make(chan finished, workers),
 		workers: workers, streak: streak{workers: workers}, began: time.Now(),
 	}
 	r.loop(ctx)
@@ -248,19 +250,19 @@ func (r *run) end(ctx context.Context) error {
 	case reason == "" && len(r.Pending()) == 0:
 		reason, err = algorithm.Failed, errors.New("the optimiser waits for a result, but no point is pending")
 	case reason == "":
-		r.note("the run leaves the pending points to those who asked for them; another run would evaluate them")
+		r.note("the run leaves the pending points to those who asked for them; another run would evaluate those that have no part of a result")
 		return nil
 	}
 	stopErr := r.turn(func() error { return r.recordStop(reason) })
 	return cmp.Or(err, stopErr)
 }
 
-func (s *Study) resultRecord(e Evaluation) journal.Record {
+func (h *History) resultRecord(e Evaluation) journal.Record {
 	record := newRecord(journal.Result, e.ID, e.Variables)
 	record.Units, record.Error, record.Seconds, record.Worker = e.Units, e.Error, e.Seconds, e.Worker
 	if !e.Failed() {
-		record.Outputs, record.Residuals = map[string]float64{}, s.Definition.NameResiduals(e.Residuals)
-		for i, name := range s.Definition.OutputNames() {
+		record.Outputs, record.Residuals = map[string]float64{}, h.Definition.NameResiduals(e.Residuals)
+		for i, name := range h.Definition.OutputNames() {
 			record.Outputs[name] = e.Outputs[i]
 		}
 	}

@@ -3,13 +3,11 @@ package study
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
@@ -21,8 +19,9 @@ import (
 // Optuna's table of trials. Other columns are left out, and so are rows without a
 // result; Notify hears of those. An output that says "failed" or NaN makes a
 // failure, and so does text in a column "error". A column "id" gives each row's
-// HintID, and may stand in for the variables. Residuals have a column each, named as
-// in misfit[1], or are a list in their objective's column.
+// HintID, and may stand in for the variables; in a row with one, blank outputs are
+// Outstanding. Residuals have a column each, named as in misfit[1], or are a list in
+// their objective's column.
 func (d *Definition) Measurements(sheet *table.Sheet) ([]Measurement, error) {
 	h, err := newHistory(d)
 	if err != nil {
@@ -131,7 +130,11 @@ func (r *sheetReader) countVariables(row int) (filled int) {
 
 func (r *sheetReader) readValues(m *Measurement, row int) (err error) {
 	if m.Error == "" {
-		if m.Outputs, m.Residuals, err = r.readOutputs(row); errors.Is(err, program.ErrNotFinite) {
+		if m.HintID != 0 {
+			m.Outstanding = r.blankOutputs(row)
+			m.exported = r.Results.State != table.Absent && r.sheet.Cell(row, r.Results.State) == pendingState
+		}
+		if m.Outputs, m.Residuals, err = r.readOutputs(row, m.Outstanding); errors.Is(err, program.ErrNotFinite) {
 			m.Error = err.Error()
 		} else if err != nil {
 			return err
@@ -162,16 +165,33 @@ func (r *sheetReader) readPoint(m *Measurement, row int) (err error) {
 	return nil
 }
 
-func (r *sheetReader) readOutputs(row int) (outputs []float64, residuals [][]float64, err error) {
+// blankOutputs names those of which a row has no cell filled.
+func (r *sheetReader) blankOutputs(row int) (names []string) {
+	filled := func(column int) bool { return column != table.Absent && !r.sheet.Missing(row, column) }
+	for i, name := range r.Definition.OutputNames() {
+		if !filled(r.outputs[i]) && !slices.ContainsFunc(r.residuals[i], filled) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (r *sheetReader) readOutputs(row int, outstanding []string) (outputs []float64, residuals [][]float64, err error) {
 	outputs, counts := make([]float64, len(r.outputs)), r.Definition.residualCounts()
 	if counts != nil {
 		residuals = make([][]float64, len(counts))
 	}
 	for i, name := range r.Definition.OutputNames() {
-		if i < len(counts) && counts[i] > 0 {
+		switch {
+		case slices.Contains(outstanding, name):
+		case r.outputs[i] == table.Absent && r.residuals[i] == nil:
+			_, err = r.sheet.Column(name)
+		case r.Definition.residualsOf(i) > 0:
 			residuals[i], outputs[i], err = r.readResiduals(row, i)
-		} else if err = r.checkFilled(row, r.outputs[i]); err == nil {
-			outputs[i], err = r.number(name, row, r.outputs[i])
+		default:
+			if err = r.checkFilled(row, r.outputs[i]); err == nil {
+				outputs[i], err = r.number(name, row, r.outputs[i])
+			}
 		}
 		if err != nil {
 			return nil, nil, err
@@ -226,52 +246,3 @@ func respell(cell string, categories []string) string {
 }
 
 func formatNumber(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
-
-// ownColumn names a column of the export so that it differs from the user's names.
-func (h *History) ownColumn(name string) string {
-	return unusedName(name, slices.Concat(h.names, h.Definition.OutputNames()))
-}
-
-// State is one word for how an evaluation turned out: "ok", "infeasible", "failed"
-// or "outside".
-func (h *History) State(e Evaluation) string {
-	switch {
-	case e.Failed():
-		return "failed"
-	case e.X == nil:
-		return "outside"
-	case !h.Feasible(e):
-		return "infeasible"
-	}
-	return "ok"
-}
-
-// WriteCSV writes every evaluation at full precision, in a form that is safe to open
-// in a spreadsheet and that Measurements reads back.
-func (h *History) WriteCSV(w io.Writer) error {
-	outputs := h.Definition.OutputNames()
-	header := slices.Concat([]string{h.ownColumn("id")}, h.names, outputs)
-	for _, name := range []string{"status", "error", "seconds", "time"} {
-		header = append(header, h.ownColumn(name))
-	}
-	if h.hasWorkers() {
-		header = append(header, h.ownColumn("worker"))
-	}
-	residuals := h.Definition.residualNames()
-	lines := [][]string{slices.Concat(header, residuals)}
-	for _, e := range h.Evaluations {
-		line := make([]string, 1+len(h.names), len(header))
-		line[0] = strconv.Itoa(e.ID)
-		for _, input := range e.Variables {
-			line[1+slices.Index(h.names, input.Name)] = input.Text()
-		}
-		line = append(line, list.Map(e.Outputs, formatNumber)...)
-		if e.Failed() {
-			line = append(line, slices.Repeat([]string{"failed"}, len(outputs))...)
-		}
-		line = append(line, h.State(e), e.Cause(), formatNumber(e.Seconds), e.Time.Format(time.RFC3339Nano), e.Worker)
-		values := list.Map(slices.Concat(e.Residuals...), formatNumber)
-		lines = append(lines, slices.Concat(line[:len(header)], values, make([]string, len(residuals)-len(values))))
-	}
-	return table.WriteCSV(w, lines)
-}

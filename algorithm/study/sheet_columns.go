@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/spelling"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
@@ -75,10 +76,21 @@ func (h *History) findColumns(sheet *table.Sheet) (c sheetColumns, err error) {
 		}
 	}
 	c.Outputs = list.Filter(slices.Concat(c.outputs, slices.Concat(c.residuals...)), func(column int) bool { return column != table.Absent })
-	if err == nil && missing != nil {
+	missing = list.Filter(missing, func(name string) bool { return !h.mayLack(sheet, c, name) })
+	if err == nil && len(missing) > 0 {
 		_, err = sheet.Column(missing[0])
 	}
 	return c, err
+}
+
+// mayLack reports whether a sheet may leave an output to another sheet: it names its
+// points by id, gives some output, and has no column that looks like this one misspelt.
+func (h *History) mayLack(sheet *table.Sheet, c sheetColumns, name string) bool {
+	outputs := h.Definition.OutputNames()
+	unknown := list.Filter(sheet.Names, func(column string) bool {
+		return !slices.Contains(outputs, column) && !slices.Contains(h.names, column)
+	})
+	return slices.Contains(outputs, name) && c.id != table.Absent && len(c.Outputs) > 0 && spelling.Nearest(name, unknown) == ""
 }
 
 // optunaValues returns the names that Optuna gives to so many unnamed objectives,

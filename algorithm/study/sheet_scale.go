@@ -49,8 +49,9 @@ func (s scale) dwarfs(other scale) bool {
 func (h *History) checkScales(measurements []Measurement) error {
 	for _, name := range slices.Concat(h.names, h.Definition.OutputNames()) {
 		hasUnit := func(units map[string]string) bool { return units[name] != "" }
+		heldInUnit := func(e Evaluation) bool { return hasUnit(e.Units) || hasUnit(e.part.Units) }
 		if !slices.ContainsFunc(measurements, func(m Measurement) bool { return hasUnit(m.Units) }) &&
-			!slices.ContainsFunc(h.Evaluations, func(e Evaluation) bool { return hasUnit(e.Units) }) {
+			!slices.ContainsFunc(h.Evaluations, heldInUnit) && !slices.ContainsFunc(h.asked, heldInUnit) {
 			continue
 		}
 		told, held := h.scales(name, measurements)
@@ -86,6 +87,11 @@ func (h *History) scales(name string, measurements []Measurement) (told, held sc
 	}
 	for _, e := range h.Evaluations {
 		add(&held, e.X, e.Outputs, e.Units[name])
+	}
+	for _, e := range h.asked {
+		if value, ok := e.Part()[name]; ok {
+			held.include(e.part.Units[name], value)
+		}
 	}
 	if variable >= 0 {
 		held.include("", max(d.Variables[variable].Max, -d.Variables[variable].Min))

@@ -42,6 +42,9 @@ type Measurement struct {
 	// Residuals holds, by objective, as many as the study says. Their sum of squares takes
 	// that objective's place in Outputs, which may be nil if there are no other outputs.
 	Residuals [][]float64
+	// Outstanding names the outputs that are not measured yet, whose places in Outputs
+	// are ignored. That needs an ID, whose point stays pending until it has them all.
+	Outstanding []string
 	// Units names the unit of each variable or output that was written with one.
 	// Tell refuses another unit than the study's results have.
 	Units map[string]string
@@ -54,6 +57,9 @@ type Measurement struct {
 	Replicate bool
 	// Source names the measurement in an error, as in "row 7".
 	Source string
+
+	// exported marks a row that a history's export calls pending, perhaps in another study.
+	exported bool
 }
 
 // Tell records all of the measurements, or with an InputError none. It returns how
@@ -63,9 +69,16 @@ type Measurement struct {
 // Measurements are accepted even beyond the budget.
 func (s *Study) Tell(measurements ...Measurement) (recorded int, err error) {
 	var b *batch
+	var a *assembly
 	recorded, err = s.amend(journal.Result, func() (records []journal.Record, err error) {
-		b = newBatch(s.History)
-		if err := cmp.Or(s.checkScales(measurements), b.identify(measurements)); err != nil {
+		if err := s.checkScales(list.Map(measurements, s.Definition.withZeros)); err != nil {
+			return nil, err
+		}
+		if a, err = s.assemble(measurements); err != nil {
+			return nil, err
+		}
+		b, records = newBatch(s.History), a.parts
+		if err := b.identify(a.whole); err != nil {
 			return nil, err
 		}
 		for _, e := range b.entries {
@@ -75,10 +88,12 @@ func (s *Study) Tell(measurements ...Measurement) (recorded int, err error) {
 		}
 		return records, nil
 	})
-	if err == nil {
-		b.noteDoubts(s.note)
+	if err != nil {
+		return 0, err
 	}
-	return recorded, err
+	b.noteDoubts(s.note)
+	a.noteWaiting(s.note)
+	return recorded + len(a.parts), nil
 }
 
 func (m Measurement) fault(err error) error {

@@ -102,7 +102,7 @@ func TestOneBadResultRecordsNothing(t *testing.T) {
 		"result 2 is not JSON":               good + `{"id": 1,`,
 		"result 2: no point with id 9":       good + `{"id": 9, "outputs": [1, 2]}`,
 		`unknown field "output"`:             good + `{"id": 1, "output": [1, 2]}`,
-		`"stress" is missing`:                good + `{"id": 1, "outputs": {"mass": 1}}`,
+		`"stress" is missing`:                good + `{"id": 1, "outputs": {"mass": 1, "strss": 2}}`,
 		"has no outputs":                     good + `{"id": 1}`,
 		"give the id":                        good + `{"outputs": [1, 2]}`,
 		"already has another result":         `{"id": 1, "outputs": [1, 2]} {"id": 1, "outputs": [1, 3]}`,

@@ -39,6 +39,8 @@ const (
 	Ask Kind = "ask"
 	// Result holds the outputs measured at a point, or why there are none.
 	Result Kind = "result"
+	// Part holds all the outputs so far of a point that stays pending.
+	Part Kind = "part"
 	// Retry sets aside the failed result Record.ID, so that its point can be
 	// measured again.
 	Retry Kind = "retry"
@@ -82,7 +84,7 @@ func header(format int) []byte { return fmt.Appendf(nil, `{"sapeo_journal":%d}`,
 
 // formatOf is the earliest format that has all of the records' kinds.
 func formatOf(records []Record) int {
-	if slices.ContainsFunc(records, func(r Record) bool { return r.Kind == Retract }) {
+	if slices.ContainsFunc(records, func(r Record) bool { return r.Kind == Retract || r.Kind == Part }) {
 		return 2
 	}
 	return 1
@@ -159,7 +161,7 @@ func parseRecord(line []byte) (Record, error) {
 	switch record.Kind {
 	case Study, Restart, Stop:
 		return record, nil
-	case Ask, Result, Retry, Retract:
+	case Ask, Result, Part, Retry, Retract:
 		if record.ID < 1 {
 			return record, errors.New("no id")
 		}

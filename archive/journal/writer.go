@@ -122,8 +122,8 @@ func (w *Writer) HasNews() bool {
 	return len(w.unread) > 0 || err == nil && now.Size() > w.size
 }
 
-// Append adds records and, if any is a result or a retraction, syncs them to the
-// disk. Other records survive a kill at once, and a power cut after the next sync.
+// Append adds records and, if any is a result, a part or a retraction, syncs them to
+// the disk. Other records survive a kill at once, and a power cut after the next sync.
 // Outside a turn it takes one.
 //
 // If Append fails, it takes back what it wrote and the Writer refuses all further
@@ -137,7 +137,7 @@ func (w *Writer) Append(records ...Record) error {
 		if err := encoder.Encode(record); err != nil {
 			return err
 		}
-		durable = durable || record.Kind == Result || record.Kind == Retract
+		durable = durable || record.Kind == Result || record.Kind == Part || record.Kind == Retract
 	}
 	return w.inTurn(func() error {
 		w.err = w.add(lines.String(), records, durable)

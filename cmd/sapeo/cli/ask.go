@@ -2,9 +2,13 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
+	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/internal/list"
@@ -15,29 +19,39 @@ func askCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ask [STUDY]",
 		Short: "Get the next point of a study, to measure by hand",
-		Long: `Ask prints a new point as one line of JSON. It stays pending until its result
-is given to "sapeo tell", or "sapeo retract" withdraws it. Asking again gives
-another point, chosen with the pending ones in mind. Commands that come at once
-wait their turn.
+		Long: `Ask prints a new point. It stays pending until its result is given to "sapeo tell",
+or "sapeo retract" withdraws it. Asking again gives another point, chosen with the
+pending ones in mind. Commands that come at once wait their turn.
+
+A terminal gets a table, and a pipe or file gets lines of JSON:
 
   {"id": 7, "variables": {...}}    measure this point
   {"wait": true, "pending": [7]}   tell a pending result first
   {"stop": "budget"}               the study has ended, for this reason`,
 		Example: `  sapeo ask study.toml
-  sapeo ask study.toml --count 4   # four lines, for a batch
-  sapeo ask study.toml --pending   # the points that still lack a result`,
+  sapeo ask study.toml --count 8 --csv > batch.csv   # fill it in, and tell it
+  sapeo ask study.toml --pending                     # the points that still lack a result`,
 		Args: atMost(1),
 	}
 	count := cmd.Flags().Int("count", 1, "print up to this many points")
 	pending := cmd.Flags().Bool("pending", false, "print the pending points again, and no new one")
-	cmd.Flags().Bool("json", true, "print JSON, as ask always does")
+	asJSON := cmd.Flags().Bool("json", false, "print lines of JSON, also on a terminal")
+	asCSV := cmd.Flags().Bool("csv", false, `print a sheet with blank outputs, which "sapeo tell" takes back`)
 	cmd.MarkFlagsMutuallyExclusive("count", "pending")
+	cmd.MarkFlagsMutuallyExclusive("json", "csv")
 	turnFlags(cmd)
 	cmd.RunE = withDefinition(func(cmd *cobra.Command, definition *study.Definition, _ []string) error {
-		out := json.NewEncoder(cmd.OutOrStdout())
-		out.SetEscapeHTML(false)
+		out := pointPrinter{w: cmd.OutOrStdout(), notify: definition.Notify, asCSV: *asCSV}
+		out.asJSON = *asJSON || !*asCSV && !isTerminal(out.w)
 		if *pending {
-			return printPending(out, definition)
+			h, err := study.Read(definition)
+			if err != nil {
+				return err
+			}
+			if len(h.Pending()) == 0 && !out.asJSON {
+				out.notify("no point is pending")
+			}
+			return out.print(h, h.Pending())
 		}
 		if *count < 1 {
 			return usagef("--count must be at least 1")
@@ -47,45 +61,80 @@ wait their turn.
 			return err
 		}
 		defer s.Close()
-		for asked := range *count {
-			request, err := s.Ask()
-			switch {
-			case err != nil:
-				return err
-			case request.X == nil && asked > 0:
-				fmt.Fprintf(cmd.ErrOrStderr(), "Note: only %d points can be given now\n", asked)
-				return nil
-			case request.X == nil:
-				return printNoPoint(out, s, request)
-			}
-			if err := out.Encode(studyreport.NewPoint(definition, request.Evaluation)); err != nil {
-				return err
-			}
-		}
-		return nil
+		return out.ask(s, *count)
 	})
 	return cmd
 }
 
-func printPending(out *json.Encoder, definition *study.Definition) error {
-	h, err := study.Read(definition)
-	if err != nil {
-		return err
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// pointPrinter writes points as lines of JSON, as a sheet, or else as a table.
+type pointPrinter struct {
+	w             io.Writer
+	notify        func(string)
+	asJSON, asCSV bool
+}
+
+// ask prints the points that it got even if the next one fails, as they are pending.
+func (p pointPrinter) ask(s *study.Study, count int) error {
+	var points []study.Evaluation
+	for asked := range count {
+		request, err := s.Ask()
+		if err == nil && request.X != nil && p.asJSON {
+			err = p.print(s.History, []study.Evaluation{request.Evaluation}) // a reader may start on it
+		} else if request.X != nil {
+			points = append(points, request.Evaluation)
+		}
+		switch {
+		case err != nil:
+			return errors.Join(err, p.print(s.History, points))
+		case request.X == nil && asked == 0:
+			return p.printNone(s.History, request)
+		case request.X == nil:
+			p.notify(fmt.Sprintf("only %d points can be given now", asked))
+			return p.print(s.History, points)
+		}
 	}
-	for _, e := range h.Pending() {
-		if err := out.Encode(studyreport.NewPoint(definition, e)); err != nil {
+	return p.print(s.History, points)
+}
+
+func (p pointPrinter) print(h *study.History, points []study.Evaluation) error {
+	switch {
+	case p.asCSV:
+		return h.WriteSheet(p.w, points)
+	case !p.asJSON:
+		return studyreport.PrintPending(p.w, h.Definition, points)
+	}
+	for _, e := range points {
+		if err := p.encode(studyreport.NewPoint(h.Definition, e)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func printNoPoint(out *json.Encoder, s *study.Study, request study.Request) error {
-	answer := struct {
-		Stop    string `json:"stop,omitzero"`
-		Wait    bool   `json:"wait,omitzero"`
-		Pending []int  `json:"pending,omitempty"`
-	}{Stop: string(request.Stop), Wait: request.Stop == ""}
-	answer.Pending = list.Map(s.Pending(), func(e study.Evaluation) int { return e.ID })
-	return out.Encode(answer)
+func (p pointPrinter) printNone(h *study.History, request study.Request) error {
+	pending := list.Map(h.Pending(), func(e study.Evaluation) int { return e.ID })
+	switch {
+	case p.asJSON:
+		return p.encode(struct {
+			Stop    string `json:"stop,omitzero"`
+			Wait    bool   `json:"wait,omitzero"`
+			Pending []int  `json:"pending,omitempty"`
+		}{string(request.Stop), request.Stop == "", pending})
+	case request.Stop == "":
+		p.notify(fmt.Sprintf("there is no new point until a result is told; --pending shows the %d that lack one", len(pending)))
+	default:
+		p.notify("there is no new point. " + studyreport.Summarize(h).Headline())
+	}
+	return p.print(h, nil)
+}
+
+func (p pointPrinter) encode(line any) error {
+	encoder := json.NewEncoder(p.w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(line)
 }

@@ -25,6 +25,7 @@ objects, one after another or in a list:
 
 or a table (CSV or xlsx) with a column for each variable and output, such as earlier
 measurements for a warm start; with a column "id", its rows answer "sapeo ask".
+A result with an id may come in parts: leave out, or blank, what is outstanding.
 Told results count against the budget, and a running study takes them in.
 
 If one is at fault, none is recorded. What was told before is skipped. Unless the
