@@ -61,6 +61,7 @@ func NewPoint(d *study.Definition, e study.Evaluation) Point {
 	for i, value := range e.Outputs {
 		point.Outputs = append(point.Outputs, program.NewInput(problems.Variable{Name: names[i]}, value))
 	}
+	point.Outputs = append(point.Outputs, partOf(d, e)...)
 	return point
 }
 
