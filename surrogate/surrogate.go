@@ -46,6 +46,7 @@ const (
 	Wide                // the whole cube
 	Survey              // the whole cube, of which few and rough measurements are known
 	Focused             // one unit of Metric around Center, though the measurements may lie much farther out
+	Basin               // all that noise leaves in doubt around the best results, wherever those lie
 )
 
 // Posterior is a fitted model.

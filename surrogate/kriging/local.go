@@ -37,7 +37,8 @@ type Local struct {
 	// settles at, up to 1/2. Zero means [DefaultMisses].
 	Misses float64
 
-	fits [surrogate.Focused + 1]localFit // by kind of region
+	fits     [surrogate.Focused + 1]localFit // by kind of region
+	smoother Smoother                        // for a basin
 }
 
 // DefaultInflation keeps the deviations sound in a short run that evaluates little.
@@ -136,6 +137,9 @@ func (l *Local) Fit(measured *archive.Archive, region surrogate.Region) (surroga
 	}
 	if len(region.Points) == 0 {
 		return nil, surrogate.ErrTooLittleData
+	}
+	if region.Kind == surrogate.Basin {
+		return l.smoother.Fit(measured, region)
 	}
 	fit, dimension := &l.fits[region.Kind], len(region.Points[0])-measured.Choices
 	metric := [...]Metric{surrogate.Pool: l.Metric, surrogate.Wide: cmp.Or(l.Metric, AxisMetric), surrogate.Survey: AxisMetric, surrogate.Focused: RegionMetric}[region.Kind]
