@@ -221,6 +221,9 @@ func (c *Catalog) addProposers() {
 	c.Proposers.Add("curvature", "shape the host's distribution after the model's Hessian", func(o *Options) sapeo.Proposer {
 		return &proposer.Curvature{Rate: o.Positive("power", proposer.DefaultRate, "the power of the Hessian applied in each generation")}
 	})
+	c.Proposers.Add("denoise", "under noise: measure, or measure again, where that tells most about the optimum", func(*Options) sapeo.Proposer {
+		return &proposer.Search{Reach: &proposer.Basin{}}
+	})
 	c.Proposers.Add("hypervolume", "the point of largest expected hypervolume gain", func(o *Options) sapeo.Proposer {
 		optimism := o.Positive("optimism", sapeo.DefaultOptimism, "the factor on the model's deviations")
 		return &proposer.Search{Goal: proposer.Improvement, Reach: proposer.Front{}, Optimism: optimism}

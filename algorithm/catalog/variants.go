@@ -21,7 +21,7 @@ func defaultVariant(o *Options) []string {
 	return []string{
 		fmt.Sprintf("host=cmaes,step=%v,crowd=%v,growth=%v,learning=%v,mixed=%v", h.Step, h.Crowd, h.Growth, h.Learning, h.Mixed),
 		fmt.Sprint("model=kriging,inflation=1,misses=", sapeo.DefaultMisses), "selection=tolerant,risk=auto",
-		proposers + "global+additive+newton+explore+curvature",
+		proposers + "global+additive+newton+explore+curvature+denoise",
 		"epsilon=off", "reserve=false", fmt.Sprint("idle=", sapeo.Default(o.Task).MaxIdle),
 	}
 }

@@ -44,6 +44,7 @@ func defaultForSums(task problems.Task) Config {
 			&proposer.Search{Reach: &proposer.Near{}},
 			&proposer.Search{Reach: &proposer.Anywhere{}},
 			&proposer.Curvature{},
+			&proposer.Search{Reach: &proposer.Basin{}},
 		},
 		Selection: &dominance.Tolerant{Risk: DefaultRisk(task)},
 		MaxIdle:   2,
