@@ -49,7 +49,7 @@ func (r report) result(summary Summary) (blocks []page.Block) {
 		blocks = append(blocks, page.Note(note))
 	}
 	const shown = 15
-	if table, ok := summary.table(shown); ok {
+	for _, table := range summary.tables(shown) {
 		blocks = append(blocks, table)
 	}
 	if len(summary.Best) > shown {

@@ -15,7 +15,7 @@ import (
 	"github.com/sapeo-go/sapeo/problems/program"
 )
 
-// Summary is the state of a study. Apart from Recommended, it holds measured values only.
+// Summary is the state of a study. Apart from the recommendations, it holds measured values only.
 type Summary struct {
 	// Evaluations counts the results, failed ones included.
 	Evaluations int `json:"evaluations"`
@@ -33,10 +33,16 @@ type Summary struct {
 	Pending []Point  `json:"pending"`
 	// Recommended is set for a noisy study of one objective, from 20 results on.
 	Recommended *Recommendation `json:"recommended,omitempty"`
+	// RecommendedSet is set instead with several objectives: the Pareto set without the noise.
+	RecommendedSet []Recommendation `json:"recommended_set,omitempty"`
+	// UndeclaredNoise holds a rough standard deviation for each output that looks
+	// noisy, if the study does not say that it is.
+	UndeclaredNoise map[string]float64 `json:"undeclared_noise,omitempty"`
 	// Outlook says whether more evaluations are likely to pay.
 	Outlook study.Outlook `json:"outlook,omitzero"`
 
 	noisy       bool
+	outputs     []string
 	lastFailure study.Evaluation
 }
 
@@ -70,8 +76,13 @@ func Summarize(h *study.History) Summary {
 	named := func(e study.Evaluation) Point { return NewPoint(h.Definition, e) }
 	s := Summary{
 		Evaluations: len(h.Evaluations), Failed: h.Failures(), Retracted: len(h.Retracted), Budget: h.Definition.Budget,
-		Best: list.Map(h.Best(), named), Pending: list.Map(h.Pending(), named), Recommended: recommend(h),
-		noisy: h.Definition.Noisy, lastFailure: h.LastFailure(),
+		Best: list.Map(h.Best(), named), Pending: list.Map(h.Pending(), named), UndeclaredNoise: undeclaredNoise(h),
+		noisy: h.Definition.Noisy, outputs: h.Definition.OutputNames(), lastFailure: h.LastFailure(),
+	}
+	if set := recommend(h); len(h.Definition.Objectives) > 1 {
+		s.RecommendedSet = set
+	} else if len(set) > 0 {
+		s.Recommended = &set[0]
 	}
 	if e, missed, ok := h.Nearest(); ok {
 		s.Nearest = &Nearest{named(e), missed}
@@ -84,16 +95,18 @@ func Summarize(h *study.History) Summary {
 // Print writes the summary as text, with a long Pareto set thinned out.
 func (s Summary) Print(w io.Writer) error {
 	const shown = 20
-	text := strings.Join(append([]string{s.Headline()}, s.remarks()...), "\n") + "\n"
-	table, ok := s.table(shown)
-	if !ok {
-		_, err := io.WriteString(w, text)
+	if _, err := fmt.Fprintln(w, strings.Join(append([]string{s.Headline()}, s.remarks()...), "\n")); err != nil {
 		return err
 	}
-	if _, err := fmt.Fprintf(w, "%s\n%s:\n", text, table.Caption); err != nil {
-		return err
+	for _, table := range s.tables(shown) {
+		if _, err := fmt.Fprintf(w, "\n%s:\n", table.Caption); err != nil {
+			return err
+		}
+		if err := table.Print(w); err != nil {
+			return err
+		}
 	}
-	return table.Print(w)
+	return nil
 }
 
 // Headline gives the counts and the state in one line.
@@ -138,14 +151,7 @@ func (s Summary) remarks() (remarks []string) {
 			remarks = append(remarks, fmt.Sprintf("At the nearest point, %s is %.10g but must be %s: it misses by %.3g.", miss.Name, miss.Value, miss.Limit, miss.By))
 		}
 	}
-	if len(s.Best) > 0 && s.noisy {
-		remarks = append(remarks, "The outputs are noisy, so the best measured values are likely to be lucky ones.")
-	}
-	if r := s.Recommended; r != nil {
-		variables, _ := r.Variables.MarshalJSON()
-		remarks = append(remarks, fmt.Sprintf("A model recommends evaluation %d, %s.\nIt predicts a mean %s of %.6g there, and noise with a standard deviation of %.2g.",
-			r.ID, variables, s.Best[0].Outputs[0].Name, r.Predicted, r.Noise))
-	}
+	remarks = append(remarks, s.noiseRemarks()...)
 	if s.Outlook.Prospect != "" {
 		remarks = append(remarks, s.Outlook.String())
 	}
@@ -160,17 +166,20 @@ func describe(e study.Evaluation) string {
 	return fmt.Sprintf("%d, on worker %s", e.ID, e.Worker)
 }
 
-// table shows the best point, the nearest, or at most limit of the Pareto set.
-func (s Summary) table(limit int) (table page.Table, ok bool) {
+// tables show the best point, the nearest, or at most limit of each Pareto set.
+func (s Summary) tables(limit int) (tables []page.Table) {
 	switch {
 	case s.Nearest != nil:
-		return s.Nearest.table("Nearest, but not feasible"), true
-	case len(s.Best) == 0:
-		return table, false
+		tables = append(tables, s.Nearest.table("Nearest, but not feasible"))
 	case len(s.Best) == 1:
-		return s.Best[0].table("Best"), true
+		tables = append(tables, s.Best[0].table("Best"))
+	case len(s.Best) > 1:
+		tables = append(tables, s.front(limit))
 	}
-	return s.front(limit), true
+	if len(s.RecommendedSet) > 0 {
+		tables = append(tables, s.recommendedTable(limit))
+	}
+	return tables
 }
 
 func (p Point) table(title string) page.Table {
@@ -191,9 +200,7 @@ func (s Summary) front(limit int) page.Table {
 	for _, value := range s.Best[0].values() {
 		table.Header = append(table.Header, value.Name)
 	}
-	shown := min(count, limit)
-	for i := range shown {
-		point := s.Best[i*(count-1)/(shown-1)]
+	for _, point := range spread(s.Best, limit) {
 		cells := []string{strconv.Itoa(point.ID)}
 		for _, value := range point.values() {
 			cells = append(cells, brief(value, 6))
@@ -201,6 +208,15 @@ func (s Summary) front(limit int) page.Table {
 		table.Add(cells...)
 	}
 	return table
+}
+
+// spread returns at most limit of the items, evenly spread, with the first and the last.
+func spread[T any](items []T, limit int) (some []T) {
+	shown := min(len(items), limit)
+	for i := range shown {
+		some = append(some, items[i*(len(items)-1)/max(shown-1, 1)])
+	}
+	return some
 }
 
 func (p Point) values() program.Inputs { return slices.Concat(p.Outputs, p.Variables) }
