@@ -43,7 +43,7 @@ linters:
       disable: [float-compare, require-error]
     # Imports point up this list: internal, problems, archive, surrogate,
     # algorithm (its contracts, then its parts, then proposer, then sapeo and pal, then catalog,
-    # then study), bbob and studyreport, cmd. Tests may import further down.
+    # then study, then explain), bbob and studyreport, cmd. Tests may import further down.
     depguard:
       rules:
         leaves:

@@ -1,6 +1,6 @@
 // Package studyreport presents the history of a study: a summary for the terminal
-// or for scripts, and a page with its progress, residuals, front, parallel coordinates,
-// failures, and how well a model predicts it.
+// or for scripts, and a page with its progress, residuals, front, what matters,
+// parallel coordinates, failures, and how well a model predicts it.
 package studyreport
 
 import (
@@ -36,6 +36,7 @@ func Write(h *study.History, dir string) error {
 		p.Add("Progress", r.progress())
 		p.Add("Residuals", r.residuals()...)
 		p.Add("Front", r.front()...)
+		p.Add("What matters", r.whatMatters()...)
 		p.Add("Parallel coordinates", r.parallel())
 	}
 	p.Add("Failures", r.failures()...)

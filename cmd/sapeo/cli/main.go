@@ -26,6 +26,8 @@ func commands() []*cobra.Command {
 		tellCommand(),
 		retractCommand(),
 		statusCommand(),
+		explainCommand(),
+		predictCommand(),
 		palCommand(),
 		reportCommand(),
 		benchCommand(),

@@ -1,0 +1,215 @@
+package explain_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/sapeo-go/sapeo/algorithm/explain"
+	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/problems"
+)
+
+var seeds = flag.Uint64("seeds", 1, "how many runs of each function to explain")
+
+// known is a function with its total-effect indices.
+type known struct {
+	low, high, total []float64
+	f                func(x []float64) float64
+}
+
+// The indices follow from the closed form of Ishigami's variances, with a = 7 and b = 0.1.
+var ishigami = known{
+	low: []float64{-math.Pi, -math.Pi, -math.Pi}, high: []float64{math.Pi, math.Pi, math.Pi},
+	total: []float64{0.5576, 0.4424, 0.2437},
+	f: func(x []float64) float64 {
+		return math.Sin(x[0]) + 7*math.Pow(math.Sin(x[1]), 2) + 0.1*math.Pow(x[2], 4)*math.Sin(x[0])
+	},
+}
+
+// The flow of water through a borehole, with uniform inputs.
+var borehole = known{
+	low: []float64{0.05, 100, 63070, 990, 63.1, 700, 1120, 9855}, high: []float64{0.15, 50000, 115600, 1110, 116, 820, 1680, 12045},
+	total: []float64{0.8668, 0, 0, 0.0541, 0, 0.0541, 0.0521, 0.0127},
+	f: func(x []float64) float64 {
+		rw, r, tu, hu, tl, hl, l, kw := x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]
+		log := math.Log(r / rw)
+		return 2 * math.Pi * tu * (hu - hl) / (log * (1 + 2*l*tu/(log*rw*rw*kw) + tu/tl))
+	},
+}
+
+func (k known) definition(algorithm string, budget int, seed uint64) *study.Definition {
+	d := &study.Definition{Algorithm: algorithm, Budget: budget, Seed: seed, Objectives: []study.Objective{{Name: "y"}}}
+	for i := range k.low {
+		d.Variables = append(d.Variables, number(fmt.Sprint("x", i+1), k.low[i], k.high[i]))
+	}
+	return d
+}
+
+func (k known) outputs(x []float64) []float64 { return []float64{k.f(x)} }
+
+func (k known) draw(random *rand.Rand) []float64 {
+	x := make([]float64, len(k.low))
+	for i := range x {
+		x[i] = k.low[i] + random.Float64()*(k.high[i]-k.low[i])
+	}
+	return x
+}
+
+// miss is the largest error of an importance.
+func (k known) miss(e *explain.Explanation) (largest float64) {
+	for i, total := range k.total {
+		largest = max(largest, math.Abs(e.Importance["y"][fmt.Sprint("x", i+1)]-total))
+	}
+	return largest
+}
+
+// coverage returns the share of new points that are predicted, and the share of those
+// whose measurement lies within the interval.
+func (k known) coverage(t *testing.T, m *explain.Model, measure func([]float64) float64) (given, held float64) {
+	const count = 1000
+	random, points := rand.New(rand.NewPCG(3, 4)), make([][]float64, count)
+	for i := range points {
+		points[i] = k.draw(random)
+	}
+	predictions, err := m.Predict(points...)
+	require.NoError(t, err)
+	for i, p := range predictions {
+		if interval, ok := p.Outputs["y"]; ok {
+			given++
+			if y := measure(points[i]); interval.Low <= y && y <= interval.High {
+				held++
+			}
+		}
+	}
+	return given / count, held / given
+}
+
+func number(name string, low, high float64) study.Variable {
+	return study.Variable{Variable: problems.Variable{Name: name, Min: low, Max: high}}
+}
+
+// run spends a study's budget on outputs, which gives nil for a failure.
+func run(t testing.TB, d *study.Definition, outputs func(x []float64) []float64) *study.History {
+	t.Helper()
+	s := open(t, d)
+	require.NoError(t, s.Run(t.Context(), problems.New(s.Task(), func(_ context.Context, x []float64) (problems.Outcome, error) {
+		y := outputs(x)
+		if y == nil {
+			return problems.Outcome{}, assert.AnError
+		}
+		return problems.Outcome{Objectives: y[:len(d.Objectives)], Constraints: y[len(d.Objectives):]}, nil
+	}), study.RunSettings{}))
+	return s.History
+}
+
+func open(t testing.TB, d *study.Definition) *study.Study {
+	t.Helper()
+	d.Path = filepath.Join(t.TempDir(), "study")
+	s, err := study.Open(d)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+func explained(t testing.TB, h *study.History, options explain.Options) *explain.Explanation {
+	t.Helper()
+	e, err := explain.Fit(h).Explain(options)
+	require.NoError(t, err)
+	return e
+}
+
+func TestKnownIndicesAndCoverage(t *testing.T) {
+	for _, c := range []struct {
+		name, algorithm string
+		known
+		// sparse says that the search may leave too much of the space empty for importances.
+		sparse bool
+	}{
+		{"borehole", "sapeo", borehole, false},
+		{"borehole", "random", borehole, false},
+		{"Ishigami", "sapeo", ishigami, true},
+		{"Ishigami", "random", ishigami, false},
+	} {
+		for seed := range *seeds {
+			t.Run(fmt.Sprint(c.name, " ", c.algorithm, " ", seed+1), func(t *testing.T) {
+				m := explain.Fit(run(t, c.definition(c.algorithm, 200, seed+1), c.outputs))
+				given, held := c.coverage(t, m, c.f)
+				assert.GreaterOrEqual(t, held, 0.88)
+				e, err := m.Explain(explain.Options{})
+				require.NoError(t, err)
+				t.Logf("%d results fitted; %.3f of new points predicted, %.3f of those held", e.Fitted, given, held)
+				if c.sparse && e.Withheld["y"] != "" {
+					t.Log(e.Withheld["y"])
+					assert.Contains(t, e.Withheld["y"], "cover too little")
+					return
+				}
+				t.Logf("largest error %.3f, doubt %.2f", c.miss(e), e.Doubt["y"])
+				require.Empty(t, e.Withheld)
+				assert.Less(t, c.miss(e), 0.1)
+				assert.Greater(t, given, 0.95)
+			})
+		}
+	}
+}
+
+func TestEffectsAndInteractionOfIshigami(t *testing.T) {
+	e := explained(t, run(t, ishigami.definition("random", 250, 1), ishigami.outputs), explain.Options{})
+	strongest := e.Interactions["y"][0]
+	assert.Equal(t, [2]string{"x1", "x3"}, strongest.Variables)
+	assert.InDelta(t, 0.2437, strongest.Share, 0.04)
+	assert.Len(t, e.Interactions["y"], 1)
+
+	exact := map[string]func(float64) float64{
+		"x1": func(x float64) float64 { return 3.5 + (1+0.1*math.Pow(math.Pi, 4)/5)*math.Sin(x) },
+		"x2": func(x float64) float64 { return 7 * math.Pow(math.Sin(x), 2) },
+		"x3": func(float64) float64 { return 3.5 },
+	}
+	require.Len(t, e.Effects["y"], 3)
+	for _, effect := range e.Effects["y"] {
+		for _, level := range effect.Levels {
+			assert.InDelta(t, exact[effect.Variable](level.Value.X), level.Mean, 0.5, effect.Variable)
+			assert.Less(t, level.Low, level.High)
+		}
+	}
+}
+
+func TestIntervalsHoldWithFewResultsAndWithNoise(t *testing.T) {
+	for _, c := range []struct {
+		budget int
+		noise  float64
+	}{{12, 0}, {25, 0}, {25, 8}, {120, 8}} {
+		const runs = 5
+		total := 0.0
+		for seed := range uint64(runs) {
+			random, d := rand.New(rand.NewPCG(seed, 9)), borehole.definition("random", c.budget, seed+1)
+			d.Noisy = c.noise > 0
+			measure := func(x []float64) float64 { return borehole.f(x) + c.noise*random.NormFloat64() }
+			_, held := borehole.coverage(t, explain.Fit(run(t, d, func(x []float64) []float64 { return []float64{measure(x)} })), measure)
+			total += held
+		}
+		t.Logf("%+v: %.3f held", c, total/runs)
+		assert.Greater(t, total/runs, 0.88, "%+v", c)
+	}
+}
+
+func BenchmarkExplain(b *testing.B) {
+	s, random := open(b, borehole.definition("random", 0, 1)), rand.New(rand.NewPCG(1, 2))
+	results := make([]study.Measurement, 10_000)
+	for i := range results {
+		results[i].X = borehole.draw(random)
+		results[i].Outputs = borehole.outputs(results[i].X)
+	}
+	_, err := s.Tell(results...)
+	require.NoError(b, err)
+	for b.Loop() {
+		explained(b, s.History, explain.Options{})
+	}
+}

@@ -1,0 +1,161 @@
+package explain
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/program"
+)
+
+// space is what a study allows, as points of the unit cube. Every point that this
+// package makes up comes from draw, moved or line.
+type space struct {
+	history *study.History
+	// variables are the study's, or its table's features.
+	variables problems.Space
+	cube      problems.Domain
+	rows      [][]float64 // of a table
+}
+
+func newSpace(h *study.History) space {
+	s := space{history: h}
+	s.variables, _ = h.Features()
+	searched := h.Task().Space // in which sizes are ordered
+	if h.Definition.Table.Path == "" {
+		s.cube = searched.Domain()
+		return s
+	}
+	s.cube = s.variables.Domain()
+	for row := range int(searched[0].Max) + 1 {
+		s.rows = append(s.rows, s.encode([]float64{float64(row)}))
+	}
+	return s
+}
+
+func (s space) encode(x []float64) []float64 { return s.cube.Encode(s.history.Place(x)) }
+
+// newRandom has a fixed seed, so that answers repeat.
+func newRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
+
+// draw returns n points spread evenly over the allowed space, in random order: a
+// Latin hypercube on the variables' own scales, or a table's rows.
+func (s space) draw(n int, random *rand.Rand) [][]float64 {
+	points := make([][]float64, n)
+	if s.rows != nil {
+		rows := random.Perm(len(s.rows))
+		for i, turn := range random.Perm(n) {
+			points[i] = s.rows[rows[turn%len(rows)]]
+		}
+		return points
+	}
+	for i := range s.cube.Axes {
+		for j, cell := range random.Perm(n) {
+			points[j] = append(points[j], s.cube.Axes[i].Snap((float64(cell)+0.5)/float64(n)))
+		}
+	}
+	return points
+}
+
+// moved returns the points with their coordinates on the axes taken from donors. Of
+// a table that lacks some combinations, these need not be rows.
+func (s space) moved(points, donors [][]float64, axes ...int) [][]float64 {
+	moved := list.Map(points, slices.Clone)
+	for i, point := range moved {
+		for _, axis := range axes {
+			point[axis] = donors[i%len(donors)][axis]
+		}
+	}
+	return moved
+}
+
+// line returns allowed points that differ from center at most on one axis, in their
+// order along it. They lie densest near center, which is among them.
+func (s space) line(center []float64, axis int) [][]float64 {
+	const shortest, steps = 1e-4, 80
+	coordinates := []float64{center[axis]}
+	switch a := &s.cube.Axes[axis]; {
+	case s.rows != nil:
+		for _, row := range s.rows {
+			if slices.Equal(row[:axis], center[:axis]) && slices.Equal(row[axis+1:], center[axis+1:]) {
+				coordinates = append(coordinates, row[axis])
+			}
+		}
+	case a.Kind == problems.Categorical:
+		coordinates = s.levels(axis, math.MaxInt)
+	default:
+		for _, step := range floats.LogSpan(make([]float64, steps), shortest, 1) {
+			coordinates = append(coordinates, a.Snap(center[axis]-step), a.Snap(center[axis]+step))
+		}
+	}
+	slices.Sort(coordinates)
+	return list.Map(slices.Compact(coordinates), func(u float64) []float64 {
+		point := slices.Clone(center)
+		point[axis] = u
+		return point
+	})
+}
+
+// levels returns at most limit allowed coordinates from one end of an axis to the other.
+func (s space) levels(axis, limit int) []float64 {
+	if s.rows != nil {
+		all := slices.Compact(slices.Sorted(slices.Values(list.Map(s.rows, func(row []float64) float64 { return row[axis] }))))
+		if len(all) <= limit {
+			return all
+		}
+	}
+	a := &s.cube.Axes[axis]
+	if a.Kind != problems.Real && a.Max-a.Min < float64(limit) {
+		limit = int(a.Max-a.Min) + 1
+	}
+	return slices.Compact(list.Map(floats.Span(make([]float64, limit), 0, 1), a.Snap))
+}
+
+// axes lists those of the variables that are not fixed.
+func (s space) axes() (axes []int) {
+	for i, a := range s.cube.Axes {
+		if !a.Fixed() {
+			axes = append(axes, i)
+		}
+	}
+	return axes
+}
+
+// Value is a value of one variable. In JSON it is as the program would get it.
+type Value struct {
+	program.Input
+	// X is the number, or the index of a choice.
+	X float64
+}
+
+// MarshalJSON implements [encoding/json.Marshaler].
+func (v Value) MarshalJSON() ([]byte, error) { return v.Value, nil }
+
+// value returns what a point's coordinate on one axis stands for.
+func (s space) value(point []float64, axis int) Value {
+	x := s.cube.Decode(point)
+	i := slices.IndexFunc(s.variables, func(v problems.Variable) bool { return v.Name == s.cube.Axes[axis].Name })
+	if s.rows != nil {
+		return Value{program.NewInput(s.variables[i], x[i]), x[i]}
+	}
+	return Value{s.history.Inputs(x)[i], x[i]}
+}
+
+// squaredDistance counts any two values of a choice as 1 apart, as the models do.
+func (s space) squaredDistance(a, b []float64) (sum float64) {
+	ordered := s.cube.Ordered()
+	for i, u := range a[:ordered] {
+		sum += (u - b[i]) * (u - b[i])
+	}
+	for i := ordered; i < len(a); i++ {
+		if a[i] != b[i] {
+			sum++
+		}
+	}
+	return sum
+}
