@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -56,4 +57,23 @@ func ExampleProposer() {
 	}
 	fmt.Printf("%.3f\n", result.Best()[0].X)
 	// Output: [1.000 -2.000]
+}
+
+func ExampleRecommend() {
+	task := problems.Task{Space: problems.Cube(2, -5, 5), Objectives: 1, Noisy: true}
+	noise := rand.New(rand.NewPCG(1, 2))
+	problem := problems.New(task, func(_ context.Context, x []float64) (problems.Outcome, error) {
+		cost := 10 + 20*math.Pow(x[0]-1, 2) + 20*math.Pow(x[1]+2, 2)
+		return problems.Outcome{Objectives: []float64{cost + 0.5*noise.NormFloat64()}}, nil
+	})
+	result, err := sapeo.Optimize(context.Background(), problem, algorithm.Settings{Budget: 100})
+	if err != nil {
+		log.Fatal(err)
+	}
+	answer, err := sapeo.Recommend(task, result.Trials)
+	if err != nil || len(answer) == 0 {
+		log.Fatal("too few results, or nothing feasible: ", err)
+	}
+	fmt.Printf("a mean of %.0f at %.0f\n", answer[0].Objectives[0].Mean, answer[0].X)
+	// Output: a mean of 10 at [1 -2]
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/sapeo-go/sapeo/algorithm"
+	"github.com/sapeo-go/sapeo/algorithm/proposer"
 	"github.com/sapeo-go/sapeo/algorithm/sapeo"
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
@@ -181,4 +184,63 @@ func TestNoAnswerWithoutDataOrFeasiblePoint(t *testing.T) {
 	}
 	_, err := sapeo.Recommend(problems.Task{}, nil)
 	assert.Error(t, err)
+}
+
+func TestDenoisingLeavesAnExactTaskAlone(t *testing.T) {
+	problem := problems.Scalar(problems.Cube(2, -4, 4), func(x []float64) float64 { return math.Abs(x[0]*x[1]-1) + math.Sin(9*x[0]) })
+	points := func(config sapeo.Config) [][]float64 {
+		optimizer, err := sapeo.New(problem.Task(), config)
+		require.NoError(t, err)
+		result, err := algorithm.Run(t.Context(), problem, optimizer, algorithm.Settings{Budget: 150})
+		require.NoError(t, err)
+		return list.Map(result.Trials, func(trial algorithm.Trial) []float64 { return trial.X })
+	}
+	without := sapeo.Default(problem.Task())
+	all := len(without.Proposers)
+	without.Proposers = slices.DeleteFunc(without.Proposers, func(p sapeo.Proposer) bool {
+		search, ok := p.(*proposer.Search)
+		return ok && reflect.TypeOf(search.Reach) == reflect.TypeFor[*proposer.Basin]()
+	})
+	require.Len(t, without.Proposers, all-1)
+	assert.Equal(t, points(without), points(sapeo.Default(problem.Task())))
+}
+
+func TestNoisyMixedTaskWithFailuresInBatches(t *testing.T) {
+	task := oneNoisy(problems.Space{
+		{Name: "x", Min: -2, Max: 2},
+		{Name: "n", Kind: problems.Integer, Max: 10},
+		{Name: "c", Kind: problems.Categorical, Values: []string{"a", "b", "c"}},
+		{Name: "fixed", Min: 1, Max: 1},
+	})
+	truth := func(x []float64) float64 { return math.Pow(x[0]-0.5, 2) + math.Pow(x[1]-7, 2)/2 + math.Abs(x[2]-1) }
+	for seed := range uint64(4) {
+		config, random := sapeo.Default(task), rand.New(rand.NewPCG(seed, 7))
+		config.Seed = seed
+		optimizer, err := sapeo.New(task, config)
+		require.NoError(t, err)
+		var trials []algorithm.Trial
+		for range 20 {
+			told := len(trials)
+			for range 8 {
+				request, err := optimizer.Ask()
+				require.NoError(t, err)
+				trial := algorithm.Trial{ID: request.ID, X: request.X}
+				switch x := request.X; {
+				case x[0] < -1:
+					trial.Failure = "diverged"
+				case x[0] > 1.5:
+					trial.Objectives = []float64{1e30}
+				default:
+					trial.Objectives = []float64{truth(x) + 0.3*random.NormFloat64()}
+				}
+				trials = append(trials, trial)
+			}
+			for _, trial := range trials[told:] {
+				require.NoError(t, optimizer.Tell(trial))
+			}
+		}
+		r := noisyCase{task: task}.answer(t, trials)[0]
+		assert.Less(t, truth(r.X), 0.15, "at %v", r.X)
+		assert.InDelta(t, 0.3, r.Objectives[0].Noise, 0.15)
+	}
 }
