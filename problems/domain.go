@@ -18,11 +18,14 @@ type Domain struct {
 }
 
 // Axis is a variable as an optimiser sees it: [0, 1], in which each value of an
-// integer or a choice has a cell.
+// integer or a choice has a cell. A variable with a step is the integer that counts
+// its steps.
 type Axis struct {
 	Variable
-	index     int     // in the space, or −1
-	low, high float64 // what 0 and 1 stand for, on the variable's scale
+	index     int       // in the space, or −1
+	low, high float64   // what 0 and 1 stand for, on the variable's scale
+	stepped   *Variable // whose steps it counts, or nil
+	origin    float64   // the steps from 0 to that one's Min, for a log scale
 }
 
 // Domain returns the image of a valid space.
@@ -51,11 +54,18 @@ func newAxis(v Variable, index int) Axis {
 	v.Min, v.Max = v.bounds()
 	v.Log = v.Log && v.Kind != Categorical
 	a := Axis{Variable: v, index: index}
+	if v.Step != 0 {
+		a.Variable, a.stepped, a.origin = v.counter(), &v, v.Min/v.Step
+	}
 	margin := 0.0
-	if v.Kind != Real {
+	if a.Kind != Real {
 		margin = 0.5
 	}
-	a.low, a.high = a.scale(v.Min-margin), a.scale(v.Max+margin)
+	lowest := a.Min - margin
+	if a.Log && a.stepped != nil {
+		lowest = max(lowest, -a.origin/2) // half a step below Min may be negative
+	}
+	a.low, a.high = a.scale(lowest), a.scale(a.Max+margin)
 	return a
 }
 
@@ -81,6 +91,9 @@ func (d Domain) Encode(x []float64) []float64 {
 		if a.index >= 0 {
 			value = x[a.index]
 		}
+		if a.stepped != nil {
+			value = a.stepped.stepsTo(value)
+		}
 		u[i] = a.encode(value)
 	}
 	return u
@@ -90,7 +103,10 @@ func (d Domain) Encode(x []float64) []float64 {
 func (d Domain) Decode(u []float64) []float64 {
 	x := slices.Clone(d.least)
 	for i := range d.Axes {
-		if a := &d.Axes[i]; a.index >= 0 {
+		switch a := &d.Axes[i]; {
+		case a.stepped != nil:
+			x[a.index] = a.stepped.afterSteps(a.decode(u[i]))
+		case a.index >= 0:
 			x[a.index] = a.decode(u[i])
 		}
 	}
@@ -133,7 +149,7 @@ func (a *Axis) clamp(x float64) float64 { return min(max(x, a.Min), a.Max) }
 
 func (a *Axis) scale(x float64) float64 {
 	if a.Log {
-		return math.Log(x)
+		return math.Log(x + a.origin)
 	}
 	return x
 }
@@ -149,7 +165,7 @@ func (a *Axis) decode(u float64) float64 {
 	}
 	x := a.low + u*(a.high-a.low)
 	if a.Log {
-		x = math.Exp(x)
+		x = math.Exp(x) - a.origin
 	}
 	if a.Kind != Real {
 		x = math.Floor(x + 0.5) // never −0, as math.Round can give

@@ -69,10 +69,13 @@ func (s Space) label(i int) string {
 	return strconv.Quote(s[i].Name)
 }
 
-// Size is the number of points in s: +Inf if a real variable is free.
+// Size is the number of points in s: +Inf if a real variable without a step is free.
 func (s Space) Size() float64 {
 	size := 1.0
 	for _, v := range s {
+		if v.Step != 0 {
+			v = v.counter()
+		}
 		lo, hi := v.bounds()
 		if v.Kind == Real && lo < hi {
 			return math.Inf(1)

@@ -30,6 +30,8 @@ type Variable struct {
 	Kind Kind
 	// Min and Max are the bounds, both included. A categorical variable has none.
 	Min, Max float64
+	// Step, unless zero, allows only Min plus whole steps, which need not reach Max.
+	Step float64
 	// Log searches the logarithm of a positive variable.
 	Log bool
 	// Values names the unordered choices of a categorical variable.
@@ -45,7 +47,7 @@ func (v Variable) Validate() error {
 		if len(slices.Compact(slices.Sorted(slices.Values(v.Values)))) < len(v.Values) {
 			return fmt.Errorf("its values %q repeat", v.Values)
 		}
-		return nil
+		return v.validateStep()
 	}
 	switch {
 	case v.Kind != Real && v.Kind != Integer:
@@ -59,13 +61,16 @@ func (v Variable) Validate() error {
 	case v.Kind == Integer && !(whole(v.Min) && whole(v.Max)):
 		return fmt.Errorf("its bounds %v and %v must be whole numbers within ±%g", v.Min, v.Max, maxInteger)
 	}
-	return nil
+	return v.validateStep()
 }
 
 func whole(x float64) bool { return x == math.Trunc(x) && math.Abs(x) <= maxInteger }
 
 // Allows reports whether x is a value that v can take.
 func (v Variable) Allows(x float64) bool {
+	if v.Step != 0 {
+		return v.onStep(x)
+	}
 	lo, hi := v.bounds()
 	return lo <= x && x <= hi && (v.Kind == Real || whole(x))
 }

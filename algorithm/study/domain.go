@@ -73,7 +73,7 @@ func (d *Definition) task(in domain) problems.Task {
 			if task.Start == nil {
 				task.Start = middle(task.Space)
 			}
-			task.Start[i] = *v.Start
+			task.Start[i] = v.Tidy(*v.Start)
 		}
 	}
 	return task
@@ -139,7 +139,7 @@ func (d variables) point(value lookup) ([]float64, error) {
 				return nil, fmt.Errorf("variable %q cannot be %.40q; %s", v.Name, text, spelling.Suggestion(text, v.Values))
 			}
 		default:
-			x[i] = asNumber(text)
+			x[i] = v.Tidy(asNumber(text))
 			if !number.Finite(x[i]) {
 				return nil, fmt.Errorf("variable %q cannot be %.40q; give %s", v.Name, text, v.allowed())
 			}
@@ -188,10 +188,12 @@ func (v Variable) index(text string) int {
 }
 
 func (v Variable) allowed() string {
-	switch v.Kind {
-	case problems.Categorical:
+	switch {
+	case v.Kind == problems.Categorical:
 		return "one of " + strings.Join(v.Values, ", ")
-	case problems.Integer:
+	case v.Step != 0:
+		return fmt.Sprintf("a number from %v to %v in steps of %v", v.Min, v.Max, v.Step)
+	case v.Kind == problems.Integer:
 		return fmt.Sprintf("a whole number from %.0f to %.0f", v.Min, v.Max)
 	}
 	return fmt.Sprintf("a number from %v to %v", v.Min, v.Max)

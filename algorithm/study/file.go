@@ -187,7 +187,7 @@ func readTolerances(f fields) (tolerances []pal.Tolerance) {
 }
 
 func readVariable(f fields) Variable {
-	f.allow("name", "type", "min", "max", "scale", "values", "start")
+	f.allow("name", "type", "min", "max", "step", "scale", "values", "start")
 	var v Variable
 	v.Name = field[string](f, "name", `"width"`)
 	kind := f.choice("type", "real", "int", "categorical", "float", "integer")
@@ -200,6 +200,12 @@ func readVariable(f fields) Variable {
 	}
 	v.Log = f.choice("scale", "linear", "log") == "log"
 	v.Start = f.number("start")
+	if step := f.number("step"); step != nil {
+		if *step <= 0 {
+			f.fail("step", "step cannot be %v; give a positive number, or remove it", *step)
+		}
+		v.Step = *step
+	}
 	lower, upper := f.number("min"), f.number("max")
 	if lower == nil || upper == nil {
 		f.fail("", "variable %q needs both min and max, or a list of values", v.Name)
@@ -210,7 +216,7 @@ func readVariable(f fields) Variable {
 }
 
 func (v *Variable) readCategories(f fields, kind string) {
-	for _, key := range []string{"min", "max", "scale"} {
+	for _, key := range []string{"min", "max", "step", "scale"} {
 		if f.has(key) {
 			f.fail(key, "variable %q chooses from values, so it cannot have %s; remove one of them", v.Name, key)
 		}

@@ -31,6 +31,7 @@ type variableShape struct {
 	Type   string   `json:"type"`
 	Min    *float64 `json:"min,omitempty"`
 	Max    *float64 `json:"max,omitempty"`
+	Step   float64  `json:"step,omitzero"`
 	Log    bool     `json:"log,omitzero"`
 	Values []string `json:"values,omitempty"`
 	Start  *float64 `json:"start,omitempty"`
@@ -63,7 +64,7 @@ func (d variables) describe(s *shape) {
 			described.Type = "int"
 			fallthrough
 		default:
-			described.Min, described.Max, described.Log = &v.Min, &v.Max, v.Log
+			described.Min, described.Max, described.Step, described.Log = &v.Min, &v.Max, v.Step, v.Log
 		}
 		s.Variables = append(s.Variables, described)
 	}

@@ -89,7 +89,7 @@ func (d *Definition) validateVariables() error {
 	for i, v := range d.Variables {
 		path := keyPath("variable", i)
 		if err := v.Validate(); err != nil {
-			key, cure := v.cure()
+			key, cure := v.cure(err)
 			return d.fault(keyPath(path, key), "variable %q: %w; %s", v.Name, err, cure)
 		}
 		if v.Start != nil && !v.Allows(*v.Start) {
@@ -103,8 +103,10 @@ func (d *Definition) validateVariables() error {
 }
 
 // cure says which key of an invalid variable to change, and how.
-func (v Variable) cure() (key, cure string) {
+func (v Variable) cure(fault error) (key, cure string) {
 	switch {
+	case errors.Is(fault, problems.ErrStep):
+		return "step", "change the step, or remove it"
 	case v.Kind == problems.Categorical:
 		return "values", `list each choice once, as in values = ["steel", "aluminium"]`
 	case v.Min > v.Max:
