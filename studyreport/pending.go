@@ -1,6 +1,7 @@
 package studyreport
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -19,6 +20,20 @@ func PrintPending(w io.Writer, d *study.Definition, pending []study.Evaluation) 
 		return nil
 	}
 	return pendingTable(d, pending).Print(w)
+}
+
+func (r report) pending() []page.Block {
+	const shown = 100
+	points := r.Pending()
+	if len(points) == 0 {
+		return nil
+	}
+	table := pendingTable(r.Definition, points[:min(len(points), shown)])
+	table.Caption = "Points that await their result"
+	if len(points) > shown {
+		table.Caption += fmt.Sprintf(": the first %d of %d", shown, len(points))
+	}
+	return []page.Block{table}
 }
 
 // pendingTable also says what each point lacks, once one has a part of its result.

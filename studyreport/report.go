@@ -26,7 +26,12 @@ type report struct {
 }
 
 // Write saves the page as report.html in dir, and its figures in dir/figures.
-func Write(h *study.History, dir string) error {
+func Write(h *study.History, dir string) error { return newPage(h).Write(Path(dir)) }
+
+// Path names the page in dir.
+func Path(dir string) string { return filepath.Join(dir, "report.html") }
+
+func newPage(h *study.History) page.Page {
 	r := report{History: h, best: h.Best()}
 	r.space, r.places = h.Features()
 	summary := Summarize(h)
@@ -41,8 +46,9 @@ func Write(h *study.History, dir string) error {
 	}
 	p.Add("Failures", r.failures()...)
 	p.Add("How well a model predicts", r.predictions()...)
+	p.Add("Pending", r.pending()...)
 	p.Add("Settings", r.settings())
-	return p.Write(filepath.Join(dir, "report.html"))
+	return p
 }
 
 func (r report) result(summary Summary) (blocks []page.Block) {
@@ -96,9 +102,12 @@ func (r report) settings() page.Table {
 		table.Add("table", d.Table.Path)
 	}
 	for _, v := range d.Variables {
-		if v.Kind == problems.Categorical {
+		switch {
+		case v.Kind == problems.Categorical:
 			table.Add(v.Name, strings.Join(v.Values, ", "))
-		} else {
+		case v.Step != 0:
+			table.Add(v.Name, fmt.Sprintf("from %v to %v in steps of %v", v.Min, v.Max, v.Step))
+		default:
 			table.Add(v.Name, fmt.Sprintf("from %v to %v", v.Min, v.Max))
 		}
 	}

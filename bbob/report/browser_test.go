@@ -1,43 +1,20 @@
 package report_test
 
 import (
-	"context"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/sapeo-go/sapeo/bbob"
+	"github.com/sapeo-go/sapeo/internal/browser"
 )
-
-// browser starts Chromium, cut off from every host but this one.
-func browser(t *testing.T) context.Context {
-	names := []string{"chromium", "chromium-browser", "google-chrome"}
-	i := slices.IndexFunc(names, func(name string) bool { _, err := exec.LookPath(name); return err == nil })
-	if testing.Short() || (i < 0 && os.Getenv("CI") == "") {
-		t.Skip("needs Chromium on the PATH, and no -short")
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(names[max(i, 0)]), chromedp.DisableGPU,
-		chromedp.WSURLReadTimeout(time.Minute), chromedp.WindowSize(1000, 800),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	return ctx
-}
 
 // inspect opens every fold and describes what the page then shows.
 const inspect = `(() => {
@@ -60,7 +37,7 @@ const inspect = `(() => {
 })()`
 
 func TestReportInABrowser(t *testing.T) {
-	ctx := browser(t)
+	ctx := browser.Start(t)
 	const markup = "<img src=x>"
 	out := t.TempDir()
 	guess(t, filepath.Join(out, "1"), markup, 1, grid(bbob.Biobjective, 12, 2, 2, 5)...)

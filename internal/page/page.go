@@ -31,6 +31,8 @@ type Page struct {
 	// Paper also saves each figure as PDF, and each table that has a caption as
 	// CSV and LaTeX. Set it before adding any.
 	Paper bool
+	// Live makes an open copy reload itself, until it finds one that is not live.
+	Live bool
 
 	sections, figures, tables []*view
 }
@@ -81,11 +83,11 @@ func (p Page) Write(path string) error {
 		return err
 	}
 	var html bytes.Buffer
-	doc := view{Text: p.Title, Subtitle: p.Subtitle, Children: p.sections}
+	doc := view{Text: p.Title, Subtitle: p.Subtitle, Children: p.sections, Script: p.script()}
 	if err := template.Must(template.New("page").Parse(source)).Execute(&html, doc); err != nil {
 		return err
 	}
-	return os.WriteFile(path, html.Bytes(), 0o666)
+	return replace(path, html.Bytes())
 }
 
 // view is the page, or one of its blocks, as the template sees it.
@@ -94,6 +96,7 @@ type view struct {
 	Text, Subtitle string
 	Number         int
 	Children       []*view
+	Script         *script
 
 	// Stem names the files of a figure or table, of which Paper gives more.
 	Stem  string

@@ -9,12 +9,14 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/studyreport"
 )
 
 type runFlags struct {
 	budget, workers    int
 	check, retryFailed bool
 	keep, fresh        bool
+	out                string
 	asJSON             *bool
 	cluster            *coordination
 }
@@ -32,7 +34,7 @@ a raised budget, the same command goes on where it was. If the study's command
 has changed since, say with --keep or --fresh what becomes of the earlier results.
 "sapeo tell" and "sapeo retract" work while a run goes on.`,
 		Example: `  sapeo run study.toml --check    # try one evaluation, and record nothing
-  sapeo run study.toml
+  sapeo run study.toml --out report    # open report/report.html to watch it
   sapeo run study.toml --budget 400 --workers 8 --json
   sapeo run study.toml --workers 200 --listen 0.0.0.0:4222    # on a cluster`,
 		Args:       atMost(1),
@@ -46,6 +48,8 @@ has changed since, say with --keep or --fresh what becomes of the earlier result
 	cmd.Flags().BoolVar(&flags.keep, "keep", false, "keep the earlier results although the command has changed: it measures the same")
 	cmd.Flags().BoolVar(&flags.fresh, "fresh", false, "set the journal aside under another name, and begin anew")
 	cmd.MarkFlagsMutuallyExclusive("keep", "fresh", "check")
+	cmd.Flags().StringVar(&flags.out, "out", "", "keep report.html current in this `folder`; an open page follows the run")
+	cmd.MarkFlagsMutuallyExclusive("check", "out")
 	lockFlag(cmd)
 	flags.cluster = coordinationFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("check", "listen", "nats")
@@ -73,7 +77,7 @@ has changed since, say with --keep or --fresh what becomes of the earlier result
 	return cmd
 }
 
-func runStudy(cmd *cobra.Command, definition *study.Definition, simulator problems.Problem, flags runFlags) error {
+func runStudy(cmd *cobra.Command, definition *study.Definition, simulator problems.Problem, flags runFlags) (err error) {
 	bar := newProgress("evaluations")
 	defer bar.close()
 	definition.Notify = func(note string) { bar.printf("Note: %s", note) }
@@ -85,6 +89,14 @@ func runStudy(cmd *cobra.Command, definition *study.Definition, simulator proble
 		return err
 	}
 	defer s.Close()
+	if flags.out != "" {
+		finish, fault := studyreport.Follow(s, flags.out)
+		if fault != nil {
+			return usagef("cannot write the report: %w; give --out another folder", fault)
+		}
+		bar.printf("Report: %s", studyreport.Path(flags.out))
+		defer func() { err = errors.Join(err, finish()) }()
+	}
 	drive := func(evaluator problems.Problem, recorded func(study.Evaluation)) error {
 		return driveStudy(cmd, s, evaluator, recorded, bar, flags)
 	}

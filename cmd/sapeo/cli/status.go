@@ -48,7 +48,7 @@ a model predicts the results.`,
 			if err := exportHistory(h, filepath.Join(*out, "history.csv")); err != nil {
 				return err
 			}
-			defer fmt.Fprintln(cmd.ErrOrStderr(), "\nReport:", filepath.Join(*out, "report.html"))
+			defer fmt.Fprintln(cmd.ErrOrStderr(), "\nReport:", studyreport.Path(*out))
 		}
 		if *csvPath == "-" {
 			return h.WriteCSV(cmd.OutOrStdout())
