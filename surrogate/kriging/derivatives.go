@@ -24,6 +24,9 @@ var expansions = sync.Pool{New: func() any { return new(expansion) }}
 // Derivatives returns the mean of one output at x, and sets its gradient and its
 // Hessian by the ordered inputs. It resizes hessian.
 func (p *Process) Derivatives(output int, x, gradient []float64, hessian *mat.SymDense) (mean float64) {
+	if p.coupled() {
+		panic("kriging: a process with couplings has no derivatives")
+	}
 	e, _ := expansions.Get().(*expansion)
 	defer expansions.Put(e)
 	f := &p.frame

@@ -15,6 +15,7 @@ func (p *Process) factorize() error {
 	if p.nugget == 0 {
 		p.nugget = defaultNugget
 	}
+	p.couplings = append(p.couplings[:0], p.Couplings...)
 	p.centers.Transpose(&p.points.kernel)
 	for !p.factorizeCorrelations() {
 		if p.nugget > 1 {
@@ -34,7 +35,11 @@ func (p *Process) factorize() error {
 
 func (p *Process) factorizeCorrelations() (ok bool) {
 	n := p.Len()
-	p.pairwise(&p.factor.Matrix, p.kernel.correlate)
+	if p.coupled() {
+		p.couple(&p.factor.Matrix, &p.points, &p.points)
+	} else {
+		p.pairwise(&p.factor.Matrix, p.kernel.correlate)
+	}
 	for i := range n {
 		p.factor.Set(i, i, p.factor.At(i, i)+p.nugget)
 	}

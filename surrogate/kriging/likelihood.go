@@ -30,6 +30,8 @@ func (p *Process) LogLikelihood(output int) float64 {
 type likelihoodGradient struct {
 	// Lengths are by the logarithm of each of the process's lengths.
 	Lengths []float64
+	// Couplings are by the logarithm of each. With them there is no Metric.
+	Couplings []float64
 	// Nugget is by the logarithm of the nugget.
 	Nugget float64
 	// Metric is by the elements of E, at zero, when the kernel's coordinates
@@ -65,6 +67,10 @@ func (p *Process) invert() *precision {
 func (p *Process) differentiate(dst *likelihoodGradient) {
 	q := p.invert()
 	p.sensitivities(q)
+	if p.coupled() {
+		p.differentiateCoupled(dst, q)
+		return
+	}
 	n, dimension := p.centers.Dims()
 
 	// With S = W∘(−2ρ′): Σ Sᵢⱼ·(zᵢ − zⱼ)(zᵢ − zⱼ)ᵀ/2 = Zᵀ(diag(S·1) − S)Z.

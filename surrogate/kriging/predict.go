@@ -32,17 +32,26 @@ func (b *batch) release() { batches.Put(b) }
 func (p *Process) newBatch(x [][]float64) *batch {
 	b, _ := batches.Get().(*batch)
 	p.frame.place(&b.placement, x, p.trend)
+	p.correlateMeasured(b, len(x))
+	b.means.Reset(len(p.outputs), len(x))
+	b.means.AddTransMul(1, &p.weights, &b.correlations)
+	b.means.AddTransMul(1, &p.coefficients, &b.terms)
+	return b
+}
+
+// correlateMeasured sets the correlations of so many candidates with the measured points.
+func (p *Process) correlateMeasured(b *batch, count int) {
+	if p.coupled() {
+		p.couple(&b.correlations, &p.points, &b.placement)
+		return
+	}
 	n := p.Len()
-	b.correlations.Reset(n, len(x))
+	b.correlations.Reset(n, count)
 	for i := range n {
 		squared := b.correlations.SquaredDistances(i, 0, p.centers.Row(i), &b.kernel)
 		p.frame.addChoices(squared, &p.points, i, &b.placement, 0)
 	}
 	p.kernel.correlate(b.correlations.Padded())
-	b.means.Reset(len(p.outputs), len(x))
-	b.means.AddTransMul(1, &p.weights, &b.correlations)
-	b.means.AddTransMul(1, &p.coefficients, &b.terms)
-	return b
 }
 
 // whiten turns the correlations r into U⁻ᵀr, and the terms f into h = f − FᵀK⁻¹r.
@@ -142,13 +151,7 @@ func (p *Process) Covariance(output int, x [][]float64, mean []float64, covarian
 	p.whiten(b)
 	p.normal.Forward(&b.terms)
 	joint := &b.squares
-	joint.Reset(len(x), len(x))
-	for i := range x {
-		b.vector = b.kernel.Column(b.vector, i)
-		first := linalg.TileStart(i)
-		squared := joint.SquaredDistances(i, first, b.vector, &b.kernel)
-		p.kernel.correlate(p.frame.addChoices(squared, &b.placement, i, &b.placement, first))
-	}
+	p.correlateCandidates(joint, b, len(x))
 	joint.AddGram(-1, &b.correlations)
 	joint.AddGram(1, &b.terms)
 
@@ -158,4 +161,19 @@ func (p *Process) Covariance(output int, x [][]float64, mean []float64, covarian
 		floats.Scale(sigma*sigma, joint.Row(i)[i:])
 	}
 	setSymmetric(covariance, joint)
+}
+
+// correlateCandidates sets the upper triangle of joint to the correlations among so many candidates.
+func (p *Process) correlateCandidates(joint *linalg.Matrix, b *batch, count int) {
+	if p.coupled() {
+		p.couple(joint, &b.placement, &b.placement)
+		return
+	}
+	joint.Reset(count, count)
+	for i := range count {
+		b.vector = b.kernel.Column(b.vector, i)
+		first := linalg.TileStart(i)
+		squared := joint.SquaredDistances(i, first, b.vector, &b.kernel)
+		p.kernel.correlate(p.frame.addChoices(squared, &b.placement, i, &b.placement, first))
+	}
 }

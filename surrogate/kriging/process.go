@@ -47,6 +47,10 @@ type Process struct {
 	// Metric, if not nil, is a square matrix by which the kernel multiplies
 	// each point before it divides by the lengths.
 	Metric *mat.Dense
+	// Couplings, unless empty, has a positive number for each input, and makes the
+	// kernel a product over the inputs. A small one lets the others act regardless of
+	// that input, as in a sum. Such a process has no Derivatives.
+	Couplings []float64
 	// Nugget is the noise variance over the signal variance. Zero means 1e-10.
 	// A fit raises it tenfold, for that fit alone, until K can be factorised.
 	Nugget float64
@@ -69,6 +73,7 @@ type Process struct {
 	kernel    Kernel
 	trend     Trend
 	nugget    float64
+	couplings []float64
 	factor    linalg.Cholesky // K = UᵀU
 	basis     linalg.Matrix   // U⁻ᵀF
 	gram      linalg.Matrix   // G = FᵀK⁻¹F
@@ -216,7 +221,7 @@ func (p *Process) check(dimension int) error {
 			return fmt.Errorf("kriging: a %d×%d metric for %d ordered inputs", rows, cols, ordered)
 		}
 	}
-	return nil
+	return p.checkCouplings(dimension)
 }
 
 func checkForm(kernel Kernel, trend Trend) error {

@@ -26,6 +26,8 @@ type Tuning struct {
 	// Length applies to each length. The default bounds are 0.01 and 100 times
 	// the extent of the points along it.
 	Length Prior
+	// Coupling applies to each coupling, and has the default bounds 0.001 and 1000.
+	Coupling Prior
 	// Nugget has the default bounds 1e-10 and 10.
 	Nugget Prior
 	// FixedNugget leaves the nugget as it is.
@@ -35,7 +37,7 @@ type Tuning struct {
 	Steps int
 }
 
-// Tune moves the lengths and the nugget, from their present values, to a local
+// Tune moves the lengths, couplings and nugget, from their present values, to a local
 // maximum of the priors times the likelihoods of all outputs that vary, and
 // leaves p fitted with them. It writes into p.Lengths, whose size decides between
 // one length and one for each input.
@@ -43,7 +45,7 @@ func (p *Process) Tune(t Tuning) error {
 	if len(p.outputs) == 0 {
 		return errNotFitted
 	}
-	if err := cmp.Or(t.Length.check(), t.Nugget.check(), p.check(p.frame.inputs())); err != nil {
+	if err := cmp.Or(t.Length.check(), t.Coupling.check(), t.Nugget.check(), p.check(p.frame.inputs())); err != nil {
 		return err
 	}
 	if len(p.Lengths) == 0 {
@@ -93,7 +95,7 @@ const (
 	longestStep    = 2.0  // in the logarithm of a hyperparameter
 )
 
-// search is BFGS ascent within bounds, on the logarithms of the lengths and then the nugget.
+// search is BFGS ascent within bounds, on the logarithms of the lengths, the couplings and then the nugget.
 type search struct {
 	outputs          []int // those that say something of the hyperparameters
 	priors           []logPrior
@@ -123,6 +125,10 @@ func (s *search) start(p *Process, t Tuning) {
 		s.priors = append(s.priors, t.Length.logarithmic(extent/100, extent*100))
 		s.at = append(s.at, s.priors[i].clamp(math.Log(length)))
 	}
+	for _, c := range p.Couplings {
+		prior := t.Coupling.logarithmic(1e-3, 1e3)
+		s.priors, s.at = append(s.priors, prior), append(s.at, prior.clamp(math.Log(c)))
+	}
 	if !t.FixedNugget {
 		prior := t.Nugget.logarithmic(defaultNugget, 10)
 		s.priors, s.at = append(s.priors, prior), append(s.at, prior.clamp(math.Log(p.nugget)))
@@ -144,9 +150,12 @@ func (s *search) resetInverse(diagonal float64) {
 // evaluate fits p with the given hyperparameters and returns their log-posterior.
 func (s *search) evaluate(p *Process, at []float64) (value float64, err error) {
 	for i, v := range at {
-		if i < len(p.Lengths) {
+		switch c := i - len(p.Lengths); {
+		case c < 0:
 			p.Lengths[i] = math.Exp(v)
-		} else {
+		case c < len(p.Couplings):
+			p.Couplings[c] = math.Exp(v)
+		default:
 			p.Nugget = math.Exp(v)
 		}
 		value -= s.priors[i].precision * (v - s.priors[i].mean) * (v - s.priors[i].mean) / 2
@@ -166,6 +175,7 @@ func (s *search) turn(p *Process, first bool) {
 	s.slope, s.lastSlope = s.lastSlope, s.slope
 	s.slope[len(s.slope)-1] = s.gradient.Nugget
 	copy(s.slope, s.gradient.Lengths)
+	copy(s.slope[len(p.Lengths):], s.gradient.Couplings[:len(p.Couplings)])
 	for i, prior := range s.priors {
 		s.slope[i] -= prior.precision * (s.at[i] - prior.mean)
 		if s.blocked(i, s.slope[i]) {
