@@ -20,7 +20,7 @@ type Options struct {
 // Explanation is what a study's results mean. Its maps are by output. Knee, Chosen
 // and Binding are measured, and all else is predicted.
 type Explanation struct {
-	// Results counts those that succeeded, and Fitted those that the model holds.
+	// Results counts those that succeeded, and Fitted the most that a model holds.
 	Results int `json:"results"`
 	Fitted  int `json:"fitted"`
 
@@ -82,8 +82,11 @@ func (m *Model) Explain(options Options) (*Explanation, error) {
 	}
 	best := m.history.Best()
 	e := &Explanation{
-		Results: len(m.results), Fitted: len(m.sample), Front: len(best), Binding: m.binding(best),
+		Results: len(m.results), Front: len(best), Binding: m.binding(best),
 		Definition: m.history.Definition, Variables: m.space.variables, Options: options,
+	}
+	for _, check := range m.Checks() {
+		e.Fitted = max(e.Fitted, len(check.Measured))
 	}
 	m.addSensitivities(e)
 	if knee, bulges := m.compromise(best, m.freeObjectives(nil)); bulges {

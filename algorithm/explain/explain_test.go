@@ -86,6 +86,15 @@ func TestConstraintBindsFromAfarOnAGrid(t *testing.T) {
 	assert.Equal(t, map[string]float64{"cost": 0, "strength": 0}, e.Binding[0].Better.Outputs)
 }
 
+func TestStepsAreKept(t *testing.T) {
+	d := square(study.Objective{Name: "cost"})
+	d.Variables[0].Step = 0.1
+	h := told(t, d, grid(10), func(x []float64) []float64 { return []float64{math.Pow(x[0]-0.3, 2) + x[1]/10} })
+	e := explained(t, h, explain.Options{Margins: map[string]float64{"cost": 0.05}})
+	assert.Equal(t, []string{"0.1", "0.5"}, []string{e.Leeway.Ranges[0].Low.Value.Text(), e.Leeway.Ranges[0].High.Value.Text()})
+	assert.Len(t, e.Effects["cost"][0].Levels, 11)
+}
+
 func TestKneeAndChoiceOnAFront(t *testing.T) {
 	front := func(shape func(a float64) float64) *study.History {
 		return told(t, square(study.Objective{Name: "mass"}, study.Objective{Name: "life", Maximize: true}), grid(10),

@@ -20,7 +20,8 @@ const confidence = 0.95
 type fit struct {
 	process *kriging.Process
 	scale
-	// likelihood is that of the values in their own units, so that scales compare.
+	// likelihood is that of the values in their own units, so that scales compare, less
+	// one for each coupling (Akaike).
 	likelihood float64
 	// reach is half the width of an interval, in the process's deviations.
 	reach float64
@@ -31,6 +32,8 @@ type fit struct {
 type tuner struct {
 	cube  problems.Domain
 	noisy bool
+	// coupled lets variables act apart from each other, as in a sum.
+	coupled bool
 }
 
 func (t tuner) tune(points [][]float64, values []float64, on scale, kernel kriging.Kernel) (f fit, ok bool) {
@@ -42,12 +45,17 @@ func (t tuner) tune(points [][]float64, values []float64, on scale, kernel krigi
 		tuning.Length.Spread, tuning.Nugget = 1.5, kriging.Prior{Median: 0.02, Spread: 1.5}
 	}
 	p := &kriging.Process{Kernel: kernel, Choices: t.cube.Choices, Lengths: slices.Repeat([]float64{0.2 * size}, len(t.cube.Axes)), Nugget: 1e-3}
+	if t.coupled {
+		tuning.Coupling, tuning.Steps = kriging.Prior{Median: 1, Spread: 5}, 50
+		p.Couplings = slices.Repeat([]float64{tuning.Coupling.Median}, len(t.cube.Axes))
+	}
 	if p.Fit(points, list.Map(values, on.apply)) != nil || p.Tune(tuning) != nil {
 		return f, false
 	}
 	// The trend uses up one value's share of the Jacobian.
 	logSlope := stat.Mean(list.Map(values, func(y float64) float64 { return math.Log(on.slope(y)) }), nil)
-	return fit{process: p, scale: on, likelihood: p.LogLikelihood(0) + float64(len(values)-1)*logSlope}, true
+	likelihood := p.LogLikelihood(0) + float64(len(values)-1)*logSlope
+	return fit{process: p, scale: on, likelihood: likelihood - float64(len(p.Couplings))}, true
 }
 
 // Check says how well a model predicts each of its results from the others. It is
@@ -76,9 +84,9 @@ func (f *fit) condition(points [][]float64, values []float64) error {
 
 	misses := list.Map(floats.DivTo(make([]float64, n), residuals, deviations), math.Abs)
 	slices.Sort(misses)
-	// The lengths were tuned on the same results, so each costs a degree of freedom.
+	// Lengths and couplings were tuned on the same results, so each costs a degree of freedom.
 	const leastFreedom = 3
-	freedom := max(float64(n-1-len(f.process.Lengths)), leastFreedom)
+	freedom := max(float64(n-1-len(f.process.Lengths)-len(f.process.Couplings)), leastFreedom)
 	f.reach = distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile((1 + confidence) / 2)
 	f.Covered = stat.CDF(f.reach, stat.Empirical, misses, nil)
 	f.reach = max(f.reach, stat.Quantile(confidence, stat.Empirical, misses, nil))

@@ -78,7 +78,8 @@ func (m *Model) leeway(center result, margins map[string]float64, required []Req
 		limits = append(limits, barrier{limit, limit})
 	}
 	leeway := &Leeway{Margins: margins, Ranges: []Range{}}
-	w := walk{Model: m, center: center, limits: limits, local: m.fit(m.around(center))}
+	near := m.around(center)
+	w := walk{Model: m, center: center, limits: limits, local: m.fit(near, len(near))}
 	for k, s := range w.local {
 		if s.fault != "" && s.fault != allEqual {
 			leeway.Withheld = fmt.Sprintf("for %s, %s", m.history.Definition.OutputNames()[k], s.fault)

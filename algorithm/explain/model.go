@@ -23,7 +23,7 @@ import (
 type Model struct {
 	history *study.History
 	space   space
-	// results are the successful ones, and sample those that are fitted, the best spread first.
+	// results are the successful ones, and sample those that are well spread.
 	results, sample []result
 	failures        []result
 	surfaces        []surface // by output
@@ -47,8 +47,8 @@ func Fit(h *study.History) *Model {
 	unusable := unusableAmong(all, len(h.Definition.OutputNames()))
 	m.failures = list.Filter(all, unusable)
 	m.results = slices.DeleteFunc(all, unusable)
-	m.sample = m.spread()
-	m.surfaces = m.fit(m.sample)
+	sample, coarse := m.spread()
+	m.sample, m.surfaces = sample[:coarse], m.fit(sample, coarse)
 	return m
 }
 
@@ -69,10 +69,11 @@ func unusableAmong(all []result, outputs int) func(result) bool {
 	}
 }
 
-func (m *Model) fit(sample []result) []surface {
+// fit models each output from the first coarse results, or where it pays from all.
+func (m *Model) fit(sample []result, coarse int) []surface {
 	surfaces, points := make([]surface, len(m.history.Definition.OutputNames())), pointsOf(sample)
 	forEach(len(surfaces), func(k int) {
-		surfaces[k] = tuner{m.space.cube, m.history.Definition.Noisy}.surface(points, column(sample, k))
+		surfaces[k] = tuner{cube: m.space.cube, noisy: m.history.Definition.Noisy}.surface(points, column(sample, k), coarse)
 	})
 	return surfaces
 }

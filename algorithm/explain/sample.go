@@ -17,15 +17,15 @@ const (
 	finest = 1e-3
 )
 
-// spread picks results that lie far apart, each the farthest from those before it. It
-// stops at gaps that are small beside the largest hole in the space: the cluster that a
-// converged search leaves would make the model too sure of itself elsewhere. Under
-// noise, close results and replicates count too, but come last.
-func (m *Model) spread() (sample []result) {
+// spread picks results that lie far apart, each the farthest from those before it. The
+// first coarse ones end at gaps that are small beside the largest hole in the space:
+// the cluster that a converged search leaves would make a model too sure of itself
+// elsewhere. Under noise, close results and replicates count too, but come last.
+func (m *Model) spread() (sample []result, coarse int) {
 	const (
-		probes      = 256
-		shareOfHole = 0.1
-		always      = 20 // results, however large the hole
+		probes             = 256
+		coarseGap, fineGap = 0.1, 0.03 // over the hole
+		always             = 20        // results, however large the hole
 	)
 	n := len(m.results)
 	points := slices.Concat(pointsOf(m.results), m.space.draw(probes, newRandom()))
@@ -33,15 +33,21 @@ func (m *Model) spread() (sample []result) {
 	for len(sample) < min(n, mostFitted) {
 		farthest := floats.MaxIdx(squared[:n])
 		gap, hole := math.Sqrt(squared[farthest]), math.Sqrt(slices.Max(squared[n:]))
-		if !m.history.Definition.Noisy && (gap < finest || len(sample) >= always && gap < shareOfHole*hole) {
+		reaches := func(share float64) bool {
+			return m.history.Definition.Noisy || gap >= finest && (len(sample) < always || gap >= share*hole)
+		}
+		if !reaches(fineGap) {
 			break
+		}
+		if coarse == len(sample) && reaches(coarseGap) {
+			coarse++
 		}
 		sample, squared[farthest] = append(sample, m.results[farthest]), -1
 		for i, point := range points {
 			squared[i] = min(squared[i], m.space.squaredDistance(point, points[farthest]))
 		}
 	}
-	return sample
+	return sample, coarse
 }
 
 // around picks results for a model that is sharp near center: those nearest to it,

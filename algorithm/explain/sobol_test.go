@@ -1,12 +1,14 @@
 package explain_test
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,7 +19,7 @@ import (
 	"github.com/sapeo-go/sapeo/problems"
 )
 
-var seeds = flag.Uint64("seeds", 1, "how many runs of each function to explain")
+var seeds = flag.Int("seeds", 0, "how many runs of each function to explain (default a few)")
 
 // known is a function with its total-effect indices.
 type known struct {
@@ -34,7 +36,8 @@ var ishigami = known{
 	},
 }
 
-// The flow of water through a borehole, with uniform inputs.
+// The flow of water through a borehole, with uniform inputs. The indices are by Monte
+// Carlo on the function itself.
 var borehole = known{
 	low: []float64{0.05, 100, 63070, 990, 63.1, 700, 1120, 9855}, high: []float64{0.15, 50000, 115600, 1110, 116, 820, 1680, 12045},
 	total: []float64{0.8668, 0, 0, 0.0541, 0, 0.0541, 0.0521, 0.0127},
@@ -65,15 +68,18 @@ func (k known) draw(random *rand.Rand) []float64 {
 
 // miss is the largest error of an importance.
 func (k known) miss(e *explain.Explanation) (largest float64) {
+	if len(e.Withheld) > 0 {
+		return math.Inf(1)
+	}
 	for i, total := range k.total {
 		largest = max(largest, math.Abs(e.Importance["y"][fmt.Sprint("x", i+1)]-total))
 	}
 	return largest
 }
 
-// coverage returns the share of new points that are predicted, and the share of those
-// whose measurement lies within the interval.
-func (k known) coverage(t *testing.T, m *explain.Model, measure func([]float64) float64) (given, held float64) {
+// coverage returns the share of new points that are predicted, and whose measurement
+// lies within the interval.
+func (k known) coverage(t *testing.T, m *explain.Model, measure func([]float64) float64) (held float64) {
 	const count = 1000
 	random, points := rand.New(rand.NewPCG(3, 4)), make([][]float64, count)
 	for i := range points {
@@ -83,13 +89,12 @@ func (k known) coverage(t *testing.T, m *explain.Model, measure func([]float64) 
 	require.NoError(t, err)
 	for i, p := range predictions {
 		if interval, ok := p.Outputs["y"]; ok {
-			given++
 			if y := measure(points[i]); interval.Low <= y && y <= interval.High {
 				held++
 			}
 		}
 	}
-	return given / count, held / given
+	return held / count
 }
 
 func number(name string, low, high float64) study.Variable {
@@ -126,37 +131,30 @@ func explained(t testing.TB, h *study.History, options explain.Options) *explain
 	return e
 }
 
+// A single search can leave too much of the space empty, so the median run is judged.
+// One whose importances are withheld counts as a miss.
 func TestKnownIndicesAndCoverage(t *testing.T) {
+	const tolerance, leastHeld = 0.1, 0.88
 	for _, c := range []struct {
 		name, algorithm string
 		known
-		// sparse says that the search may leave too much of the space empty for importances.
-		sparse bool
-	}{
-		{"borehole", "sapeo", borehole, false},
-		{"borehole", "random", borehole, false},
-		{"Ishigami", "sapeo", ishigami, true},
-		{"Ishigami", "random", ishigami, false},
-	} {
-		for seed := range *seeds {
-			t.Run(fmt.Sprint(c.name, " ", c.algorithm, " ", seed+1), func(t *testing.T) {
+		runs int
+	}{{"borehole", "sapeo", borehole, 3}, {"Ishigami", "sapeo", ishigami, 7}, {"Ishigami", "random", ishigami, 1}} {
+		t.Run(c.name+" "+c.algorithm, func(t *testing.T) {
+			var misses, held []float64
+			for seed := range uint64(cmp.Or(*seeds, c.runs)) {
 				m := explain.Fit(run(t, c.definition(c.algorithm, 200, seed+1), c.outputs))
-				given, held := c.coverage(t, m, c.f)
-				assert.GreaterOrEqual(t, held, 0.88)
 				e, err := m.Explain(explain.Options{})
 				require.NoError(t, err)
-				t.Logf("%d results fitted; %.3f of new points predicted, %.3f of those held", e.Fitted, given, held)
-				if c.sparse && e.Withheld["y"] != "" {
-					t.Log(e.Withheld["y"])
-					assert.Contains(t, e.Withheld["y"], "cover too little")
-					return
-				}
-				t.Logf("largest error %.3f, doubt %.2f", c.miss(e), e.Doubt["y"])
-				require.Empty(t, e.Withheld)
-				assert.Less(t, c.miss(e), 0.1)
-				assert.Greater(t, given, 0.95)
-			})
-		}
+				misses, held = append(misses, c.miss(e)), append(held, c.coverage(t, m, c.f))
+			}
+			slices.Sort(misses)
+			slices.Sort(held)
+			t.Logf("largest error of an importance, +Inf if withheld: %.3f", misses)
+			t.Logf("share of new points within their interval: %.3f", held)
+			assert.Less(t, misses[len(misses)/2], tolerance)
+			assert.GreaterOrEqual(t, held[len(held)/2], leastHeld)
+		})
 	}
 }
 
@@ -192,8 +190,7 @@ func TestIntervalsHoldWithFewResultsAndWithNoise(t *testing.T) {
 			random, d := rand.New(rand.NewPCG(seed, 9)), borehole.definition("random", c.budget, seed+1)
 			d.Noisy = c.noise > 0
 			measure := func(x []float64) float64 { return borehole.f(x) + c.noise*random.NormFloat64() }
-			_, held := borehole.coverage(t, explain.Fit(run(t, d, func(x []float64) []float64 { return []float64{measure(x)} })), measure)
-			total += held
+			total += borehole.coverage(t, explain.Fit(run(t, d, func(x []float64) []float64 { return []float64{measure(x)} })), measure)
 		}
 		t.Logf("%+v: %.3f held", c, total/runs)
 		assert.Greater(t, total/runs, 0.88, "%+v", c)

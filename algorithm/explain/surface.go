@@ -11,9 +11,11 @@ import (
 
 const (
 	leastFitted = 8 // results
-	allEqual    = "all results have the same value"
+	allEqual    = "all well-spread results have the same value"
 	// The least Check.Explained of a model that is trusted. No model can explain noise.
 	leastExplained, leastExplainedOfNoisy = 0.5, 0.2
+	// From this Check.Explained on, couplings have nothing to add.
+	wellExplained = 0.99
 )
 
 // surface is the model of one output.
@@ -26,25 +28,51 @@ type surface struct {
 	fault string
 }
 
-func (t tuner) surface(points [][]float64, values []float64) surface {
+func (t tuner) surface(points [][]float64, values []float64, coarse int) surface {
 	switch {
-	case len(values) < leastFitted:
+	case coarse < leastFitted:
 		return surface{fault: fmt.Sprintf("there are too few results: a model needs %d at different points", leastFitted)}
-	case slices.Min(values) == slices.Max(values):
+	case slices.Min(values[:coarse]) == slices.Max(values[:coarse]):
 		return surface{fault: allEqual}
 	}
-	fits := t.forms(points, values)
-	if len(fits) == 0 || fits[0].condition(points, values) != nil {
-		return surface{fault: "no model could be fitted to the results"}
+	s := t.pair(points[:coarse], values[:coarse])
+	if s.best != nil && s.best.Explained < wellExplained && t.affordsCouplings(coarse) {
+		t.coupled = true
+		if other := t.pair(points[:coarse], values[:coarse]); other.best != nil && other.best.likelihood > s.best.likelihood {
+			s = other
+			// With couplings, close results also tell of far places.
+			if coarse < len(values) && t.affordsCouplings(len(values)) {
+				s = t.pair(points, values)
+			}
+		}
 	}
-	s := surface{best: &fits[0]}
-	if len(fits) > 1 && fits[1].condition(points, values) == nil {
-		s.rival = &fits[1]
+	if s.best == nil {
+		return surface{fault: "no model could be fitted to the results"}
 	}
 	if explained := s.best.Explained; explained < leastExplainedOfNoisy || !t.noisy && explained < leastExplained {
 		s.fault = fmt.Sprintf("the model predicts poorly: it accounts for %.0f %% of the variance of results that it has not seen", 100*explained)
 	}
 	return s
+}
+
+// pair returns the two likeliest forms, conditioned on all values.
+func (t tuner) pair(points [][]float64, values []float64) (s surface) {
+	fits := t.forms(points, values)
+	if len(fits) > 0 && fits[0].condition(points, values) == nil {
+		s.best = &fits[0]
+	}
+	if len(fits) > 1 && fits[1].condition(points, values) == nil {
+		s.rival = &fits[1]
+	}
+	return s
+}
+
+// affordsCouplings reports whether so many results are enough to tune couplings, and
+// few enough to need them and to pay for them.
+func (t tuner) affordsCouplings(results int) bool {
+	const leastPerAxis, mostWork = 5, 150_000
+	axes := len(t.cube.Axes)
+	return axes > 1 && results >= leastPerAxis*axes && results <= mostTuned && results*results*axes <= mostWork
 }
 
 // forms returns a fit on each scale, or with one scale a fit with each kernel, the
