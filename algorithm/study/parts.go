@@ -80,6 +80,9 @@ func (a *assembly) add(m Measurement) error {
 		return e, ok && (m.X == nil || a.distance(m.X, e.place) <= namedDistance)
 	}
 	asked, isPending := named(a.pending)
+	if !isPending && m.ID == 0 && !m.isPart() {
+		asked, isPending = a.begunAt(m.X)
+	}
 	if !m.isPart() && (!isPending || asked.Part() == nil || m.Error != "") {
 		a.whole = append(a.whole, m)
 		return nil
@@ -111,6 +114,17 @@ func (a *assembly) add(m Measurement) error {
 	default:
 		return contradiction(id, told.Outputs, a.outputsOf(held))
 	}
+}
+
+// begunAt finds the point with a part that a result without an ID answers. Under noise
+// that result may as well be a replicate.
+func (a *assembly) begunAt(x []float64) (Evaluation, bool) {
+	for _, e := range a.asked {
+		if e.Part() != nil && !a.Definition.Noisy && a.distance(x, e.place) < roundedDistance {
+			return a.pending[e.ID], true
+		}
+	}
+	return Evaluation{}, false
 }
 
 // partOf checks m, and returns what it gives.

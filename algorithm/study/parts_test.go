@@ -82,6 +82,7 @@ func TestFaultyPartsRecordNothing(t *testing.T) {
 		`{"variables": {"x": 3}, "outputs": {"yield": 1}}`:                        "is missing",
 		`{"id": 1, "outputs": [81, 3, 4, 99]}`:                                    "already has yield = 80",
 		`{"id": 2, "outputs": {"yield": 70}} {"id": 2, "outputs": {"yield": 71}}`: "already has yield = 70",
+		`{"variables": {"x": 94.72}, "outputs": [81, 3, 4, 99]}`:                  "already has yield = 80",
 		"id,yield\n2,70\n9,70\n":                                                  "only a pending point",
 		"id,x,purity\n1,20,99\n":                                                  "only a pending point",
 		"id,yield,purty\n2,70,99\n":                                               `"purity"`,

@@ -49,7 +49,7 @@ func (r *sheetReader) read(sheet *table.Sheet) (measurements []Measurement, err 
 	if r.sheetColumns, err = r.findColumns(sheet); err != nil {
 		return nil, err
 	}
-	var categories []string
+	categories := []string{pendingState}
 	for _, v := range r.domain.featureSpace() {
 		categories = append(categories, v.Values...)
 	}

@@ -83,3 +83,15 @@ func TestClusterFillsTemplatesAndRefusesAnOlderOne(t *testing.T) {
 	assert.Contains(t, stale.output(), "refused: its simulate.sh differs")
 	assert.Empty(t, s.finish(s.spawn(join+" --own-file simulate.sh"), coordinator))
 }
+
+func TestClusterKeepsToStepsAndEndsAtATarget(t *testing.T) {
+	s := newSite(t)
+	s.release()
+	s.write("study.toml", strings.NewReplacer("start = 0.5", "step = 0.1", `name = "f"`, `name = "f", target = 0.1`).Replace(clusterStudy))
+	coordinator := s.coordinator("--listen :0 --out report")
+	worker := s.spawn(coordinator.workerCommand())
+	require.Zero(t, coordinator.status())
+	assert.Zero(t, worker.status())
+	assert.Contains(t, s.read("report/report.html"), "0 pending. The target is reached")
+	assert.Regexp(t, `^(\d\.\d\n)+$`, s.read("started"))
+}
