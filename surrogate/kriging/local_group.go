@@ -174,7 +174,8 @@ func (g *localGroup) add(point, values []float64) error {
 		return err
 	}
 	g.values = append(g.values, values[0])
-	if !g.warps || !news {
+	const largeSample = 60 // in which one more value seldom changes the likeliest warp
+	if !g.warps || !news || g.metric == RegionMetric && len(g.values) > largeSample {
 		return nil
 	}
 	if err := g.process.SetOutputs(g.warper.prepare(g.values, g.warps)...); err != nil {
