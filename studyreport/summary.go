@@ -38,6 +38,8 @@ type Summary struct {
 	// UndeclaredNoise holds a rough standard deviation for each output that looks
 	// noisy, if the study does not say that it is.
 	UndeclaredNoise map[string]float64 `json:"undeclared_noise,omitempty"`
+	// WantLogScale names the variables that a logarithmic scale would suit better.
+	WantLogScale []string `json:"want_log_scale,omitempty"`
 	// Outlook says whether more evaluations are likely to pay.
 	Outlook study.Outlook `json:"outlook,omitzero"`
 
@@ -89,6 +91,7 @@ func Summarize(h *study.History) Summary {
 	}
 	s.Stop, s.Verdict = h.Stop()
 	s.Outlook = h.Outlook()
+	s.WantLogScale = wantLogScale(h)
 	return s
 }
 
@@ -152,6 +155,7 @@ func (s Summary) remarks() (remarks []string) {
 		}
 	}
 	remarks = append(remarks, s.noiseRemarks()...)
+	remarks = append(remarks, s.scaleRemarks()...)
 	if s.Outlook.Prospect != "" {
 		remarks = append(remarks, s.Outlook.String())
 	}

@@ -47,6 +47,10 @@ var turns = [...]struct {
 
 func grainOf(d problems.Domain) grain {
 	const mostCoarseSteps, mostAxesPerChoice, spareValues = 20, 4, 2
+	const mostAxes = 24 // beyond which steps along them teach more than a few scattered points
+	if len(d.Axes) > mostAxes {
+		return fine
+	}
 	isFine := func(a problems.Axis) bool { return a.Kind == problems.Real || a.Max-a.Min > mostCoarseSteps }
 	if !slices.ContainsFunc(d.Axes[:d.Ordered()], isFine) {
 		return coarse
@@ -96,24 +100,23 @@ func (r *Global) propose(s *Search, v *View) Proposal {
 func (r *Global) judge(v *View) {
 	const longestTurn = 100 // after which the local search gets its chance
 	for ; r.seen < v.Measured.Len(); r.seen++ {
-		entry := v.Measured.At(r.seen)
+		entry, underWay := v.Measured.At(r.seen), len(r.trials)
 		r.flat.takeIn(v.Domain, entry)
+		r.trials = slices.DeleteFunc(r.trials, func(trial []float64) bool {
+			index, found := v.Measured.Find(trial)
+			return found && index == r.seen
+		})
 		if !leads(v.Measured, r.seen) {
 			continue
 		}
 		r.since, r.won = r.seen, nil
-		answers := func(trial []float64) bool {
-			index, found := v.Measured.Find(trial)
-			return found && index == r.seen
-		}
-		if slices.ContainsFunc(r.trials, answers) {
+		if len(r.trials) < underWay {
 			r.won, r.failures = entry.X, 0
 			if r.allowance > 0 && r.length < longestTurn {
 				r.allowance = r.patience(v)
 			}
 		}
 	}
-	r.trials = slices.DeleteFunc(r.trials, func(point []float64) bool { return v.Measured.PendingAt(point) == 0 })
 }
 
 // leads reports whether an entry is on the front or, while there is none, the nearest to feasible.
