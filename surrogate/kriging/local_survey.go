@@ -14,7 +14,7 @@ func (g *localGroup) survey(s *localSample) {
 	inputs := len(s.points[0])
 	root := math.Sqrt(float64(inputs))
 	length := Prior{Median: 0.13 * root, Spread: 0.8, Min: 0.01, Max: 100}
-	choice := Prior{Median: 0.8 * root, Spread: 0.6, Min: 0.05, Max: 1e4}
+	choice := Prior{Median: 0.8 * root, Spread: 0.4, Min: 0.05, Max: 1e4}
 	nugget := Prior{Median: 0.02, Spread: 1.5, Min: 1e-8, Max: 3}
 	g.tracker = tracker{
 		lengths:  append(length.parameters(s.ordered), choice.parameters(inputs-s.ordered)...),
