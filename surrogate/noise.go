@@ -46,11 +46,11 @@ func newPair(points [][]float64, a, b int) pair {
 const early = 10
 
 // looksWhite reports whether the near pairs differ as the far ones do. Its constants
-// keep the rugged and the stepped functions of BBOB from passing.
+// come from exact runs on BBOB, of which very few pass.
 func looksWhite(near, far []pair, values []float64) bool {
 	const (
 		alike, nearestAlike, unequal = 0.6, 0.5, 0.1 // of the far pairs' median gap
-		nearest                      = 10
+		nearest, equal               = 10, 0.002     // pairs, none of which may differ by as little as this
 		// A gap that is not small against the early values may be ruggedness, unless the pairs are very close.
 		small, veryClose = 0.03, 0.002
 	)
@@ -58,6 +58,7 @@ func looksWhite(near, far []pair, values []float64) bool {
 	return gap > alike*farGap &&
 		gapOf(near[:nearest], values, 0.5) > nearestAlike*farGap &&
 		gapOf(near, values, 0.25) > unequal*farGap &&
+		gapOf(near[:nearest], values, 0) > equal*farGap &&
 		(gap < small*(slices.Max(first)-slices.Min(first)) || near[len(near)/2].distance < veryClose) &&
 		!drifts(near, values)
 }

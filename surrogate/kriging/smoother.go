@@ -113,7 +113,9 @@ func (f *smoothFit) Noise(output int, x []float64, mean float64) float64 {
 
 // Doubt has its constants from the coverage on BBOB functions, at several levels of noise.
 func (f *smoothFit) Doubt(output int, x []float64) float64 {
-	const inflation, ofNoise = 1.5, 0.15
+	const leastInflation, resultsPerInput, ofNoise = 1.4, 4, 0.15
+	// Few results leave the hyperparameters in doubt too.
+	inflation := leastInflation * (1 + resultsPerInput*float64(len(x)+1)/float64(f.basin.results))
 	var p surrogate.Prediction
 	f.Estimate(&p, [][]float64{x}, surrogate.Deviations)
 	o, mean := f.outputs[output], p.Mean[output][0]
