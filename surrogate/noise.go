@@ -52,7 +52,7 @@ func looksWhite(near, far []pair, values []float64) bool {
 		alike, nearestAlike, unequal = 0.6, 0.5, 0.1 // of the far pairs' median gap
 		nearest, equal               = 10, 0.002     // pairs, none of which may differ by as little as this
 		// A gap that is not small against the early values may be ruggedness, unless the pairs are very close.
-		small, veryClose = 0.03, 0.002
+		small, veryClose = 0.1, 0.002
 	)
 	gap, farGap, first := gapOf(near, values, 0.5), gapOf(far, values, 0.5), values[:early]
 	return gap > alike*farGap &&
