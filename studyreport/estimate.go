@@ -165,13 +165,20 @@ func undeclaredNoise(h *study.History) (deviations map[string]float64) {
 	if h.Definition.Noisy {
 		return nil
 	}
-	_, results := locate(h)
-	names := h.Definition.OutputNames()
+	space, places := h.Features()
+	cube, names := space.Domain(), h.Definition.OutputNames()
+	var points [][]float64
 	columns := make([][]float64, len(names))
-	for k := range names {
-		columns[k] = list.Map(results, func(e located) float64 { return e.Outputs[k] })
+	for i, e := range h.Evaluations {
+		if e.X == nil || e.Failed() {
+			continue
+		}
+		points = append(points, cube.Encode(places[i]))
+		for k, value := range e.Outputs {
+			columns[k] = append(columns[k], value)
+		}
 	}
-	for k, deviation := range surrogate.DetectNoise(pointsOf(results), columns...) {
+	for k, deviation := range surrogate.DetectNoise(points, columns...) {
 		if deviation > 0 && number.Finite(deviation) {
 			if deviations == nil {
 				deviations = map[string]float64{}

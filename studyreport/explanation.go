@@ -21,7 +21,7 @@ func PrintExplanation(w io.Writer, e *explain.Explanation) error {
 }
 
 func (r report) whatMatters() []page.Block {
-	e, _ := explain.Fit(r.History).Explain(explain.Options{}) // Only options can be at fault.
+	e, _ := r.model.Explain(explain.Options{}) // Only options can be at fault.
 	x := explanation{e}
 	blocks := slices.Concat(x.importance(), x.effectFigures(), x.interactions())
 	if x.Front > 1 { // The page begins with a single best point.

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/algorithm/explain"
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
@@ -21,6 +22,7 @@ import (
 type report struct {
 	*study.History
 	best   []study.Evaluation
+	model  *explain.Model
 	space  problems.Space
 	places [][]float64 // of each evaluation in space
 }
@@ -32,7 +34,7 @@ func Write(h *study.History, dir string) error { return newPage(h).Write(Path(di
 func Path(dir string) string { return filepath.Join(dir, "report.html") }
 
 func newPage(h *study.History) page.Page {
-	r := report{History: h, best: h.Best()}
+	r := report{History: h, best: h.Best(), model: explain.Fit(h)}
 	r.space, r.places = h.Features()
 	summary := Summarize(h)
 	p := page.Page{Title: "Study " + filepath.Base(h.Definition.Path), Subtitle: summary.Headline()}
