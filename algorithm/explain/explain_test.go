@@ -123,7 +123,7 @@ func TestTableIsExplainedOverItsRows(t *testing.T) {
 	text, cost := "size,finish,batch\n", []float64{}
 	for row := range 60 {
 		size, finish := row%10, row/10%2
-		text += fmt.Sprintf("%d,%s,%d\n", size, []string{"matt", "gloss"}[finish], row/20)
+		text += fmt.Sprintf("%d,%s,%d\n", size, []string{"false", "true"}[finish], row/20)
 		cost = append(cost, float64(4*size+20*finish))
 	}
 	path := filepath.Join(t.TempDir(), "designs.csv")
@@ -136,6 +136,7 @@ func TestTableIsExplainedOverItsRows(t *testing.T) {
 		func(x []float64) []float64 { return cost[int(x[0]):][:1] })
 	e := explained(t, h, explain.Options{})
 	assert.InDeltaMapValues(t, map[string]float64{"size": 132.0 / 232, "finish": 100.0 / 232, "batch": 0}, e.Importance["cost"], 0.04)
+	assert.Equal(t, "true", e.Effects["cost"][1].Levels[1].Value.Text())
 	assert.Equal(t, "batch", e.Leeway.Ranges[0].Variable)
 	assert.Equal(t, []float64{0, 2}, []float64{e.Leeway.Ranges[0].Low.Value.X, e.Leeway.Ranges[0].High.Value.X})
 

@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/sapeo-go/sapeo/internal/list"
@@ -166,7 +167,10 @@ func (w walk) along(axis int) Range {
 // verdicts judges a line of points, on which a variable has the values and line[at] is the centre.
 func (w walk) verdicts(line [][]float64, at int, values []Value) []verdict {
 	predicted := map[string][]Interval{values[at].Name: list.Map(values, func(v Value) Interval {
-		x := asNumber(v.Text())
+		x := asNumber(v.Text()) // which for a size is not X
+		if math.IsNaN(x) {
+			x = v.X
+		}
 		return Interval{x, x, x}
 	})}
 	for k, name := range w.history.Definition.OutputNames() {

@@ -140,10 +140,18 @@ func (v Value) MarshalJSON() ([]byte, error) { return v.Value, nil }
 func (s space) value(point []float64, axis int) Value {
 	x := s.cube.Decode(point)
 	i := slices.IndexFunc(s.variables, func(v problems.Variable) bool { return v.Name == s.cube.Axes[axis].Name })
-	if s.rows != nil {
-		return Value{program.NewInput(s.variables[i], x[i]), x[i]}
+	if s.rows == nil {
+		return Value{s.history.Inputs(x)[i], x[i]}
 	}
-	return Value{s.history.Inputs(x)[i], x[i]}
+	// A row shows how the table writes it, which may be as a boolean or a date.
+	if row := slices.IndexFunc(s.rows, func(row []float64) bool { return row[axis] == point[axis] }); row >= 0 {
+		for _, input := range s.history.Inputs([]float64{float64(row)}) {
+			if input.Name == s.variables[i].Name {
+				return Value{input, x[i]}
+			}
+		}
+	}
+	return Value{program.NewInput(s.variables[i], x[i]), x[i]}
 }
 
 // squaredDistance counts any two values of a choice as 1 apart, as the models do.
