@@ -35,6 +35,12 @@ type Anywhere struct {
 // closeBy is the distance within which the best point is left to the rest of the search.
 const closeBy = 0.05
 
+// isClose reports whether u lies close by an allowed point, and has its very values on some discrete axes.
+func isClose(v *View, u, point []float64, discrete []int) bool {
+	return floats.Distance(u, point, math.Inf(1)) < closeBy &&
+		!slices.ContainsFunc(discrete, func(i int) bool { return v.Domain.Axes[i].Snap(u[i]) != point[i] })
+}
+
 func (r *Anywhere) propose(s *Search, v *View) Proposal {
 	const patience, longestRest = 3, 20
 	best, found := v.Measured.Best()
@@ -92,14 +98,11 @@ func (r *Anywhere) search(s *Search, v *View) []float64 {
 	}
 	s.aim(v, 1)
 	discrete := v.Domain.Discrete()
-	isClose := func(point []float64) bool {
-		return floats.Distance(point, r.rival.X, math.Inf(1)) < closeBy &&
-			!slices.ContainsFunc(discrete, func(i int) bool { return v.Domain.Axes[i].Snap(point[i]) != r.rival.X[i] })
-	}
+	nearRival := func(point []float64) bool { return isClose(v, point, r.rival.X, discrete) }
 	points := draws(descents, func() []float64 { return jump(s, v, leader, discrete) })
 	for range rounds {
 		points = append(points, draws(mutants, func() []float64 { return mutant(v, leader, discrete) })...)
-		s.consider(slices.DeleteFunc(points, isClose)...)
+		s.consider(slices.DeleteFunc(points, nearRival)...)
 		if s.chosen == nil {
 			break
 		}

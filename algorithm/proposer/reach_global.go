@@ -45,14 +45,18 @@ var turns = [...]struct {
 	wait float64
 }{fine: {3, 20}, mixed: {10, 4}, coarse: {30, 1}}
 
+func isFine(a problems.Axis) bool {
+	const mostCoarseSteps = 20
+	return a.Kind == problems.Real || a.Kind == problems.Integer && a.Max-a.Min > mostCoarseSteps
+}
+
 func grainOf(d problems.Domain) grain {
-	const mostCoarseSteps, mostAxesPerChoice, spareValues = 20, 4, 2
+	const mostAxesPerChoice, spareValues = 4, 2
 	const mostAxes = 24 // beyond which steps along them teach more than a few scattered points
 	if len(d.Axes) > mostAxes {
 		return fine
 	}
-	isFine := func(a problems.Axis) bool { return a.Kind == problems.Real || a.Max-a.Min > mostCoarseSteps }
-	if !slices.ContainsFunc(d.Axes[:d.Ordered()], isFine) {
+	if !slices.ContainsFunc(d.Axes, isFine) {
 		return coarse
 	}
 	alternatives := 0

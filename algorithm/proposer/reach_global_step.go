@@ -3,7 +3,6 @@ package proposer
 import (
 	"slices"
 
-	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
@@ -14,7 +13,8 @@ import (
 // while there is no model a point that fills the space.
 func (r *Global) search(s *Search, v *View) []float64 {
 	const (
-		opening                       = 5 // results before a model is trusted
+		opening                       = 5  // results before a model is trusted
+		mostAvoided                   = 64 // of its own pending trials
 		frontOptimism                 = 2
 		variations, strangers         = 130, 10
 		rounds, variationsOfTheChosen = 3, 32
@@ -34,11 +34,15 @@ func (r *Global) search(s *Search, v *View) []float64 {
 		s.aim(survey, 1)
 		s.acquisition.levelAtMeans(leaders)
 	}
-	consider := func(count int, draw func() []float64) {
-		s.consider(slices.DeleteFunc(draws(count, draw), func(u []float64) bool { return r.flat.holds(v.Domain, u) })...)
+	// With a nugget, a trial removes too little doubt to keep the next one away.
+	taken := slices.Concat(leaders[:1], r.trials[max(len(r.trials)-mostAvoided, 0):])
+	few := slices.DeleteFunc(v.Domain.Discrete(), func(i int) bool { return isFine(v.Domain.Axes[i]) })
+	isIdle := func(u []float64) bool {
+		return r.flat.holds(v.Domain, u) || slices.ContainsFunc(taken, func(point []float64) bool { return isClose(v, u, point, few) })
 	}
+	consider := func(count int, draw func() []float64) { s.consider(slices.DeleteFunc(draws(count, draw), isIdle)...) }
 	consider(variations, func() []float64 { return vary(v, leaders[v.Rand.IntN(1+v.Rand.IntN(len(leaders)))]) })
-	consider(strangers, host.Setup{Dimension: len(v.Domain.Axes), Rand: v.Rand}.Uniform)
+	consider(strangers, func() []float64 { return randomPoint(v) })
 	if s.chosen == nil {
 		return spread(v)
 	}

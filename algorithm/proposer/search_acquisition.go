@@ -18,7 +18,9 @@ type acquisition struct {
 	// front holds the measured front and what the pending trials are predicted to give.
 	front [][]float64
 	// level is the value to beat, on its scale, if there is one objective.
-	level     float64
+	level float64
+	// awaited is the lowest mean of the pending trials that are predicted to be feasible.
+	awaited   float64
 	reference reference
 	space     improvement.Space
 
@@ -29,7 +31,7 @@ type acquisition struct {
 func (a *acquisition) reset(v *View, optimism float64) {
 	const mostPending = 64
 	m := v.Task.Objectives
-	a.view, a.optimism = v, optimism
+	a.view, a.optimism, a.awaited = v, optimism, math.Inf(1)
 	a.scales, a.zeros, a.front = a.scales[:0], a.zeros[:0], a.front[:0]
 	for k := range m {
 		a.scales = append(a.scales, v.Posterior.Scale(k))
@@ -49,30 +51,30 @@ func (a *acquisition) reset(v *View, optimism float64) {
 	for _, request := range pending[max(len(pending)-mostPending, 0):] {
 		expected = append(expected, request.X)
 	}
-	if m == 1 {
-		a.level = a.scales[0].Apply(a.front[0][0])
-	} else {
+	if m > 1 {
 		const boldShare = 0.25 // of the generations, which reward widening the front
 		a.reference.measure(&v.Measured.Archive, a.front, v.Metric == nil || v.Rand.Float64() < boldShare)
 	}
-	if m == 1 && v.Task.Noisy {
-		a.levelAtMeans([][]float64{v.Measured.At(front[0]).X})
-	}
 	for _, member := range v.Pool(expected, surrogate.Means).Members {
 		if member.Violation == 0 {
-			a.front, a.level = append(a.front, slices.Clone(member.Value)), min(a.level, member.Mean[0])
+			a.front, a.awaited = append(a.front, slices.Clone(member.Value)), min(a.awaited, member.Mean[0])
 		}
 	}
-	if m > 1 {
+	switch {
+	case m > 1:
 		a.cutSpace()
+	case v.Task.Noisy:
+		a.levelAtMeans([][]float64{v.Measured.At(front[0]).X})
+	default:
+		a.level = min(a.scales[0].Apply(a.front[0][0]), a.awaited)
 	}
 }
 
-// levelAtMeans makes the lowest mean among the leaders the value to beat. Where the
-// model does not pass through the measurements, the best of them was lucky.
+// levelAtMeans makes the lowest mean among the leaders and the pending trials the
+// value to beat. Where the model does not pass through the measurements, the best of them was lucky.
 func (a *acquisition) levelAtMeans(leaders [][]float64) {
 	a.view.Posterior.Predict(&a.prediction, leaders, surrogate.Means)
-	a.level = slices.Min(a.prediction.Mean[0])
+	a.level = min(slices.Min(a.prediction.Mean[0]), a.awaited)
 }
 
 // cutSpace prepares the gains in hypervolume: exact ones near the parent if the

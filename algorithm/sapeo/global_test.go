@@ -127,3 +127,19 @@ func TestChoicesAreScreenedFasterThanWithoutTheGlobalSearch(t *testing.T) {
 	}
 	assert.Less(t, with, without-0.05)
 }
+
+func TestLaterBatchDoesNotCrowdOnTheModelsOptimum(t *testing.T) {
+	space := problems.Space{{Min: 20, Max: 140}, {Kind: problems.Categorical, Values: []string{"a", "b", "c", "d", "e", "f"}}}
+	for _, noisy := range []bool{false, true} {
+		problem := problems.New(problems.Task{Space: space, Objectives: 1, Noisy: noisy}, func(_ context.Context, x []float64) (problems.Outcome, error) {
+			return problems.Outcome{Objectives: []float64{-(40 + 10*x[1]) * math.Exp(-math.Pow((x[0]-70-8*x[1])/35, 2))}}, nil
+		})
+		for seed := range 10 {
+			places := map[[2]float64]bool{}
+			for _, trial := range inBatches(t, problem, seeded(t, problem.Task(), seed), 8, 16).Trials[8:] {
+				places[[2]float64{math.Round(trial.X[0] / 3), trial.X[1]}] = true
+			}
+			assert.GreaterOrEqual(t, len(places), 6, "noisy %v, seed %d", noisy, seed)
+		}
+	}
+}
