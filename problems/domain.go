@@ -8,6 +8,7 @@ import (
 
 // Domain is the image of a [Space] in the unit cube. Each variable that is not
 // fixed has one axis: first the real and integer ones, then the choices.
+// That of a [Task] also knows its rules.
 type Domain struct {
 	// Axes begins with an ordered one. If the space has none, a fixed one stands in.
 	Axes []Axis
@@ -15,6 +16,7 @@ type Domain struct {
 	Choices int
 
 	least []float64 // the lowest value of each variable
+	rules *rules    // or nil
 }
 
 // Axis is a variable as an optimiser sees it: [0, 1], in which each value of an
@@ -99,7 +101,8 @@ func (d Domain) Encode(x []float64) []float64 {
 	return u
 }
 
-// Decode returns the point of the space nearest to the coordinates u.
+// Decode returns the point of the space nearest to the coordinates u. It meets
+// the rules if u comes from Snap.
 func (d Domain) Decode(u []float64) []float64 {
 	x := slices.Clone(d.least)
 	for i := range d.Axes {
@@ -110,11 +113,20 @@ func (d Domain) Decode(u []float64) []float64 {
 			x[a.index] = a.decode(u[i])
 		}
 	}
+	if d.rules != nil {
+		for _, v := range d.rules.derived {
+			x[v.index] = v.nearest(v.needed(x))
+		}
+	}
 	return x
 }
 
-// Snap returns the coordinates of the point of the space nearest to u.
-func (d Domain) Snap(u []float64) []float64 {
+// Snap returns the coordinates of the point of the space nearest to u or, if that
+// breaks a rule, of an allowed one close by.
+func (d Domain) Snap(u []float64) []float64 { return d.Hold(u) }
+
+// round snaps each axis alone.
+func (d Domain) round(u []float64) []float64 {
 	point := make([]float64, len(d.Axes))
 	for i := range d.Axes {
 		point[i] = d.Axes[i].Snap(u[i])
@@ -156,6 +168,14 @@ func (a *Axis) scale(x float64) float64 {
 
 func (a *Axis) encode(x float64) float64 { return (a.scale(x) - a.low) / (a.high - a.low) }
 
+func (a *Axis) unscale(u float64) float64 {
+	x := a.low + u*(a.high-a.low)
+	if a.Log {
+		x = math.Exp(x) - a.origin
+	}
+	return x
+}
+
 func (a *Axis) decode(u float64) float64 {
 	switch {
 	case !(u > 0):
@@ -163,10 +183,7 @@ func (a *Axis) decode(u float64) float64 {
 	case u >= 1:
 		return a.Max
 	}
-	x := a.low + u*(a.high-a.low)
-	if a.Log {
-		x = math.Exp(x) - a.origin
-	}
+	x := a.unscale(u)
 	if a.Kind != Real {
 		x = math.Floor(x + 0.5) // never −0, as math.Round can give
 	}

@@ -7,6 +7,7 @@
 package problems
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -27,6 +28,10 @@ type Problem interface {
 type Task struct {
 	// Space needs at least one variable.
 	Space Space
+	// Rules are conditions on the variables that every request meets, such as
+	// "a + b + c == 1" or "not (solvent == 'water' and temperature > 100)".
+	// A variable without a name is x1, x2 and so on.
+	Rules []string
 	// Objectives and Constraints count the values of an Outcome. At least one
 	// objective is required.
 	Objectives, Constraints int
@@ -56,7 +61,7 @@ func (t Task) Validate() error {
 			return fmt.Errorf("starting point: %w", err)
 		}
 	}
-	return t.validateResiduals()
+	return cmp.Or(t.validateRules(), t.validateResiduals())
 }
 
 // Check reports why o is not a usable measurement of the task: values are

@@ -34,7 +34,8 @@ type Variable struct {
 	Step float64
 	// Log searches the logarithm of a positive variable.
 	Log bool
-	// Values names the unordered choices of a categorical variable.
+	// Values names the unordered choices of a categorical variable. An integer from 0
+	// may have them too, as the sizes that it stands for in rules.
 	Values []string
 }
 

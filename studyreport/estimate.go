@@ -51,6 +51,9 @@ func recommend(h *study.History) []Recommendation {
 	}
 	space, places := h.Features()
 	task := problems.Task{Space: space, Objectives: len(h.Definition.Objectives), Noisy: true}
+	if len(h.Definition.Rules) > 0 {
+		task.Space, task.Rules = h.Task().Space, h.Definition.Rules
+	}
 	var evaluations []study.Evaluation
 	var trials []algorithm.Trial
 	for i, e := range h.Evaluations {

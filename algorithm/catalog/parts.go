@@ -131,7 +131,7 @@ func oracle(o *Options) surrogate.Model {
 	if o.Truth == nil {
 		o.Fail(errors.New(`the model "constant" is an oracle that reads the true function, so only "sapeo compare" allows it`))
 	}
-	truth, domain := o.Truth, o.Task.Space.Domain()
+	truth, domain := o.Truth, o.Task.Domain()
 	return &surrogate.Constant{
 		Truth:     func(u []float64) []float64 { return truth(domain.Decode(u)) },
 		HalfWidth: o.Positive("width", 0.5, "the half-width of every interval, in the objective's units"),

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -127,6 +128,10 @@ func (m *Model) effect(s surface, axis int, random *rand.Rand) Effect {
 	donor := slices.Clone(points[0])
 	for _, donor[axis] = range m.space.levels(axis, mostLevels) {
 		held := m.space.moved(points, [][]float64{donor}, axis)
+		held = list.Filter(held, func(point []float64) bool { return math.Abs(point[axis]-donor[axis]) <= atBound })
+		if len(held) == 0 { // The rules forbid this level.
+			continue
+		}
 		average := s.intervals(func(f *fit) []Interval { return []Interval{f.average(held)} })
 		effect.Levels = append(effect.Levels, Level{m.space.value(donor, axis), average[0]})
 	}

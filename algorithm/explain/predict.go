@@ -30,6 +30,9 @@ func (m *Model) Predict(points ...[]float64) ([]Prediction, error) {
 		if err := space.Check(x); err != nil {
 			return nil, fmt.Errorf("point %d: %w", i+1, err)
 		}
+		if err := m.space.cube.Check(x); err != nil {
+			return nil, fmt.Errorf("point %d: %w", i+1, err)
+		}
 		predictions[i] = Prediction{Variables: m.history.Inputs(x), Outputs: map[string]Interval{}, Withheld: map[string]string{}}
 	}
 	encoded := list.Map(points, m.space.encode)

@@ -21,6 +21,8 @@ type space struct {
 	variables problems.Space
 	cube      problems.Domain
 	rows      [][]float64 // of a table
+	// searched is the optimiser's cube, which lacks the axes that equalities determine.
+	searched problems.Domain
 }
 
 func newSpace(h *study.History) space {
@@ -28,7 +30,8 @@ func newSpace(h *study.History) space {
 	s.variables, _ = h.Features()
 	searched := h.Task().Space // in which sizes are ordered
 	if h.Definition.Table.Path == "" {
-		s.cube = searched.Domain()
+		s.searched = h.Task().Domain()
+		s.cube = s.searched.Whole()
 		return s
 	}
 	s.cube = s.variables.Domain()
@@ -44,7 +47,7 @@ func (s space) encode(x []float64) []float64 { return s.cube.Encode(s.history.Pl
 func newRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 1)) }
 
 // draw returns n points spread evenly over the allowed space, in random order: a
-// Latin hypercube on the variables' own scales, or a table's rows.
+// Latin hypercube on the variables' own scales, draws within the rules, or a table's rows.
 func (s space) draw(n int, random *rand.Rand) [][]float64 {
 	points := make([][]float64, n)
 	if s.rows != nil {
@@ -53,6 +56,9 @@ func (s space) draw(n int, random *rand.Rand) [][]float64 {
 			points[i] = s.rows[rows[turn%len(rows)]]
 		}
 		return points
+	}
+	if s.cube.Ruled() {
+		return list.Map(points, func([]float64) []float64 { return s.encode(s.searched.Decode(s.searched.Draw(random))) })
 	}
 	for i := range s.cube.Axes {
 		for j, cell := range random.Perm(n) {
@@ -63,12 +69,16 @@ func (s space) draw(n int, random *rand.Rand) [][]float64 {
 }
 
 // moved returns the points with their coordinates on the axes taken from donors. Of
-// a table that lacks some combinations, these need not be rows.
+// a table that lacks some combinations, these need not be rows. Other variables make
+// way for the rules; where they cannot, the axes do.
 func (s space) moved(points, donors [][]float64, axes ...int) [][]float64 {
 	moved := list.Map(points, slices.Clone)
 	for i, point := range moved {
 		for _, axis := range axes {
 			point[axis] = donors[i%len(donors)][axis]
+		}
+		if s.cube.Ruled() {
+			moved[i] = s.cube.Hold(point, axes...)
 		}
 	}
 	return moved
@@ -94,11 +104,12 @@ func (s space) line(center []float64, axis int) [][]float64 {
 		}
 	}
 	slices.Sort(coordinates)
-	return list.Map(slices.Compact(coordinates), func(u float64) []float64 {
+	line := list.Map(slices.Compact(coordinates), func(u float64) []float64 {
 		point := slices.Clone(center)
 		point[axis] = u
 		return point
 	})
+	return list.Filter(line, func(point []float64) bool { return point[axis] == center[axis] || s.cube.Allows(point) })
 }
 
 // levels returns at most limit allowed coordinates from one end of an axis to the other.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/problems"
 )
 
 // Host is an evolutionary algorithm.
@@ -55,6 +56,9 @@ type Setup struct {
 	// Choices is how many of the coordinates, the last ones, stand for choices. A
 	// host may vary them like any other, but their order means nothing.
 	Choices int
+	// Domain knows the rules, which Uniform and Origin heed. The loop repairs other
+	// points, so a host need not look at it.
+	Domain problems.Domain
 	// Noisy says that the measurements have errors.
 	Noisy bool
 	// Start is where to begin: the user's starting point or the best of a warm
@@ -66,8 +70,11 @@ type Setup struct {
 	Rand *rand.Rand
 }
 
-// Uniform draws a point of the unit cube.
+// Uniform draws a point of the unit cube, or of what rules leave of it.
 func (s Setup) Uniform() []float64 {
+	if s.Domain.Ruled() {
+		return s.Domain.Draw(s.Rand)
+	}
 	x := make([]float64, s.Dimension)
 	for i := range x {
 		x[i] = s.Rand.Float64()

@@ -11,10 +11,13 @@ import (
 // coordinates of the unit cube can tell.
 const MinStep = 1e-12
 
-// Origin returns Start, or the centre of the cube if there is none.
+// Origin returns Start, or else the centre of the cube, or of what rules leave of it.
 func (s Setup) Origin() []float64 {
 	if s.Start != nil {
 		return s.Start
+	}
+	if s.Domain.Ruled() {
+		return s.Domain.Middle()
 	}
 	return slices.Repeat([]float64{0.5}, s.Dimension)
 }

@@ -48,7 +48,11 @@ func (a *Additive) Open(setup host.Setup, domain problems.Domain) [][]float64 {
 		origin = setup.Origin()
 		all = slices.Clone(origin)
 	}
-	a.opening = append(axisSteps(origin, all, setup, domain), all)
+	points := append(axisSteps(origin, all, setup, domain), all)
+	if slices.ContainsFunc(points, func(u []float64) bool { return !domain.Allows(u) }) {
+		return points[:len(points)-1] // Rules this close couple the variables.
+	}
+	a.opening = points
 	return a.opening
 }
 
@@ -247,7 +251,7 @@ func (a *Additive) along(v *View, i int, at float64) []float64 {
 	for try := range a.failures + 1 {
 		x[i] = at + nudge*float64(try)*(line.Best-at)
 		point, isNew := v.Snap(x)
-		if line.Find(point[i]) >= 0 {
+		if line.Find(point[i]) >= 0 || !v.Domain.Allows(x) {
 			break
 		}
 		if isNew {
@@ -265,7 +269,7 @@ func (a *Additive) check(v *View) []float64 {
 		for i, line := range a.sum.Lines {
 			x[i] = line.Samples[v.Rand.IntN(len(line.Samples))].At
 		}
-		if point, isNew := v.Snap(x); isNew {
+		if point, isNew := v.Snap(x); isNew && v.Domain.Allows(x) {
 			return point
 		}
 	}

@@ -14,12 +14,29 @@ func axisSteps(origin, all []float64, setup host.Setup, domain problems.Domain) 
 	for i, u := range origin {
 		if all[i] == u {
 			all[i] = axisStep(&domain.Axes[i], u, setup)
+			all[i] = withinRules(origin, i, all[i], domain)
 		}
 		point := slices.Clone(origin)
 		point[i] = all[i]
 		points = append(points, point)
 	}
 	return points
+}
+
+// withinRules turns or shortens a step along axis i until it is allowed, if that helps.
+func withinRules(origin []float64, i int, to float64, domain problems.Domain) float64 {
+	if !domain.Ruled() {
+		return to
+	}
+	axis, point := &domain.Axes[i], slices.Clone(origin)
+	for _, share := range []float64{1, -1, 0.5, -0.5, 0.25, -0.25} {
+		u := origin[i] + share*(to-origin[i])
+		point[i] = axis.Snap(u)
+		if 0 <= u && u <= 1 && point[i] != axis.Snap(origin[i]) && domain.Allows(point) {
+			return point[i]
+		}
+	}
+	return to
 }
 
 func axisStep(axis *problems.Axis, u float64, setup host.Setup) float64 {

@@ -119,7 +119,7 @@ func (r *Anywhere) search(s *Search, v *View) []float64 {
 func jump(s *Search, v *View, best []float64, discrete []int) []float64 {
 	const discreteShare, shortRadius, longRadius = 0.75, 0.3, 0.5
 	if len(discrete) == 0 || v.Rand.Float64() > discreteShare {
-		start := v.Domain.Snap(host.Setup{Dimension: len(best), Rand: v.Rand}.Uniform())
+		start := v.Domain.Snap(v.uniform())
 		return s.descend(start, s.around(start, start, nil, longRadius, true), v.Rand.Float64())
 	}
 	start, i := slices.Clone(best), discrete[v.Rand.IntN(len(discrete))]

@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
 )
@@ -94,7 +93,7 @@ func rivals(v *Denoised, best []float64) [][]float64 {
 		var u []float64
 		switch kind := v.Rand.Float64(); {
 		case kind < anywhere:
-			u = host.Setup{Dimension: len(best), Rand: v.Rand}.Uniform()
+			u = v.uniform()
 		case kind < anywhere+besideMeasured:
 			u = scatter(v, anyMeasured(), &root, beside)
 		default:

@@ -158,7 +158,7 @@ func (r *Squares) neighbour(v *View) (point []float64, axis int) {
 func randomPoint(v *View) (point []float64) {
 	const tries = 10
 	for try := 0; try == 0 || try < tries && v.Hazards.Doomed(point); try++ {
-		point = v.Domain.Snap(host.Setup{Dimension: len(v.Domain.Axes), Rand: v.Rand}.Uniform())
+		point = v.Domain.Snap(v.uniform())
 	}
 	return point
 }

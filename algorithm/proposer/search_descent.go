@@ -28,6 +28,8 @@ type descent struct {
 
 	values           [][]float64
 	beyond, gradient []float64
+	margins          []float64
+	byRule           [][]float64
 	hessian          mat.SymDense
 }
 
@@ -133,7 +135,7 @@ func (s *Search) solve(point []float64, r sqp.Region, steps int) {
 	s.solver.Minimize(problem, point, steps)
 }
 
-// functions are what the solver sees: the loss, then the excess over each limit.
+// functions are what the solver sees: the loss, then the excess over each limit and rule.
 func (s *Search) functions(points [][]float64) [][]float64 {
 	d, a := &s.descent, &s.acquisition
 	detail := surrogate.Means
@@ -157,5 +159,22 @@ func (s *Search) functions(points [][]float64) [][]float64 {
 		}
 		d.values = append(d.values, d.beyond)
 	}
+	if s.view.Domain.Ruled() {
+		d.values = append(d.values, d.ruleMargins(s.view.Domain, points)...)
+	}
 	return d.values
+}
+
+// ruleMargins returns those of the domain by rule, then by point.
+func (d *descent) ruleMargins(domain problems.Domain, points [][]float64) [][]float64 {
+	for j, point := range points {
+		d.margins = domain.Margins(d.margins[:0], point)
+		if len(d.byRule) != len(d.margins) {
+			d.byRule = make([][]float64, len(d.margins))
+		}
+		for k, margin := range d.margins {
+			d.byRule[k] = append(d.byRule[k][:j], margin)
+		}
+	}
+	return d.byRule
 }

@@ -36,6 +36,9 @@ func spread(v *View) (point []float64) {
 				u[i] = values[v.Rand.IntN(len(values))]
 			}
 		}
+		if !v.Domain.Allows(u) {
+			u = v.uniform() // Repairs would crowd the limits.
+		}
 		if u, isNew := v.Snap(u); isNew && !v.Hazards.Doomed(u) {
 			if c := crowding(u, known, v.Domain.Ordered()); c < least {
 				point, least = u, c

@@ -42,6 +42,11 @@ type Loop interface {
 	Refit(surrogate.Region) *View
 }
 
+// uniform draws a point from anywhere within the rules.
+func (v *View) uniform() []float64 {
+	return host.Setup{Dimension: len(v.Domain.Axes), Domain: v.Domain, Rand: v.Rand}.Uniform()
+}
+
 // result returns the entry that answered a proposal of point, once it has come.
 func (v *View) result(point []float64) (entry archive.Entry, arrived bool) {
 	point, _ = v.Snap(point) // as the loop did, which may have rounded it once more

@@ -65,7 +65,7 @@ const DefaultMisses = 0.1
 // the sooner later results make up for an error.
 func DefaultRisk(task problems.Task) float64 {
 	const least, surplus, highest = 19, 22, 30 // per cent
-	return float64(min(least+surplus/len(task.Space.Domain().Axes), highest)) / 100
+	return float64(min(least+surplus/len(task.Domain().Axes), highest)) / 100
 }
 
 // DefaultOptimism is that of the search of [Default] for several objectives.

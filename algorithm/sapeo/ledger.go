@@ -44,7 +44,7 @@ type ledger struct {
 
 func newLedger(task problems.Task) *ledger {
 	const rounding = 1e-3 // of its range, by which a real value may differ from the one asked for
-	l := &ledger{task: task, domain: task.Space.Domain(), size: task.Space.Size(), waiting: map[int][]*member{}}
+	l := &ledger{task: task, domain: task.Domain(), size: task.Space.Size(), waiting: map[int][]*member{}}
 	l.log.Choices, l.log.Tolerances = l.domain.Choices, slices.Repeat([]float64{rounding}, len(l.domain.Axes))
 	for _, i := range l.domain.Discrete() {
 		l.log.Tolerances[i] = 0
@@ -65,7 +65,7 @@ func (l *ledger) exhausted() bool {
 // snap returns the allowed point that u stands for. One that is known stays as it
 // is, where decoding could round it.
 func (l *ledger) snap(u []float64) []float64 {
-	if _, known := l.log.Find(u); known || slices.Equal(u, l.start) {
+	if _, known := l.log.Find(u); known && l.domain.Allows(u) || slices.Equal(u, l.start) {
 		return u
 	}
 	return l.domain.Snap(u)
@@ -81,7 +81,11 @@ func (l *ledger) decode(point []float64) []float64 {
 
 // member returns a member for the coordinates u.
 func (l *ledger) member(u []float64) *member {
-	return &member{Individual: &host.Individual{X: u}, point: l.snap(u)}
+	point := l.snap(u)
+	if !l.domain.Allows(u) {
+		u = slices.Clone(point) // Beyond a rule all is level, so a host would lose its way there.
+	}
+	return &member{Individual: &host.Individual{X: u}, point: point}
 }
 
 // locate returns the allowed point that m stands for.
@@ -132,7 +136,7 @@ func (l *ledger) record(trial algorithm.Trial) error {
 	if len(trial.X) != len(l.task.Space) {
 		return fault
 	}
-	entry := archive.Entry{X: l.domain.Encode(trial.X), Outside: fault != nil}
+	entry := archive.Entry{X: l.domain.Encode(trial.X), Outside: fault != nil || l.domain.Check(trial.X) != nil}
 	if !number.AllFinite(entry.X) {
 		return fmt.Errorf("cannot place the trial: %w", fault)
 	}
@@ -186,8 +190,12 @@ func (l *ledger) takeUnasked() (best []*member) {
 // unseen returns an open member from draw, or failing that from anywhere. If
 // it finds none, it declares the space exhausted and returns nil.
 func (l *ledger) unseen(draw func() []float64, rng *rand.Rand) *member {
-	const fromHost, inAll = 20, 1 << 20
-	anywhere := host.Setup{Dimension: len(l.domain.Axes), Rand: rng}.Uniform
+	const fromHost, inABox, underRules = 20, 1 << 20, 1 << 13
+	anywhere := host.Setup{Dimension: len(l.domain.Axes), Domain: l.domain, Rand: rng}.Uniform
+	inAll := inABox
+	if l.domain.Ruled() {
+		inAll = underRules
+	}
 	for try := range inAll {
 		if try == fromHost {
 			draw = anywhere

@@ -58,7 +58,7 @@ func New(task problems.Task, config Config) (*Optimizer, error) {
 	l := o.ledger
 	o.setup = host.Setup{
 		Dimension: len(l.domain.Axes), Choices: l.domain.Choices, Objectives: task.Objectives,
-		Noisy: task.Noisy, Start: l.start, Measured: &l.log.Archive,
+		Domain: l.domain, Noisy: task.Noisy, Start: l.start, Measured: &l.log.Archive,
 	}
 	if l.start != nil {
 		start := l.member(l.start)

@@ -50,6 +50,8 @@ type Definition struct {
 	Table       Table
 	Objectives  []Objective
 	Constraints []Constraint
+	// Rules are conditions on the Variables, as in problems.Task.
+	Rules []string
 
 	// Notify, if set, hears what a user should know: how a told sheet was read, the
 	// Notes of an open study, and those of its journal, from any goroutine.

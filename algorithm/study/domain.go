@@ -57,26 +57,41 @@ func (d *Definition) domain() (found domain, notes []string, err error) {
 }
 
 func inputNames(in domain) []string {
-	return list.Map(in.inputs(middle(in.space())), func(input program.Input) string { return input.Name })
+	return list.Map(in.inputs(middle(in.space().Domain())), func(input program.Input) string { return input.Name })
 }
 
-func middle(space problems.Space) []float64 {
-	cube := space.Domain()
-	return cube.Decode(slices.Repeat([]float64{0.5}, len(cube.Axes)))
-}
+func middle(cube problems.Domain) []float64 { return cube.Decode(cube.Middle()) }
 
 // task describes what is measured: the outputs as the program prints them.
 func (d *Definition) task(in domain) problems.Task {
-	task := problems.Task{Space: in.space(), Objectives: len(d.Objectives), Constraints: len(d.Constraints), Residuals: d.residualCounts(), Noisy: d.Noisy}
+	task := problems.Task{
+		Space: in.space(), Rules: d.Rules, Objectives: len(d.Objectives), Constraints: len(d.Constraints),
+		Residuals: d.residualCounts(), Noisy: d.Noisy,
+	}
+	task.Start = d.start(task)
+	return task
+}
+
+// start returns the point to begin with, or nil. Variables without a start make way for the rules.
+func (d *Definition) start(task problems.Task) []float64 {
+	if !slices.ContainsFunc(d.Variables, func(v Variable) bool { return v.Start != nil }) {
+		return nil
+	}
+	given, withStarts := slices.Clone(task.Space), middle(task.Space.Domain())
 	for i, v := range d.Variables {
 		if v.Start != nil {
-			if task.Start == nil {
-				task.Start = middle(task.Space)
+			withStarts[i] = v.Tidy(*v.Start)
+			given[i].Min, given[i].Max, given[i].Step = withStarts[i], withStarts[i], 0
+			if v.Kind == problems.Categorical {
+				given[i].Kind = problems.Integer
 			}
-			task.Start[i] = v.Tidy(*v.Start)
 		}
 	}
-	return task
+	rest := problems.Task{Space: given, Rules: task.Rules, Objectives: 1}
+	if task.Domain().Check(withStarts) == nil || rest.Validate() != nil {
+		return withStarts
+	}
+	return middle(rest.Domain())
 }
 
 // Program returns the study's command as a problem for Study.Run. Its outcomes
@@ -171,7 +186,7 @@ func (d variables) optimizer() (algorithm.Optimizer, bool, error) {
 // searched is the variable as an optimiser sees it.
 func (v Variable) searched() problems.Variable {
 	if v.Kind == problems.Categorical && v.Ordered {
-		return problems.Variable{Name: v.Name, Kind: problems.Integer, Max: float64(len(v.Values) - 1)}
+		return problems.Variable{Name: v.Name, Kind: problems.Integer, Max: float64(len(v.Values) - 1), Values: v.Values}
 	}
 	return v.Variable
 }

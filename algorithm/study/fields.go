@@ -53,6 +53,9 @@ func (index positions) addPair(table string, pair *unstable.Node) {
 		return
 	}
 	for i, items := 0, pair.Value().Children(); items.Next(); i++ {
+		if items.Node().Kind == unstable.String {
+			index.offsets[keyPath(path, i)] = items.Node().Raw.Offset
+		}
 		if items.Node().Kind != unstable.InlineTable {
 			continue
 		}

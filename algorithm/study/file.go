@@ -31,7 +31,7 @@ const maxFileBytes = 1 << 20
 var (
 	tableKeys = []string{"ignore", "features", "text", "epsilon", "delta"}
 	topKeys   = append([]string{
-		"budget", "seed", "workers", "command", "timeout", "persistent", "algorithm", "noisy", "templates", "stall", "max_time",
+		"budget", "seed", "workers", "command", "timeout", "persistent", "algorithm", "noisy", "templates", "stall", "max_time", "rules",
 		"variable", "objective", "constraint", "table",
 	}, tableKeys...)
 )
@@ -111,6 +111,7 @@ func (d *Definition) read(f fields) {
 	d.Timeout = f.duration("timeout")
 	d.Persistent = field[bool](f, "persistent", "true")
 	d.Templates = f.texts("templates", `["amplifier.cir"]`)
+	d.Rules = f.texts("rules", `["resin + hardener + filler == 1"]`)
 	d.Table = readTable(f)
 	for _, v := range f.tables("variable") {
 		d.Variables = append(d.Variables, readVariable(v))

@@ -47,13 +47,18 @@ max = 250
 // in folder.
 func define(t testing.TB, folder, text string, oldNew ...string) *Definition {
 	t.Helper()
+	d, err := parse(filepath.Join(folder, "study.toml"), []byte(edited(t, text, oldNew...)))
+	require.NoError(t, err)
+	return d
+}
+
+func edited(t testing.TB, text string, oldNew ...string) string {
+	t.Helper()
 	for i := 0; i < len(oldNew); i += 2 {
 		require.Contains(t, text, oldNew[i])
 		text = strings.Replace(text, oldNew[i], oldNew[i+1], 1)
 	}
-	d, err := parse(filepath.Join(folder, "study.toml"), []byte(text))
-	require.NoError(t, err)
-	return d
+	return text
 }
 
 func TestLoadAsEditorsSave(t *testing.T) {

@@ -132,7 +132,8 @@ func newHistory(d *Definition) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &History{Definition: d, Notes: notes, domain: in, masker: d.masker(), space: in.space(), cube: in.space().Domain(), names: inputNames(in), current: d.shape(in), tally: newTally(d)}, nil
+	cube := problems.Task{Space: in.space(), Rules: d.Rules}.Domain().Whole()
+	return &History{Definition: d, Notes: notes, domain: in, masker: d.masker(), space: in.space(), cube: cube, names: inputNames(in), current: d.shape(in), tally: newTally(d)}, nil
 }
 
 // load applies a journal's records, unless the definition would misread them.
@@ -142,7 +143,7 @@ func (h *History) load(records []journal.Record) error {
 	}
 	h.apply(records...)
 	if outside := len(list.Filter(h.Evaluations, func(e Evaluation) bool { return e.X == nil })); outside > 0 {
-		h.Notes = append(h.Notes, fmt.Sprintf("%d results lie outside the study as it is defined now; they are kept and counted, but cannot be the best", outside))
+		h.Notes = append(h.Notes, fmt.Sprintf("%d results lie outside the study as it is defined now%s; they are kept and counted, but cannot be the best", outside, h.ruleHint()))
 	}
 	if h.edited {
 		h.stop = journal.Record{}
@@ -226,7 +227,7 @@ func (h *History) evaluation(record journal.Record) Evaluation {
 		}
 	}
 	e.place, _ = h.domain.point(lookupIn(record.Variables)) // nil if it has none
-	if h.space.Check(e.place) == nil {
+	if h.space.Check(e.place) == nil && h.cube.Check(e.place) == nil {
 		e.X = e.place
 		if h.Definition.Table.Path != "" {
 			e.Variables = h.domain.inputs(e.X) // the design may have moved to another row

@@ -180,7 +180,9 @@ func (b *batch) nearestPending(x []float64) (nearest Evaluation, ok bool) {
 
 // answer makes e the result of a pending or withdrawn point.
 func (b *batch) answer(e *entry, asked Evaluation) {
-	if e.X == nil || pointKey(e.result) == pointKey(asked) {
+	// The digits that a spreadsheet drops must not break an equality.
+	resaved := e.X != nil && b.cube.Check(e.X) != nil && shortens(asked.place, e.X)
+	if e.X == nil || resaved || pointKey(e.result) == pointKey(asked) {
 		e.result.place, e.result.Variables, e.unrounded.Variables = asked.place, asked.Variables, asked.Variables
 	}
 	if isResult(asked) && !e.Replicate && resultKey(e.unrounded) == resultKey(asked) {

@@ -33,7 +33,7 @@ func (h *History) ReadPoints(r io.Reader) ([][]float64, error) {
 }
 
 func (h *History) pointForm() string {
-	example, _ := h.Inputs(middle(h.space))[:len(h.space)].MarshalJSON() // of a table, the row alone
+	example, _ := h.Inputs(middle(h.cube))[:len(h.space)].MarshalJSON() // of a table, the row alone
 	return fmt.Sprintf(`write a point as in {"variables": %s}`, example)
 }
 

@@ -21,6 +21,7 @@ type shape struct {
 	Command   []string `json:"command,omitempty"`
 	Files
 	Variables   []variableShape `json:"variables"`
+	Rules       []string        `json:"rules,omitempty"`
 	Table       *tableShape     `json:"table,omitempty"`
 	Objectives  []Objective     `json:"objectives"`
 	Constraints []Constraint    `json:"constraints,omitempty"`
@@ -46,7 +47,7 @@ type tableShape struct {
 func (d *Definition) shape(in domain) shape {
 	s := shape{
 		Seed: d.Seed, Algorithm: d.Algorithm, Noisy: d.Noisy, Command: d.MaskedCommand(), Files: d.Files(),
-		Objectives: d.Objectives, Constraints: d.Constraints,
+		Rules: d.Rules, Objectives: d.Objectives, Constraints: d.Constraints,
 	}
 	in.describe(&s)
 	return s
@@ -169,6 +170,9 @@ func (s shape) changes(old shape) (changed []string) {
 	for _, v := range s.Variables {
 		before, _ := old.variable(v.Name)
 		note(fmt.Sprintf("variable %q", v.Name), v, before)
+	}
+	if len(s.Rules)+len(old.Rules) > 0 {
+		note("the rules", s.Rules, old.Rules)
 	}
 	note("the objectives", s.Objectives, old.Objectives)
 	if len(s.Constraints)+len(old.Constraints) > 0 {

@@ -15,22 +15,17 @@ import (
 	"github.com/sapeo-go/sapeo/problems"
 )
 
-// Each algorithm of the catalog gets random steps, on each kind of task that it takes.
-func TestNoAskBreaksAStep(t *testing.T) {
+// forEveryAlgorithm runs each algorithm of the catalog on each kind of task that it
+// takes. pose gives a task at least four variables, and returns the check of an ask.
+func forEveryAlgorithm(t *testing.T, pose func(*problems.Task, *rand.Rand) (allowed func(x []float64) bool)) {
+	t.Helper()
 	parts, random := catalog.New(), rand.New(rand.NewPCG(1, 2))
 	for _, entry := range append(parts.Sections()[0].Entries, parts.Sections()[1].Entries...) {
 		runs := 0
 		for _, task := range []problems.Task{
 			{Objectives: 1, Constraints: 1}, {Objectives: 2}, {Objectives: 1, Noisy: true}, {Objectives: 1, Residuals: []int{2}},
 		} {
-			// In hundredths.
-			least, step := []int{random.IntN(999) - 500, 1 + random.IntN(99), 100}, []int{1 + random.IntN(70), 1 + random.IntN(70), 300}
-			for i := range least {
-				most := least[i] + step[i]*(3+random.IntN(200)) + 100
-				task.Space = append(task.Space, problems.Variable{Min: float64(least[i]) / 100, Max: float64(most) / 100, Step: float64(step[i]) / 100})
-			}
-			task.Space[1].Log, task.Space[2].Kind = true, problems.Integer
-			task.Space = append(task.Space, problems.Variable{Max: 1})
+			allowed := pose(&task, random)
 			truth := func(x []float64) []float64 { return []float64{math.Hypot(x[0]-x[3], x[1]-2), math.Abs(x[2]-9) - 99} }
 			optimizer, err := parts.Build(entry.Name, catalog.Run{Task: task, Seed: random.Uint64(), Budget: 30, Truth: truth})
 			if err != nil {
@@ -38,11 +33,7 @@ func TestNoAskBreaksAStep(t *testing.T) {
 			}
 			runs++
 			problem := problems.New(task, func(_ context.Context, x []float64) (problems.Outcome, error) {
-				for i := range least {
-					hundredths := math.Round(100 * x[i])
-					assert.True(t, x[i] == hundredths/100 && (int(hundredths)-least[i])%step[i] == 0 && task.Space[i].Min <= x[i] && x[i] <= task.Space[i].Max,
-						"%s asks %v of %+v", entry.Name, x[i], task.Space[i])
-				}
+				assert.True(t, allowed(x), "%s asks %v of %+v", entry.Name, x, task)
 				y := truth(x)
 				if task.Residuals != nil {
 					return problems.Outcome{Residuals: [][]float64{y}}, nil
@@ -55,6 +46,28 @@ func TestNoAskBreaksAStep(t *testing.T) {
 		}
 		assert.Positive(t, runs, entry.Name)
 	}
+}
+
+func TestNoAskBreaksAStep(t *testing.T) {
+	forEveryAlgorithm(t, func(task *problems.Task, random *rand.Rand) func([]float64) bool {
+		// In hundredths.
+		least, step := []int{random.IntN(999) - 500, 1 + random.IntN(99), 100}, []int{1 + random.IntN(70), 1 + random.IntN(70), 300}
+		for i := range least {
+			most := least[i] + step[i]*(3+random.IntN(200)) + 100
+			task.Space = append(task.Space, problems.Variable{Min: float64(least[i]) / 100, Max: float64(most) / 100, Step: float64(step[i]) / 100})
+		}
+		task.Space[1].Log, task.Space[2].Kind = true, problems.Integer
+		task.Space = append(task.Space, problems.Variable{Max: 1})
+		return func(x []float64) bool {
+			for i := range least {
+				hundredths := math.Round(100 * x[i])
+				if x[i] != hundredths/100 || (int(hundredths)-least[i])%step[i] != 0 || x[i] < task.Space[i].Min || x[i] > task.Space[i].Max {
+					return false
+				}
+			}
+			return true
+		}
+	})
 }
 
 func TestAStudyKeepsToItsSteps(t *testing.T) {

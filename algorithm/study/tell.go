@@ -92,6 +92,7 @@ func (s *Study) Tell(measurements ...Measurement) (recorded int, err error) {
 		return 0, err
 	}
 	b.noteDoubts(s.note)
+	b.noteBrokenRules(s.note)
 	a.noteWaiting(s.note)
 	return recorded + len(a.parts), nil
 }

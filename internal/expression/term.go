@@ -1,0 +1,111 @@
+package expression
+
+import "math"
+
+// term is a number that depends on a point.
+type term struct {
+	operation operation
+	value     float64 // of a constant
+	variable  int
+	// sizes, unless nil, are the numbers for which the variable holds an index.
+	sizes       []float64
+	left, right *term
+	function    func(a, b float64) float64
+	variables   []int
+}
+
+type operation int
+
+const (
+	constant operation = iota
+	variable
+	sum
+	product
+	quotient
+	call
+)
+
+func number(value float64) *term { return &term{value: value} }
+
+func combine(op operation, left, right *term) *term {
+	return &term{operation: op, left: left, right: right, variables: union(left.variables, right.variables)}
+}
+
+func negative(t *term) *term { return combine(product, number(-1), t) }
+
+func apply(function func(a, b float64) float64, left, right *term) *term {
+	t := combine(call, left, right)
+	t.function = function
+	return t
+}
+
+// at returns the value at x, and the size of the largest term in it, on which its
+// rounding error depends.
+func (t *term) at(x []float64) (value, size float64) {
+	switch t.operation {
+	case constant:
+		return t.value, math.Abs(t.value)
+	case variable:
+		value = x[t.variable]
+		if t.sizes != nil {
+			value = interpolate(t.sizes, value)
+		}
+		return value, math.Abs(value)
+	}
+	a, sizeA := t.left.at(x)
+	b, sizeB := t.right.at(x)
+	switch t.operation {
+	case sum:
+		return a + b, max(sizeA, sizeB)
+	case product:
+		return a * b, max(sizeA*math.Abs(b), math.Abs(a)*sizeB)
+	case quotient:
+		return a / b, sizeA / math.Abs(b)
+	}
+	value = t.function(a, b)
+	return value, math.Abs(value)
+}
+
+// interpolate lets a solver move between sizes.
+func interpolate(sizes []float64, index float64) float64 {
+	last := len(sizes) - 1
+	if last == 0 || index == float64(last) {
+		return sizes[last]
+	}
+	below := min(max(int(index), 0), last-1)
+	return sizes[below] + (index-float64(below))*(sizes[below+1]-sizes[below])
+}
+
+// addTo adds factor times t to the weights of a linear form, whose last is its
+// constant. It reports whether t is linear.
+func (t *term) addTo(weights []float64, factor float64) bool {
+	valueOf := func(t *term) float64 {
+		value, _ := t.at(nil)
+		return value
+	}
+	switch {
+	case t.variables == nil:
+		weights[len(weights)-1] += factor * valueOf(t)
+		return true
+	case t.operation == variable:
+		weights[t.variable] += factor
+		return t.sizes == nil
+	case t.operation == sum:
+		return t.left.addTo(weights, factor) && t.right.addTo(weights, factor)
+	case t.operation == product && t.left.variables == nil:
+		return t.right.addTo(weights, factor*valueOf(t.left))
+	case t.operation == product && t.right.variables == nil:
+		return t.left.addTo(weights, factor*valueOf(t.right))
+	case t.operation == quotient && t.right.variables == nil:
+		return t.left.addTo(weights, factor/valueOf(t.right))
+	}
+	return false
+}
+
+var (
+	ofOne = map[string]func(float64) float64{
+		"abs": math.Abs, "sqrt": math.Sqrt, "exp": math.Exp, "log": math.Log, "log10": math.Log10, "log2": math.Log2,
+		"sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "floor": math.Floor, "ceil": math.Ceil, "round": math.Round,
+	}
+	ofSeveral = map[string]func(a, b float64) float64{"min": math.Min, "max": math.Max}
+)
