@@ -6,9 +6,12 @@ import (
 	"slices"
 )
 
+// middle is the coordinate of a variable that is absent.
+const middle = 0.5
+
 // Domain is the image of a [Space] in the unit cube. Each variable that is not
 // fixed has one axis: first the real and integer ones, then the choices.
-// That of a [Task] also knows its rules.
+// That of a [Task] also knows its rules and conditions.
 type Domain struct {
 	// Axes begins with an ordered one. If the space has none, a fixed one stands in.
 	Axes []Axis
@@ -87,6 +90,9 @@ func (d Domain) Discrete() (axes []int) {
 // Encode returns the coordinates of the point x of the space. A value beyond
 // its bounds lands outside the cube.
 func (d Domain) Encode(x []float64) []float64 {
+	if d.rules != nil {
+		x = d.Canonical(x)
+	}
 	u := make([]float64, len(d.Axes))
 	for i := range d.Axes {
 		a, value := &d.Axes[i], 0.0
@@ -114,9 +120,11 @@ func (d Domain) Decode(u []float64) []float64 {
 		}
 	}
 	if d.rules != nil {
+		hidden := d.rules.hide(x)
 		for _, v := range d.rules.derived {
-			x[v.index] = v.nearest(v.needed(x))
+			x[v.index] = v.nearest(v.needed(hidden))
 		}
+		x = d.Canonical(x)
 	}
 	return x
 }
@@ -125,11 +133,14 @@ func (d Domain) Decode(u []float64) []float64 {
 // breaks a rule, of an allowed one close by.
 func (d Domain) Snap(u []float64) []float64 { return d.Hold(u) }
 
-// round snaps each axis alone.
+// round is Snap without regard to rules.
 func (d Domain) round(u []float64) []float64 {
 	point := make([]float64, len(d.Axes))
 	for i := range d.Axes {
 		point[i] = d.Axes[i].Snap(u[i])
+	}
+	for _, i := range d.AbsentAxes(point) {
+		point[i] = d.Axes[i].Snap(middle)
 	}
 	return point
 }

@@ -33,8 +33,9 @@ const askedTolerance = expression.Tolerance / 100
 
 // rules are what ties the variables of a domain together.
 type rules struct {
-	space   Space
-	clauses []clause
+	space        Space
+	clauses      []clause
+	conditionals []conditional
 	// derived variables have no axis.
 	derived []derived
 	// anchors returns the coordinates of some allowed points.
@@ -49,18 +50,24 @@ type clause struct {
 	solved bool
 }
 
-// Domain returns the image of a valid task's space under its rules. A variable that
-// a linear equality determines has no axis.
+// Domain returns the image of a valid task's space under its rules and conditions.
+// A variable that a linear equality determines has no axis.
 func (t Task) Domain() Domain {
 	d, _ := t.domain()
 	return d
 }
 
+func (t Task) ruled() bool { return len(t.Rules) > 0 || t.Space.hasConditions() }
+
 func (t Task) domain() (Domain, error) {
-	if len(t.Rules) == 0 {
+	if !t.ruled() {
 		return t.Space.Domain(), nil
 	}
-	r := &rules{space: t.Space}
+	conditionals, err := t.Space.conditionals()
+	if err != nil {
+		return t.Space.Domain(), err
+	}
+	r := &rules{space: t.Space, conditionals: conditionals}
 	names := t.Space.names()
 	for i, text := range t.Rules {
 		condition, err := expression.Parse(text, names)
@@ -91,9 +98,9 @@ func (s Space) names() []expression.Variable {
 	return names
 }
 
-// validateRules refuses rules that are misspelt, or that no point is found to meet.
+// validateRules refuses faulty expressions, and rules that no point is found to meet.
 func (t Task) validateRules() error {
-	if len(t.Rules) == 0 {
+	if !t.ruled() {
 		return nil
 	}
 	d, err := t.domain()
@@ -124,7 +131,7 @@ func (t Task) conflict() error {
 	return RuleError{slices.Index(t.Rules, needed[0]), fmt.Errorf("no point was found that meets %s, or widen the variables' ranges", what)}
 }
 
-// Ruled reports whether some points of the cube may not be allowed.
+// Ruled reports whether the task has rules or conditions.
 func (d Domain) Ruled() bool { return d.rules != nil }
 
 // Check reports, by [ErrRule], a rule that the point x of the space breaks.
@@ -132,6 +139,7 @@ func (d Domain) Check(x []float64) error {
 	if d.rules == nil {
 		return nil
 	}
+	x = d.rules.hide(x)
 	for _, c := range d.rules.clauses {
 		if !c.Holds(x, expression.Tolerance) {
 			return fmt.Errorf("%w %q", ErrRule, c.rule)
@@ -145,7 +153,7 @@ func (d Domain) Allows(u []float64) bool { return d.rules == nil || d.broken(u) 
 
 // broken counts the clauses that do not hold at u.
 func (d Domain) broken(u []float64) (count int) {
-	x := d.Decode(u)
+	x := d.rules.hide(d.Decode(u))
 	for _, c := range d.rules.clauses {
 		if !c.Holds(x, askedTolerance) {
 			count++

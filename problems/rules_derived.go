@@ -21,9 +21,13 @@ type derived struct {
 
 // eliminate solves each linear equality for one variable, by Gauss and Jordan.
 func (r *rules) eliminate() {
+	barest := make([]float64, len(r.space))
+	for _, v := range r.conditionals {
+		barest[v.index] = math.NaN()
+	}
 	for i := range r.clauses {
 		weights := r.clauses[i].Linear(len(r.space))
-		if weights == nil || !number.AllFinite(weights) {
+		if weights == nil || !number.AllFinite(weights) || !r.clauses[i].Applies(barest) {
 			continue
 		}
 		for _, earlier := range r.derived {
@@ -66,7 +70,7 @@ func (v derived) substitute(weights []float64) {
 func (r *rules) pivot(weights []float64) int {
 	best, finest, widest := -1, math.Inf(1), 0.0
 	for i, v := range r.space {
-		if weights[i] == 0 || v.Fixed() {
+		if weights[i] == 0 || v.Fixed() || r.decidesExistence(i) {
 			continue
 		}
 		step, width := v.Step, math.Abs(weights[i])*(v.Max-v.Min)
@@ -84,10 +88,11 @@ func (r *rules) pivot(weights []float64) int {
 }
 
 // needed returns the value that meets the equality at x, be it allowed or not.
+// An absent variable is NaN there.
 func (v derived) needed(x []float64) float64 {
 	sum := v.weights[len(x)]
 	for j, value := range x {
-		if j != v.index {
+		if j != v.index && !math.IsNaN(value) {
 			sum += v.weights[j] * value
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // solver: they are as smooth in u as the rules, and go on between whole numbers and
 // beyond the cube. An equality gives two. Their count does not depend on u.
 func (d Domain) Margins(dst, u []float64) []float64 {
-	if d.rules == nil {
+	if d.rules == nil || d.rules.clauses == nil {
 		return dst
 	}
 	first := len(dst)
@@ -61,6 +61,11 @@ func (d Domain) margins(dst, u []float64) []float64 {
 	for i := range d.Axes {
 		if a := &d.Axes[i]; a.index >= 0 {
 			x[a.index] = a.relaxed(u[i])
+		}
+	}
+	if d.rules.conditionals != nil {
+		for _, i := range d.Absent(d.Decode(u)) {
+			x[i] = math.NaN()
 		}
 	}
 	for _, v := range d.rules.derived {

@@ -70,7 +70,7 @@ func (d Domain) movable(held []int) (reals, ordered, discrete []int) {
 	}
 	for i := range d.Axes {
 		a := &d.Axes[i]
-		if a.Fixed() || !named[a.index] || slices.Contains(held, i) {
+		if a.Fixed() || !named[a.index] && !d.rules.decidesExistence(a.index) || slices.Contains(held, i) {
 			continue
 		}
 		if a.Kind != Categorical {
@@ -178,14 +178,14 @@ func (d Domain) Draw(random *rand.Rand) []float64 {
 // Middle returns the coordinates of an allowed point amid the others.
 func (d Domain) Middle() []float64 {
 	const draws = 64
-	middle := slices.Repeat([]float64{0.5}, len(d.Axes))
+	mean := slices.Repeat([]float64{middle}, len(d.Axes))
 	if d.rules != nil && len(d.rules.clauses) > 0 {
 		random := rand.New(rand.NewPCG(1, 1))
-		clear(middle)
+		clear(mean)
 		for range draws {
-			floats.AddScaled(middle, 1.0/draws, d.Draw(random))
+			floats.AddScaled(mean, 1.0/draws, d.Draw(random))
 		}
-		return d.Snap(middle)
+		return d.Snap(mean)
 	}
-	return middle
+	return mean
 }

@@ -37,6 +37,10 @@ type Variable struct {
 	// Values names the unordered choices of a categorical variable. An integer from 0
 	// may have them too, as the sizes that it stands for in rules.
 	Values []string
+	// When, unless empty, is a condition on other variables, written like a rule of
+	// a [Task]. Where it does not hold, this one is absent: it has no effect, and a
+	// point holds the middle of its range.
+	When string
 }
 
 // Validate reports the first fault in the declaration of v.

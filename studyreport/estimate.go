@@ -51,8 +51,8 @@ func recommend(h *study.History) []Recommendation {
 	}
 	space, places := h.Features()
 	task := problems.Task{Space: space, Objectives: len(h.Definition.Objectives), Noisy: true}
-	if len(h.Definition.Rules) > 0 {
-		task.Space, task.Rules = h.Task().Space, h.Definition.Rules
+	if searched := h.Task(); searched.Domain().Ruled() {
+		task.Space, task.Rules = searched.Space, searched.Rules
 	}
 	var evaluations []study.Evaluation
 	var trials []algorithm.Trial

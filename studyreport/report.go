@@ -113,6 +113,14 @@ func (r report) settings() page.Table {
 			table.Add(v.Name, fmt.Sprintf("from %v to %v", v.Min, v.Max))
 		}
 	}
+	for _, v := range d.Variables {
+		if v.When != "" {
+			table.Add(v.Name, "only when "+v.When)
+		}
+	}
+	for _, rule := range d.Rules {
+		table.Add("rule", rule)
+	}
 	for _, o := range d.Objectives {
 		table.Add(o.Name, goal(o))
 	}

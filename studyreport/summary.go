@@ -227,6 +227,9 @@ func (p Point) values() program.Inputs { return slices.Concat(p.Outputs, p.Varia
 
 // brief rounds a real number to the given significant digits.
 func brief(value program.Input, digits int) string {
+	if value.Absent {
+		return page.Missing
+	}
 	number, err := strconv.ParseFloat(string(value.Value), 64)
 	if err != nil || !strings.ContainsAny(string(value.Value), ".e") {
 		return value.Text()

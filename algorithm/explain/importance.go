@@ -128,7 +128,9 @@ func (m *Model) effect(s surface, axis int, random *rand.Rand) Effect {
 	donor := slices.Clone(points[0])
 	for _, donor[axis] = range m.space.levels(axis, mostLevels) {
 		held := m.space.moved(points, [][]float64{donor}, axis)
-		held = list.Filter(held, func(point []float64) bool { return math.Abs(point[axis]-donor[axis]) <= atBound })
+		held = list.Filter(held, func(point []float64) bool {
+			return math.Abs(point[axis]-donor[axis]) <= atBound && m.space.exists(point, axis)
+		})
 		if len(held) == 0 { // The rules forbid this level.
 			continue
 		}

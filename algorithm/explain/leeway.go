@@ -87,7 +87,7 @@ func (m *Model) leeway(center result, margins map[string]float64, required []Req
 			return leeway
 		}
 	}
-	axes := m.space.axes()
+	axes := list.Filter(m.space.axes(), func(axis int) bool { return m.space.exists(center.point, axis) })
 	leeway.Ranges = make([]Range, len(axes))
 	forEach(len(axes), func(i int) { leeway.Ranges[i] = w.along(axes[i]) })
 	return leeway

@@ -33,3 +33,16 @@ func TestRulesBoundWhatIsExplained(t *testing.T) {
 	_, err := explain.Fit(h).Predict([]float64{0.5, 0.5, 0.5, 0})
 	assert.ErrorIs(t, err, problems.ErrRule)
 }
+
+func TestAnAbsentVariableHasNoEffectOrLeeway(t *testing.T) {
+	d := square(study.Objective{Name: "f"})
+	d.Variables[1].When, d.Algorithm, d.Budget = "a == 'on'", "random", 40
+	d.Variables[0].Variable = problems.Variable{Name: "a", Kind: problems.Categorical, Values: []string{"off", "on"}}
+	e := explained(t, run(t, d, func(x []float64) []float64 { return []float64{x[0] * (0.1 + x[1])} }), explain.Options{})
+	require.Len(t, e.Effects["f"], 2)
+	for _, level := range e.Effects["f"][1].Levels {
+		assert.InDelta(t, 0.1+level.Value.X, level.Mean, 0.05, "where b exists")
+	}
+	require.Len(t, e.Leeway.Ranges, 1)
+	assert.Equal(t, "a", e.Leeway.Ranges[0].Variable)
+}

@@ -19,7 +19,8 @@ type space struct {
 	history *study.History
 	// variables are the study's, or its table's features.
 	variables problems.Space
-	cube      problems.Domain
+	// box is cube without rules and conditions.
+	cube, box problems.Domain
 	rows      [][]float64 // of a table
 	// searched is the optimiser's cube, which lacks the axes that equalities determine.
 	searched problems.Domain
@@ -31,10 +32,11 @@ func newSpace(h *study.History) space {
 	searched := h.Task().Space // in which sizes are ordered
 	if h.Definition.Table.Path == "" {
 		s.searched = h.Task().Domain()
-		s.cube = s.searched.Whole()
+		s.cube, s.box = s.searched.Whole(), searched.Domain()
 		return s
 	}
 	s.cube = s.variables.Domain()
+	s.box = s.cube
 	for row := range int(searched[0].Max) + 1 {
 		s.rows = append(s.rows, s.encode([]float64{float64(row)}))
 	}
@@ -107,6 +109,9 @@ func (s space) line(center []float64, axis int) [][]float64 {
 	line := list.Map(slices.Compact(coordinates), func(u float64) []float64 {
 		point := slices.Clone(center)
 		point[axis] = u
+		for _, absent := range s.cube.AbsentAxes(point) {
+			point[absent] = s.cube.Snap(point)[absent]
+		}
 		return point
 	})
 	return list.Filter(line, func(point []float64) bool { return point[axis] == center[axis] || s.cube.Allows(point) })
@@ -125,6 +130,11 @@ func (s space) levels(axis, limit int) []float64 {
 		limit = int(a.Max-a.Min) + 1
 	}
 	return slices.Compact(list.Map(floats.Span(make([]float64, limit), 0, 1), a.Snap))
+}
+
+// exists reports whether an axis's variable is not absent at point.
+func (s space) exists(point []float64, axis int) bool {
+	return !slices.Contains(s.cube.AbsentAxes(point), axis)
 }
 
 // axes lists those of the variables that are not fixed.
@@ -149,10 +159,12 @@ func (v Value) MarshalJSON() ([]byte, error) { return v.Value, nil }
 
 // value returns what a point's coordinate on one axis stands for.
 func (s space) value(point []float64, axis int) Value {
-	x := s.cube.Decode(point)
+	x := s.box.Decode(point)
 	i := slices.IndexFunc(s.variables, func(v problems.Variable) bool { return v.Name == s.cube.Axes[axis].Name })
 	if s.rows == nil {
-		return Value{s.history.Inputs(x)[i], x[i]}
+		input := s.history.Inputs(x)[i]
+		input.Absent = false // The other coordinates say nothing here.
+		return Value{input, x[i]}
 	}
 	// A row shows how the table writes it, which may be as a boolean or a date.
 	if row := slices.IndexFunc(s.rows, func(row []float64) bool { return row[axis] == point[axis] }); row >= 0 {

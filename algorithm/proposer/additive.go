@@ -49,8 +49,9 @@ func (a *Additive) Open(setup host.Setup, domain problems.Domain) [][]float64 {
 		all = slices.Clone(origin)
 	}
 	points := append(axisSteps(origin, all, setup, domain), all)
-	if slices.ContainsFunc(points, func(u []float64) bool { return !domain.Allows(u) }) {
-		return points[:len(points)-1] // Rules this close couple the variables.
+	coupled := func(u []float64) bool { return !domain.Allows(u) || domain.AbsentAxes(u) != nil }
+	if slices.ContainsFunc(points, coupled) {
+		return points[:len(points)-1]
 	}
 	a.opening = points
 	return a.opening

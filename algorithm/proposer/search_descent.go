@@ -35,7 +35,7 @@ type descent struct {
 
 // around returns the region of the points whose root mean square distance from
 // center is at most radius, in the metric unless that is nil. Choices are as in
-// start, and so are integers unless relax is set.
+// start, and so are absent variables, and integers unless relax is set.
 func (s *Search) around(center, start []float64, metric *mat.Dense, radius float64, relax bool) sqp.Region {
 	domain := s.view.Domain
 	r := sqp.Region{
@@ -46,6 +46,9 @@ func (s *Search) around(center, start []float64, metric *mat.Dense, radius float
 		if axis := &domain.Axes[i]; relax || axis.Kind == problems.Real {
 			r.Lower[i], r.Upper[i] = axis.Snap(0), axis.Snap(1)
 		}
+	}
+	for _, i := range domain.AbsentAxes(start) {
+		r.Lower[i], r.Upper[i] = start[i], start[i]
 	}
 	return r
 }

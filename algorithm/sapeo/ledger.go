@@ -74,7 +74,7 @@ func (l *ledger) snap(u []float64) []float64 {
 // decode returns a point in the user's units.
 func (l *ledger) decode(point []float64) []float64 {
 	if slices.Equal(point, l.start) {
-		return slices.Clone(l.task.Start)
+		return slices.Clone(l.domain.Canonical(l.task.Start))
 	}
 	return l.domain.Decode(point)
 }

@@ -98,3 +98,43 @@ func TestSearchFollowsACurvedRule(t *testing.T) {
 		assert.Less(t, needed, 50.0, rule)
 	}
 }
+
+// tuning returns the loss of a classifier, whose least value is 0, by its kernel, its
+// cost, and the one to three settings of that kernel.
+func tuning(random *rand.Rand) func(kernel int, cost float64, settings []float64) float64 {
+	floors := random.Perm(3)
+	var best [3][4]float64
+	for kernel := range best {
+		for i := range best[kernel] {
+			best[kernel][i] = 0.15 + 0.7*random.Float64()
+		}
+	}
+	return func(kernel int, cost float64, settings []float64) float64 {
+		gap := cost - best[kernel][0]
+		sum := gap * gap
+		for i, setting := range settings[:kernel+1] {
+			sum += 2 * math.Pow(setting-best[kernel][i+1]+gap/2, 2)
+		}
+		return 0.05*float64(floors[kernel]) + math.Log1p(sum)
+	}
+}
+
+func TestConditionsCostNoMoreThanByHand(t *testing.T) {
+	const target = 1e-3
+	kernel := problems.Variable{Name: "kernel", Kind: problems.Categorical, Values: []string{"a", "b", "c"}}
+	measure := func(space problems.Space, first [3]int) float64 {
+		return meanEvaluations(t, problems.Task{Space: space}, target, func(random *rand.Rand) func([]float64) float64 {
+			f := tuning(random)
+			return func(x []float64) float64 { return f(int(x[0]), x[1], x[first[int(x[0])]:]) }
+		})
+	}
+	own := append(problems.Space{kernel}, problems.Cube(7, 0, 1)...)
+	flat := measure(own, [3]int{2, 3, 5})
+	shared := measure(own[:5], [3]int{2, 2, 2})
+	for i, name := range "abbccc" {
+		own[2+i].When = "kernel == '" + string(name) + "'"
+	}
+	conditional := measure(own, [3]int{2, 3, 5})
+	t.Logf("%.0f evaluations with conditions, %.0f with all variables always, %.0f with variables shared between kernels", conditional, flat, shared)
+	assert.LessOrEqual(t, conditional, 1.2*min(flat, shared))
+}

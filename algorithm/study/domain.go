@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ func (d *Definition) domain() (found domain, notes []string, err error) {
 	if err := d.validate(); err != nil {
 		return nil, nil, err
 	}
-	found = variables{d}
+	found = variables{d, d.ruledTask().Domain().Whole()}
 	if d.Table.Path != "" {
 		if found, notes, err = loadRows(d); err != nil {
 			return nil, nil, err
@@ -126,7 +127,10 @@ func (d *Definition) programConfig() program.Config {
 }
 
 // variables is the domain of a study that declares variables.
-type variables struct{ *Definition }
+type variables struct {
+	*Definition
+	cube problems.Domain
+}
 
 func (d variables) space() problems.Space { return list.Map(d.Variables, Variable.searched) }
 
@@ -138,29 +142,44 @@ func (d variables) inputs(x []float64) program.Inputs {
 			inputs[i].Value = []byte(v.Values[int(x[i])])
 		}
 	}
+	for _, i := range d.cube.Absent(x) {
+		inputs[i].Absent = true
+	}
 	return inputs
 }
 
+// point needs no value for a variable that is absent, and ignores any.
 func (d variables) point(value lookup) ([]float64, error) {
-	x := make([]float64, len(d.Variables))
+	x, faults := make([]float64, len(d.Variables)), make([]error, len(d.Variables))
 	for i, v := range d.Variables {
-		text, ok := value(v.Name)
-		switch {
-		case !ok:
-			return nil, fmt.Errorf("variable %q has no value", v.Name)
-		case v.Kind == problems.Categorical:
-			x[i] = float64(v.index(text))
-			if x[i] < 0 {
-				return nil, fmt.Errorf("variable %q cannot be %.40q; %s", v.Name, text, spelling.Suggestion(text, v.Values))
-			}
-		default:
-			x[i] = v.Tidy(asNumber(text))
-			if !number.Finite(x[i]) {
-				return nil, fmt.Errorf("variable %q cannot be %.40q; give %s", v.Name, text, v.allowed())
-			}
+		if x[i], faults[i] = v.read(value); faults[i] != nil {
+			x[i] = math.NaN()
 		}
 	}
-	return x, nil
+	for _, i := range d.cube.Absent(x) {
+		faults[i] = nil
+	}
+	if err := cmp.Or(faults...); err != nil {
+		return nil, err
+	}
+	return d.cube.Canonical(x), nil
+}
+
+func (v Variable) read(value lookup) (float64, error) {
+	text, ok := value(v.Name)
+	switch {
+	case !ok:
+		return 0, fmt.Errorf("variable %q has no value", v.Name)
+	case v.Kind == problems.Categorical:
+		if index := v.index(text); index >= 0 {
+			return float64(index), nil
+		}
+		return 0, fmt.Errorf("variable %q cannot be %.40q; %s", v.Name, text, spelling.Suggestion(text, v.Values))
+	}
+	if x := v.Tidy(asNumber(text)); number.Finite(x) {
+		return x, nil
+	}
+	return 0, fmt.Errorf("variable %q cannot be %.40q; give %s", v.Name, text, v.allowed())
 }
 
 func (d variables) features(x []float64) []float64 { return x }
@@ -186,7 +205,7 @@ func (d variables) optimizer() (algorithm.Optimizer, bool, error) {
 // searched is the variable as an optimiser sees it.
 func (v Variable) searched() problems.Variable {
 	if v.Kind == problems.Categorical && v.Ordered {
-		return problems.Variable{Name: v.Name, Kind: problems.Integer, Max: float64(len(v.Values) - 1), Values: v.Values}
+		return problems.Variable{Name: v.Name, Kind: problems.Integer, Max: float64(len(v.Values) - 1), Values: v.Values, When: v.When}
 	}
 	return v.Variable
 }

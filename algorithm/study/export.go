@@ -78,7 +78,9 @@ func (h *History) pointCells(e Evaluation) []string {
 	cells := make([]string, 1+len(h.names))
 	cells[0] = strconv.Itoa(e.ID)
 	for _, input := range e.Variables {
-		cells[1+slices.Index(h.names, input.Name)] = input.Text()
+		if !input.Absent {
+			cells[1+slices.Index(h.names, input.Name)] = input.Text()
+		}
 	}
 	return cells
 }

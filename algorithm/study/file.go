@@ -188,9 +188,10 @@ func readTolerances(f fields) (tolerances []pal.Tolerance) {
 }
 
 func readVariable(f fields) Variable {
-	f.allow("name", "type", "min", "max", "step", "scale", "values", "start")
+	f.allow("name", "type", "min", "max", "step", "scale", "values", "start", "when")
 	var v Variable
 	v.Name = field[string](f, "name", `"width"`)
+	v.When = field[string](f, "when", `"kernel == 'rbf'"`)
 	kind := f.choice("type", "real", "int", "categorical", "float", "integer")
 	if f.has("values") || kind == "categorical" {
 		v.readCategories(f, kind)

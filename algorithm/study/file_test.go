@@ -159,7 +159,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			require.ErrorAs(t, err, new(InputError))
 		} else if d.Table.Path == "" {
-			in := variables{d}
+			in := variables{Definition: d}
 			require.NoError(t, d.task(in).Validate())
 			require.Len(t, inputNames(in), len(d.Variables))
 		}

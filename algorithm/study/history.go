@@ -227,6 +227,7 @@ func (h *History) evaluation(record journal.Record) Evaluation {
 		}
 	}
 	e.place, _ = h.domain.point(lookupIn(record.Variables)) // nil if it has none
+	e.Variables = h.withAbsent(e.Variables, e.place)
 	if h.space.Check(e.place) == nil && h.cube.Check(e.place) == nil {
 		e.X = e.place
 		if h.Definition.Table.Path != "" {

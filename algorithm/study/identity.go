@@ -50,6 +50,7 @@ func newBatch(h *History) *batch {
 // identify goes from the firmest evidence to the weakest.
 func (b *batch) identify(measurements []Measurement) error {
 	for _, m := range measurements {
+		m.X = b.cube.Canonical(m.X)
 		if m.X == nil {
 			m.ID = cmp.Or(m.ID, m.HintID)
 		}

@@ -6,15 +6,22 @@ import (
 
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/program"
 )
 
-// validateRules needs valid variables.
+// ruledTask is enough of the study's task to say which points it allows.
+func (d *Definition) ruledTask() problems.Task {
+	return problems.Task{Space: list.Map(d.Variables, Variable.searched), Rules: d.Rules, Objectives: 1}
+}
+
+// validateRules also covers conditions. It needs valid variables.
 func (d *Definition) validateRules() error {
-	if len(d.Rules) == 0 {
-		return nil
+	task := d.ruledTask()
+	err := task.Validate()
+	if fault, ok := errors.AsType[problems.WhenError](err); ok {
+		return d.fault(keyPath(keyPath("variable", fault.Variable), "when"), "%w", fault)
 	}
-	task := problems.Task{Space: variables{d}.space(), Rules: d.Rules, Objectives: 1}
-	if fault, ok := errors.AsType[problems.RuleError](task.Validate()); ok {
+	if fault, ok := errors.AsType[problems.RuleError](err); ok {
 		return d.fault(keyPath("rules", fault.Rule), "%w", fault)
 	}
 	if start := d.start(task); start != nil {
@@ -24,6 +31,19 @@ func (d *Definition) validateRules() error {
 		}
 	}
 	return nil
+}
+
+// withAbsent returns the recorded values of the point x, with stand-ins for those that are absent.
+func (h *History) withAbsent(recorded program.Inputs, x []float64) program.Inputs {
+	if h.cube.Absent(x) == nil {
+		return recorded
+	}
+	return list.Map(h.domain.inputs(x), func(input program.Input) program.Input {
+		if input.Absent {
+			return input
+		}
+		return recorded[slices.IndexFunc(recorded, func(other program.Input) bool { return other.Name == input.Name })]
+	})
 }
 
 // ruleHint completes the note on results outside the study.

@@ -36,6 +36,7 @@ type variableShape struct {
 	Log    bool     `json:"log,omitzero"`
 	Values []string `json:"values,omitempty"`
 	Start  *float64 `json:"start,omitempty"`
+	When   string   `json:"when,omitzero"`
 }
 
 type tableShape struct {
@@ -55,7 +56,7 @@ func (d *Definition) shape(in domain) shape {
 
 func (d variables) describe(s *shape) {
 	for _, v := range d.Variables {
-		described := variableShape{Name: v.Name, Start: v.Start, Type: "real"}
+		described := variableShape{Name: v.Name, Start: v.Start, When: v.When, Type: "real"}
 		switch {
 		case v.Kind == problems.Categorical && v.Ordered:
 			described.Type, described.Values = "ordered", v.Values

@@ -149,7 +149,7 @@ func (r *sheetReader) readPoint(m *Measurement, row int) (err error) {
 	}
 	values := map[string]string{}
 	for i, name := range r.names {
-		if column, ok := r.variables[name]; ok {
+		if column, ok := r.variables[name]; ok && !r.leftOut(i, row, column) {
 			if values[name], err = r.variableText(i, row, column); err != nil {
 				return err
 			}
@@ -163,6 +163,12 @@ func (r *sheetReader) readPoint(m *Measurement, row int) (err error) {
 		return fmt.Errorf("%s: %w", m.Source, err)
 	}
 	return nil
+}
+
+// leftOut reports whether the input i is a conditional variable whose cell holds no value.
+func (r *sheetReader) leftOut(i, row, column int) bool {
+	declared := r.Definition.Variables
+	return i < len(declared) && declared[i].When != "" && r.sheet.Missing(row, column) && declared[i].index(r.sheet.Cell(row, column)) < 0
 }
 
 // blankOutputs names those of which a row has no cell filled.

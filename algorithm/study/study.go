@@ -159,7 +159,9 @@ func (s *Study) amend(kind journal.Kind, plan func() ([]journal.Record, error)) 
 func newRecord(kind journal.Kind, id int, inputs program.Inputs) journal.Record {
 	record := journal.Record{Kind: kind, ID: id, Variables: map[string]json.RawMessage{}}
 	for _, input := range inputs {
-		record.Variables[input.Name] = input.Value
+		if !input.Absent {
+			record.Variables[input.Name] = input.Value
+		}
 	}
 	return record
 }

@@ -9,6 +9,8 @@ package expression
 import (
 	"math"
 	"slices"
+
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // Tolerance is the share of its largest term by which an equality may be off.
@@ -18,7 +20,7 @@ const Tolerance = 1e-9
 const rounding = 1e-14
 
 // Variable is a name that an expression may use. A point holds its number, or the
-// index of one of its Values.
+// index of one of its Values, or NaN if it is absent.
 type Variable struct {
 	Name   string
 	Values []string
@@ -33,6 +35,8 @@ type Condition struct {
 	// test decides a comparison of choices.
 	test      func(x []float64) bool
 	variables []int
+	// demanding makes a comparison false where it does not apply.
+	demanding bool
 }
 
 type relation int
@@ -56,6 +60,23 @@ func (c *Condition) negated() *Condition {
 		opposite.parts = append(opposite.parts, part.negated())
 	}
 	return &opposite
+}
+
+// Demanding returns c, but false where that hangs on a comparison that does not apply.
+func (c *Condition) Demanding() *Condition {
+	demanding := *c
+	demanding.demanding, demanding.parts = true, list.Map(c.parts, (*Condition).Demanding)
+	return &demanding
+}
+
+// Applies reports whether each side of a comparison has a value at x. One that does
+// not apply counts as true, negated or not.
+func (c *Condition) Applies(x []float64) bool {
+	if c.difference == nil {
+		return !slices.ContainsFunc(c.variables, func(i int) bool { return math.IsNaN(x[i]) })
+	}
+	_, size := c.difference.at(x)
+	return size != absent
 }
 
 func join(r relation, parts ...*Condition) *Condition {
@@ -102,9 +123,15 @@ func (c *Condition) Holds(x []float64, tolerance float64) bool {
 		}
 		return c.relation == all
 	case chosen, notChosen:
+		if !c.Applies(x) {
+			return !c.demanding
+		}
 		return c.test(x) == (c.relation == chosen)
 	}
 	value, size := c.difference.at(x)
+	if size == absent {
+		return !c.demanding
+	}
 	if math.IsInf(size, 0) {
 		size = 0
 	}
@@ -138,11 +165,11 @@ func (c *Condition) Margin(x []float64) float64 {
 		}
 		return margin
 	case equal, atMost, above:
-		value, _ := c.difference.at(x)
+		value, size := c.difference.at(x)
 		if c.relation == above {
 			value = -value
 		}
-		if !math.IsNaN(value) && !math.IsInf(value, 0) {
+		if size != absent && !math.IsNaN(value) && !math.IsInf(value, 0) {
 			return value
 		}
 	}

@@ -50,6 +50,16 @@ func TestMarginsAndLinearForms(t *testing.T) {
 	}
 }
 
+func TestAbsentVariables(t *testing.T) {
+	lacking := []float64{math.NaN(), 0.2, 3, math.NaN(), math.NaN(), 1, 1}
+	for _, text := range []string{"a > 1", "not a > 1", "2 * a == b", "size >= 16", "solvent != 'oil'", "solvent == rinse", "a > 1 and stir"} {
+		assert.True(t, parsed(t, text).Holds(lacking, Tolerance), text)
+		assert.False(t, parsed(t, text).Demanding().Holds(lacking, Tolerance), text)
+	}
+	assert.True(t, parsed(t, "3 * a + b == 0.2").Demanding().Holds(lacking, Tolerance))
+	assert.False(t, parsed(t, "a + b > 0.25").Holds(lacking, Tolerance))
+}
+
 func TestErrorsGiveTheCure(t *testing.T) {
 	for text, want := range map[string]string{
 		"solvnt == 'oil'":        `did you mean "solvent"?`,

@@ -95,8 +95,8 @@ func (p *parser) compare(operator string, a, b operand) *Condition {
 }
 
 func (p *parser) relate(r relation, a, b operand) *Condition {
-	difference := combine(sum, p.asTerm(a), negative(p.asTerm(b)))
-	return &Condition{relation: r, difference: difference, variables: difference.variables}
+	sides := combine(difference, p.asTerm(a), negative(p.asTerm(b)))
+	return &Condition{relation: r, difference: sides, variables: sides.variables}
 }
 
 func (p *parser) equate(a, b operand) *Condition {

@@ -20,6 +20,7 @@ const (
 	constant operation = iota
 	variable
 	sum
+	difference // the sum of one side of a comparison and minus the other
 	product
 	quotient
 	call
@@ -39,6 +40,9 @@ func apply(function func(a, b float64) float64, left, right *term) *term {
 	return t
 }
 
+// absent, as a size, marks a term that lacks a variable. A sum does without such terms.
+const absent = -1
+
 // at returns the value at x, and the size of the largest term in it, on which its
 // rounding error depends.
 func (t *term) at(x []float64) (value, size float64) {
@@ -46,7 +50,9 @@ func (t *term) at(x []float64) (value, size float64) {
 	case constant:
 		return t.value, math.Abs(t.value)
 	case variable:
-		value = x[t.variable]
+		if value = x[t.variable]; math.IsNaN(value) {
+			return 0, absent
+		}
 		if t.sizes != nil {
 			value = interpolate(t.sizes, value)
 		}
@@ -54,8 +60,11 @@ func (t *term) at(x []float64) (value, size float64) {
 	}
 	a, sizeA := t.left.at(x)
 	b, sizeB := t.right.at(x)
+	if t.operation != sum && (sizeA == absent || sizeB == absent) {
+		return 0, absent
+	}
 	switch t.operation {
-	case sum:
+	case sum, difference:
 		return a + b, max(sizeA, sizeB)
 	case product:
 		return a * b, max(sizeA*math.Abs(b), math.Abs(a)*sizeB)
@@ -90,7 +99,7 @@ func (t *term) addTo(weights []float64, factor float64) bool {
 	case t.operation == variable:
 		weights[t.variable] += factor
 		return t.sizes == nil
-	case t.operation == sum:
+	case t.operation == sum || t.operation == difference:
 		return t.left.addTo(weights, factor) && t.right.addTo(weights, factor)
 	case t.operation == product && t.left.variables == nil:
 		return t.right.addTo(weights, factor*valueOf(t.left))

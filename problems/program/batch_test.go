@@ -29,7 +29,7 @@ func TestBatchFileIsNotGivenSyntax(t *testing.T) {
 func TestBatchFileIsNotGivenSyntaxFromATable(t *testing.T) {
 	p, err := New(departments("sales (north)", "b"), Config{
 		Command: []string{"run.bat", "{unit}"},
-		Inputs:  func([]float64) Inputs { return Inputs{{"unit", Quote("R&D")}} },
+		Inputs:  func([]float64) Inputs { return Inputs{{Name: "unit", Value: Quote("R&D")}} },
 	})
 	require.NoError(t, err)
 	defer p.Close()

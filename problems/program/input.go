@@ -16,13 +16,16 @@ type Input struct {
 	Name string
 	// Value is a JSON number, string or boolean.
 	Value json.RawMessage
+	// Absent marks a variable whose condition does not hold. JSON leaves it out, and
+	// a placeholder gets Value, which stands in for it.
+	Absent bool
 }
 
 // NewInput writes the value x of v as a program would expect it: a whole number
 // without a point, a category by name, and a real number exactly.
 func NewInput(v problems.Variable, x float64) Input {
 	if v.Kind == problems.Categorical {
-		return Input{v.Name, Quote(v.Values[int(x)])}
+		return Input{Name: v.Name, Value: Quote(v.Values[int(x)])}
 	}
 	// Some argument parsers take -1e-07 for an option, so exponents are avoided.
 	format := byte('f')
@@ -33,7 +36,7 @@ func NewInput(v problems.Variable, x float64) Input {
 	if v.Kind == problems.Real && !bytes.ContainsAny(text, ".e") {
 		text = append(text, ".0"...)
 	}
-	return Input{v.Name, text}
+	return Input{Name: v.Name, Value: text}
 }
 
 // Quote returns text as a JSON string, with no more escapes than JSON demands.
@@ -62,8 +65,11 @@ func (inputs Inputs) MarshalJSON() ([]byte, error) { return inputs.object(), nil
 
 func (inputs Inputs) object() []byte {
 	object := []byte("{")
-	for i, in := range inputs {
-		if i > 0 {
+	for _, in := range inputs {
+		if in.Absent {
+			continue
+		}
+		if len(object) > 1 {
 			object = append(object, ", "...)
 		}
 		object = append(object, Quote(in.Name)...)

@@ -88,7 +88,7 @@ func New(task problems.Task, config Config) (*Program, error) {
 		config.Outputs = slices.Concat(numbered("f", task.Objectives), numbered("g", task.Constraints))
 	}
 	if config.Inputs == nil {
-		config.Inputs = variableInputs(task.Space)
+		config.Inputs = variableInputs(task)
 	}
 	switch {
 	case len(config.Command) == 0 || config.Command[0] == "":
@@ -113,7 +113,7 @@ func New(task problems.Task, config Config) (*Program, error) {
 	for _, v := range task.Space {
 		public = append(append(public, v.Name), v.Values...)
 		for _, value := range v.Values {
-			choices = append(choices, Input{v.Name, Quote(value)})
+			choices = append(choices, Input{Name: v.Name, Value: Quote(value)})
 		}
 	}
 	if err := checkBatchValues(config.Command, choices); err != nil {
@@ -131,13 +131,16 @@ func numbered(prefix string, count int) []string {
 	return names
 }
 
-func variableInputs(space problems.Space) func([]float64) Inputs {
-	fallback := numbered("x", len(space))
+func variableInputs(task problems.Task) func([]float64) Inputs {
+	fallback, domain := numbered("x", len(task.Space)), task.Domain()
 	return func(x []float64) Inputs {
 		inputs := make(Inputs, len(x))
-		for i, v := range space {
+		for i, v := range task.Space {
 			v.Name = cmp.Or(v.Name, fallback[i])
 			inputs[i] = NewInput(v, x[i])
+		}
+		for _, i := range domain.Absent(x) {
+			inputs[i].Absent = true
 		}
 		return inputs
 	}
@@ -207,9 +210,9 @@ func (p *Program) prepare(ctx context.Context, x []float64, inputs Inputs) (q qu
 	if trace != nil {
 		trace.Folder = q.dir
 	}
-	placeholders = append(slices.Clip(inputs), Input{DirName, Quote(q.dir)})
+	placeholders = append(slices.Clip(inputs), Input{Name: DirName, Value: Quote(q.dir)})
 	if moves {
-		placeholders = append(placeholders, Input{StudyName, Quote(p.home)})
+		placeholders = append(placeholders, Input{Name: StudyName, Value: Quote(p.home)})
 	}
 	q.arguments = placeholders.expand(p.config.Command)
 	if err := checkBatchValues(p.config.Command, placeholders); err != nil || !moves {
