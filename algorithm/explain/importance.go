@@ -62,6 +62,9 @@ func (m *Model) sensitivity(output int) sensitivity {
 	}
 	random := newRandom()
 	n := min(max(drawsForAllAxes/len(m.space.cube.Axes), leastDraws), mostDraws)
+	if m.space.cube.Ruled() {
+		n = min(n, 2*leastDraws) // Each move takes a repair.
+	}
 	a, b := m.space.draw(n, random), m.space.draw(n, random)
 	base := s.best.means(a)
 	variance := stat.Variance(slices.Concat(base, s.best.means(b)), nil)

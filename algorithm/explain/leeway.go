@@ -32,11 +32,13 @@ type Range struct {
 	Choices []Value `json:"choices,omitempty"`
 }
 
+const byRule = "a rule"
+
 // End is where a [Range] ends.
 type End struct {
 	Value Value `json:"value"`
-	// Cause names the output or the required variable that ends it. It is empty where
-	// the space ends.
+	// Cause names the output or the required variable that ends it, or is "a rule". It is
+	// empty where the space ends.
 	Cause string `json:"cause,omitzero"`
 	// Unsure says that the model cannot rule out more leeway well beyond this end.
 	Unsure bool `json:"unsure,omitzero"`
@@ -179,6 +181,11 @@ func (w walk) verdicts(line [][]float64, at int, values []Value) []verdict {
 		}
 	}
 	verdicts := make([]verdict, len(line))
+	for i, point := range line {
+		if cube := w.space.cube; i != at && cube.Check(cube.Decode(point)) != nil {
+			verdicts[i] = verdict{byRule, true}
+		}
+	}
 	for _, limit := range w.limits {
 		for i, p := range predicted[limit.mean.Name] {
 			switch {

@@ -29,6 +29,7 @@ func TestRulesBoundWhatIsExplained(t *testing.T) {
 	}
 	a := e.Leeway.Ranges[0]
 	assert.Equal(t, a.Low.Value.X, a.High.Value.X, "no part of a mixture can move alone")
+	assert.Equal(t, "a rule", a.High.Cause)
 
 	_, err := explain.Fit(h).Predict([]float64{0.5, 0.5, 0.5, 0})
 	assert.ErrorIs(t, err, problems.ErrRule)

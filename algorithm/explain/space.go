@@ -86,8 +86,8 @@ func (s space) moved(points, donors [][]float64, axes ...int) [][]float64 {
 	return moved
 }
 
-// line returns allowed points that differ from center at most on one axis, in their
-// order along it. They lie densest near center, which is among them.
+// line returns points that differ from center at most on one axis, in their
+// order along it. They lie densest near center, which is among them. Some may break a rule.
 func (s space) line(center []float64, axis int) [][]float64 {
 	const shortest, steps = 1e-4, 80
 	coordinates := []float64{center[axis]}
@@ -106,7 +106,7 @@ func (s space) line(center []float64, axis int) [][]float64 {
 		}
 	}
 	slices.Sort(coordinates)
-	line := list.Map(slices.Compact(coordinates), func(u float64) []float64 {
+	return list.Map(slices.Compact(coordinates), func(u float64) []float64 {
 		point := slices.Clone(center)
 		point[axis] = u
 		for _, absent := range s.cube.AbsentAxes(point) {
@@ -114,7 +114,6 @@ func (s space) line(center []float64, axis int) [][]float64 {
 		}
 		return point
 	})
-	return list.Filter(line, func(point []float64) bool { return point[axis] == center[axis] || s.cube.Allows(point) })
 }
 
 // levels returns at most limit allowed coordinates from one end of an axis to the other.
