@@ -98,3 +98,15 @@ objective = [{name = "f"}]`)
 	assert.Equal(t, 15-3, calls)
 	assert.Equal(t, algorithm.Exhausted, stopOf(h))
 }
+
+func TestASpreadsheetsDigitsBreakNoEquality(t *testing.T) {
+	d := define(t, t.TempDir(), blend)
+	s := open(t, d)
+	request, err := s.Ask()
+	require.NoError(t, err)
+	x := request.X
+	s, _, err = tellAnew(t, d, fmt.Sprintf("id,a,b,c,size,f\n1,%.6g,%.7g,%.8g,%d,1\n", x[0], x[1], x[2], 10<<int(x[3])))
+	require.NoError(t, err)
+	require.Len(t, s.Best(), 1)
+	assert.Equal(t, x, s.Best()[0].X)
+}
