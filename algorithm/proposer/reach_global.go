@@ -11,9 +11,10 @@ import (
 // Global is the [Reach] of the whole space, on a model for few and rough
 // data. Its points are evaluated at once, and a new best moves the host.
 //
-// In a space of choices or of integers with few values, where slopes say little, it opens the run and leads while it
-// finds new bests. In any space it returns when the best point has stood for long, and
-// it takes half of what a large batch holds beyond the needs of a local search.
+// In a space of choices or of integers with few values, where slopes say little, it
+// opens the run and leads while it finds new bests. In any space it returns when the
+// best point has stood for long, and it takes half of what a large batch holds
+// beyond the needs of a local search.
 type Global struct {
 	begun bool
 	grain grain
