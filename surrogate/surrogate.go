@@ -35,6 +35,8 @@ type Region struct {
 	Kind   Kind
 	// Noisy says that the measurements have errors, which may be gross.
 	Noisy bool
+	// Batched says that they were chosen without knowing each other's results, and so overlap.
+	Batched bool
 }
 
 // Kind says what a [Region] is for. A model may treat all kinds alike.

@@ -130,8 +130,8 @@ func (s *strategy) Update(ranked []*host.Individual) {
 	s.progress.record(ranked)
 	s.parents = append(s.parents[:0], ranked[:min(s.run.mu, len(ranked))]...)
 	patience := 3.0
-	if s.Mixed && !s.setup.Noisy {
-		patience /= 2 // A later run can come back to the best point.
+	if s.Mixed && !s.setup.Noisy && len(s.progress.awaited) == 0 {
+		patience /= 2 // Each generation has told something, and a later run can come back to the best point.
 	}
 	if !s.run.update(ranked) || s.progress.stalled(s.run, patience) || s.hopeless() {
 		s.restart()

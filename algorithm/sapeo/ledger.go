@@ -38,6 +38,8 @@ type ledger struct {
 	hazards *hazard.Map
 	// waiting holds, by the ID of a request, the members that await its result.
 	waiting map[int][]*member
+	// batched says that several trials have been under way at once.
+	batched bool
 	// unasked holds the results that answered no request, until the host has seen them.
 	unasked archive.Archive
 }
@@ -123,6 +125,7 @@ func (l *ledger) open(m *member) bool {
 func (l *ledger) issue(m *member) algorithm.Request {
 	id := l.log.Issue(m.point)
 	l.await(m, id)
+	l.batched = l.batched || len(l.waiting) > 1
 	return algorithm.Request{ID: id, X: l.decode(m.point)}
 }
 

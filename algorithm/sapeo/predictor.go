@@ -96,7 +96,7 @@ func (p *predictor) fit(measured *archive.Archive, region surrogate.Region) {
 	if len(region.Points) == 0 {
 		return
 	}
-	region.Noisy = p.ledger.task.Noisy
+	region.Noisy, region.Batched = p.ledger.task.Noisy, p.ledger.batched
 	posterior, err := p.model.Fit(measured, region)
 	switch {
 	case err == nil:

@@ -122,7 +122,7 @@ func (l *Local) sampleSize(metric Metric, region surrogate.Region, dimension, ch
 	switch {
 	case region.Noisy:
 		return max(size, min(3*size/2, mostNoisyNeighbours))
-	case metric != RegionMetric || l.trendFor(dimension, MaxNeighbours) < Quadratic:
+	case region.Batched || metric != RegionMetric || l.trendFor(dimension, MaxNeighbours) < Quadratic:
 		return size
 	}
 	// Exact values need few points to spare, and a smaller sample keeps up with the search.
