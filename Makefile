@@ -12,8 +12,9 @@ NUMERIC := ./internal/linalg/... ./surrogate/...
 test:
 	go test ./...
 
+# By default each process would sleep for a second as it ends, and the tests start hundreds.
 race:
-	go test -race -short $(CONCURRENT)
+	GORACE=atexit_sleep_ms=0 go test -race -short $(CONCURRENT)
 
 portable:
 	go test -tags noasm $(NUMERIC)

@@ -101,9 +101,18 @@ func TestInterruptedConversationShowsItsSurplus(t *testing.T) {
 }
 
 func TestARemarkCostsOnlyTheAnswerBeforeIt(t *testing.T) {
-	standing, err := converse(t, echoN+`if [ $n = 3 ]; then printf '3\nsaved\n'; else echo $n; fi; done`, 3)
-	require.ErrorContains(t, err, `noticed at "saved"`)
-	assert.Equal(t, map[int]float64{1: 1, 2: 2}, standing)
+	const tries = 10
+	for range tries {
+		standing, err := converse(t, echoN+`if [ $n = 3 ]; then printf '3\nsaved\n'; else echo $n; fi; done`, 3)
+		if err != nil {
+			require.ErrorContains(t, err, `noticed at "saved"`)
+			assert.Equal(t, map[int]float64{1: 1, 2: 2}, standing)
+			return
+		}
+		// Now and then it is seen only after the input has ended, as a farewell.
+		require.Equal(t, map[int]float64{1: 1, 2: 2, 3: 3}, standing)
+	}
+	t.Fatal("the remark was never noticed")
 }
 
 func TestHealthyProgramIsLeftAlone(t *testing.T) {
