@@ -10,6 +10,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/explain"
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/internal/page"
 	"github.com/sapeo-go/sapeo/problems"
 )
@@ -107,8 +108,7 @@ func precise(x float64, i explain.Interval) string {
 
 // rounded writes so many significant digits, without an exponent for everyday sizes.
 func rounded(x float64, digits int) string {
-	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
-	return strconv.FormatFloat(short, 'g', -1, 64)
+	return strconv.FormatFloat(number.Round(x, digits), 'g', -1, 64)
 }
 
 // effectTables give the lowest and the highest level of each effect.

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
@@ -85,6 +84,6 @@ func addErrorRows(table *page.Table, title string, columns []int, deltas []Delta
 
 // rough gives three significant digits.
 func rough(n Number) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(float64(n), 'e', 2, 64), 64)
+	rounded := number.Round(float64(n), 3)
 	return page.Number(rounded)
 }

@@ -4,6 +4,7 @@ package number
 import (
 	"encoding/json"
 	"math"
+	"strconv"
 )
 
 // Finite reports whether v is neither infinite nor NaN.
@@ -21,6 +22,12 @@ func AllFinite(values []float64) bool {
 
 // ClampUnit returns the point of [0, 1] that is nearest to v. NaN stays NaN.
 func ClampUnit(v float64) float64 { return min(max(v, 0), 1) }
+
+// Round returns v with so many significant decimal digits.
+func Round(v float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
+	return rounded
+}
 
 // JSON encodes v, as null if it is not finite: JSON has no NaN or infinity.
 func JSON(v float64) ([]byte, error) {
