@@ -20,7 +20,7 @@ func (r randomOrder) choose() (int, error)   { return r.randomRow(), nil }
 func (r randomOrder) answer() []int          { return slices.Clone(r.front) }
 
 func (r randomOrder) stop() algorithm.Reason {
-	if len(r.spent) >= r.rows && len(r.unmeasured()) == 0 {
+	if len(r.spent)+len(r.known) >= r.rows && len(r.unmeasured()) == 0 {
 		return algorithm.Exhausted
 	}
 	return ""

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // shortlistRows is how many rows compete to be measured next.
@@ -33,7 +35,7 @@ func (c *coverage) choose() (int, error) {
 	}
 	var contest assessment
 	c.predict(&contest, c.shortlist, !closing)
-	region := newRegion(c.models, slices.Concat(c.points, c.expected), epsilon)
+	region := newRegion(c.models, slices.Concat(c.points, c.hoped), epsilon)
 	return c.best(c.shortlist, func(i int) float64 {
 		if closing {
 			return region.chance(contest.at(i), 0)
@@ -49,13 +51,13 @@ func (c *coverage) isSpotCheck() bool {
 	if c.survey.risk < c.Delta {
 		return !c.mayClaim()
 	}
-	n := len(c.known) + len(c.pending)
+	n := len(c.measured()) + len(c.pending)
 	return c.survey.risk < endgame && n%5 == 0 && 8*n < c.rows
 }
 
 // riskiest draws a shortlist of free rows, each with a chance in proportion to its risk.
 func (c *coverage) riskiest() []int {
-	rows, order := c.survey.rows, 2*len(c.known)+1
+	rows, order := c.survey.rows, 2*len(c.measured())+1
 	shortlist := lowestRows(rows, shortlistRows, func(i int) float64 {
 		if c.isPending[rows[i]] {
 			return math.Inf(1)
@@ -68,9 +70,9 @@ func (c *coverage) riskiest() []int {
 // believe takes the pending rows to turn out as predicted, which steers the
 // next choice away from them.
 func (c *coverage) believe() error {
-	for len(c.expected) < min(len(c.pending), shortlistRows) {
+	for c.believed < min(len(c.pending), shortlistRows) {
 		var f assessment
-		c.predict(&f, c.pending[len(c.expected):][:1], false)
+		c.predict(&f, c.pending[c.believed:][:1], false)
 		x, point := c.inputs.points(nil, f.rows)[0], make([]float64, f.m)
 		for k, m := range c.models {
 			point[k] = m.warp.invert(f.center[k])
@@ -78,7 +80,10 @@ func (c *coverage) believe() error {
 				return err
 			}
 		}
-		c.expected = append(c.expected, point)
+		c.believed++
+		if isInside := func(k int) bool { return c.models[k].band.holds(point[k]) }; f.feasible[0] > 0.5 && len(list.Filter(count(f.m), isInside)) == f.m {
+			c.hoped = append(c.hoped, point)
+		}
 	}
 	return nil
 }

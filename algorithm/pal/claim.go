@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm"
+	"github.com/sapeo-go/sapeo/internal/list"
 )
 
 // whole returns an assessment of all unmeasured rows. It leaves no trace on later choices.
@@ -14,7 +15,7 @@ func (c *coverage) whole() (*assessment, error) {
 	if len(c.survey.rows) == len(c.left) {
 		return &c.survey, nil
 	}
-	if c.expected != nil {
+	if c.believed > 0 {
 		if err := c.fit(); err != nil {
 			return nil, err
 		}
@@ -29,6 +30,11 @@ func (c *coverage) whole() (*assessment, error) {
 func (c *coverage) promise(result *Result) error {
 	switch {
 	case len(c.front) == 0:
+		if slices.Contains(c.infeasible, true) && len(c.left) == 0 {
+			result.Caveat = "no row meets the limits"
+		} else if c.Constraints > 0 && len(c.spent) > 0 {
+			result.Caveat = "no measured row meets the limits yet, so the search looks on for one"
+		}
 		return nil
 	case len(c.left) == 0:
 		result.Claim = make([]float64, c.objectives)
@@ -46,7 +52,7 @@ func (c *coverage) promise(result *Result) error {
 	}
 	whole, err := c.whole()
 	if err == nil {
-		floats.AddScaled(result.Claim, c.widening(whole), result.Range)
+		floats.AddScaled(result.Claim, c.widening(whole), list.Map(c.models, func(m *model) float64 { return m.span }))
 	}
 	return err
 }
@@ -101,7 +107,7 @@ func (c *coverage) describe(s *Snapshot) error {
 		return err
 	}
 	s.Risk, s.Checks = make([]float64, c.rows), make([][]Check, c.objectives)
-	for j := range c.all {
+	for j := range c.objectives {
 		if c.all[j].span > 0 {
 			continue
 		}
@@ -111,7 +117,7 @@ func (c *coverage) describe(s *Snapshot) error {
 		}
 	}
 	for k, m := range c.models {
-		j, reach := m.objective, m.tail.reach()
+		j, reach := m.output, m.tail.reach()
 		for i, row := range c.left {
 			f, at := whole.at(i), row*c.objectives+j
 			s.Mean[at], s.Lo[at], s.Up[at] = m.interval(f.center[k], reach*f.scale[k])

@@ -17,7 +17,8 @@ const (
 	Undecided Class = iota
 	Accepted
 	Discarded
-	Failed // its measurement gave no value, so it is out of the table
+	Failed     // its measurement gave no value, so it is out of the table
+	Infeasible // it was measured, and misses a limit
 )
 
 func (c Class) live() bool { return c == Undecided || c == Accepted }

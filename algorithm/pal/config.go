@@ -53,6 +53,11 @@ type Config struct {
 	Epsilon []Tolerance
 	// Delta is the accepted chance of a wrong answer. Zero means 0.05.
 	Delta float64
+	// Constraints is how many further values a measurement gives. A row is
+	// feasible if none of them is above 0, and the answer and its promise are
+	// about the feasible rows. [Resume] and a [Replay] count the table's limits.
+	// Only Default and RandomOrder take constraints.
+	Constraints int
 	// Seed determines every random choice. Zero is as good as any other.
 	Seed uint64
 	// NoStop makes the default rule go on measuring after it has converged.
@@ -119,6 +124,10 @@ func (c *Config) validate() error {
 		return fmt.Errorf("delta must be between 0 and 1, not %v", c.Delta)
 	case !c.Rule.classifies() && (c.Theory || c.Prior != nil || c.WidthScale != 0 || c.Noisy || c.RandomSampling):
 		return fmt.Errorf("rule %v has no mode, prior, scale, noise or sampling option; pal, epal and safe do", c.Rule)
+	case c.Constraints < 0:
+		return fmt.Errorf("there cannot be %d constraints", c.Constraints)
+	case c.Constraints > 0 && c.Rule != Default && c.Rule != RandomOrder:
+		return fmt.Errorf("rule %v was published without limits; use the default rule", c.Rule)
 	case c.Initial != 0 && (c.Rule == Default || c.Rule == RandomOrder):
 		return fmt.Errorf("rule %v takes no initial sample size", c.Rule)
 	case c.NoStop && c.Rule.classifies():

@@ -20,12 +20,13 @@ const (
 )
 
 // coverage is the default rule. For each unmeasured row it takes the chance
-// that the measured front does not cover it within ε. The sum of those chances,
+// that it is feasible and the measured front does not cover it within ε. The sum of those chances,
 // the risk, bounds the chance that the answer is wrong.
 type coverage struct {
 	*ledger
 	all    []model
 	models []*model // of the objectives that vary; empty before the start is over
+	gates  []*model // of the constraints
 	left   []int    // the unmeasured rows
 
 	// The front and ε, in shares of the modelled ranges.
@@ -35,36 +36,38 @@ type coverage struct {
 	// The survey is of all unmeasured rows, or of enough to show that the end is far.
 	survey    assessment
 	shortlist []int
-	expected  [][]float64 // the predictions of the pending rows that the models take for measured
+	believed  int         // how many pending rows the models take for measured
+	hoped     [][]float64 // the predictions of those that are likely to be feasible
 }
 
 // An assessment holds the forecasts of some rows, one after another, and their risk.
 type assessment struct {
-	rows          []int
-	m             int
-	center, scale []float64
-	chances       []float64
-	risk          float64
+	rows              []int
+	m                 int
+	center, scale     []float64
+	feasible, chances []float64
+	risk              float64
 }
 
 func (a *assessment) at(i int) forecast {
-	return forecast{a.center[i*a.m : (i+1)*a.m], a.scale[i*a.m : (i+1)*a.m]}
+	return forecast{a.center[i*a.m : (i+1)*a.m], a.scale[i*a.m : (i+1)*a.m], a.feasible[i]}
 }
 
-func newCoverage(l *ledger) *coverage { return &coverage{ledger: l, all: make([]model, l.objectives)} }
+func newCoverage(l *ledger) *coverage { return &coverage{ledger: l, all: make([]model, l.outputs())} }
 
 func (c *coverage) update() error {
 	c.left, c.shortlist, c.survey.risk = c.unmeasured(), nil, math.Inf(1)
 	if err := c.fit(); err != nil || len(c.models) == 0 {
 		return err
 	}
-	c.epsilon = list.Map(c.models, func(m *model) float64 { return quantize(min(c.Epsilon[m.objective].over(m.span)/m.span, 1e6)) })
+	tolerances := c.tolerances()
+	c.epsilon = list.Map(c.models, func(m *model) float64 { return quantize(min(tolerances[m.output]/m.span, 1e6)) })
 	c.points = list.Map(c.front, func(row int) []float64 {
-		return list.Map(c.models, func(m *model) float64 { return m.share(c.value(row)[m.objective]) })
+		return list.Map(c.models, func(m *model) float64 { return m.share(c.value(row)[m.output]) })
 	})
 	// A prediction costs n² for n measured rows. While the risk is high, many rows
 	// are worth measuring, and the best of a sample will do.
-	n := len(c.known)
+	n := len(c.measured())
 	if size := max(600, 1e8/n/n); n > 100 && 2*size < len(c.left) {
 		c.assess(&c.survey, c.sample(c.left, size, 2*n))
 		if c.survey.risk >= endgame {
@@ -77,11 +80,11 @@ func (c *coverage) update() error {
 
 // fit models what is measured, and forgets what was only believed.
 func (c *coverage) fit() error {
-	c.models, c.expected = nil, nil
+	c.models, c.gates, c.believed, c.hoped = nil, nil, 0, nil
 	if len(c.left) == 0 || len(c.measured()) < startRows {
 		return nil
 	}
-	for j := range c.all {
+	for j := range c.objectives {
 		if err := c.all[j].fit(c.ledger, j); err != nil {
 			return err
 		}
@@ -89,7 +92,7 @@ func (c *coverage) fit() error {
 			c.models = append(c.models, &c.all[j])
 		}
 	}
-	return nil
+	return c.fitLimits()
 }
 
 func (c *coverage) assess(a *assessment, rows []int) {
@@ -110,15 +113,19 @@ func (c *coverage) predict(a *assessment, rows []int, bold bool) {
 	a.rows, a.m = rows, len(c.models)
 	size := len(rows) * a.m
 	a.center, a.scale = slices.Grow(a.center[:0], size)[:size], slices.Grow(a.scale[:0], size)[:size]
+	a.feasible = slices.Grow(a.feasible[:0], len(rows))[:len(rows)]
 	center, scale := make([]float64, min(len(rows), chunkRows)), make([]float64, min(len(rows), chunkRows))
 	c.inputs.inChunks(rows, func(from int, x [][]float64) {
+		c.predictFeasible(a.feasible[from:from+len(x)], rows[from:from+len(x)], x, center[:len(x)], scale[:len(x)])
 		for k, m := range c.models {
 			m.predict(x, center[:len(x)], scale[:len(x)], bold)
 			for i, row := range rows[from : from+len(x)] {
-				if value := c.value(row)[m.objective]; !math.IsNaN(value) {
+				if value := c.value(row)[m.output]; !math.IsNaN(value) {
 					center[i], scale[i] = m.warp.apply(m.share(value)), exact
+				} else {
+					scale[i] = max(scale[i], 2*exact)
 				}
-				a.center[(from+i)*a.m+k], a.scale[(from+i)*a.m+k] = center[i], max(scale[i], exact)
+				a.center[(from+i)*a.m+k], a.scale[(from+i)*a.m+k] = center[i], scale[i]
 			}
 		}
 	})
@@ -137,7 +144,7 @@ func (c *coverage) stop() algorithm.Reason {
 // mayClaim reports whether enough rows are measured to trust the models at all.
 // Of an objective that has not varied, they say nothing.
 func (c *coverage) mayClaim() bool {
-	return len(c.models) == c.objectives && len(c.measured()) >= claimRows
+	return len(c.models) == c.objectives && len(c.front) > 0 && len(c.measured()) >= claimRows
 }
 
 func (c *coverage) answer() []int { return slices.Clone(c.front) }

@@ -259,12 +259,12 @@ func TestRegionAgreesWithSampling(t *testing.T) {
 	random := rand.New(rand.NewPCG(8, 9))
 	law := distuv.StudentsT{Sigma: 1, Nu: 8, Src: random}
 	for m := 1; m <= 4; m++ {
-		var f forecast
+		f := forecast{feasible: 1}
 		var models []*model
 		front := make([][]float64, 6)
 		for range m {
 			w := warpsFor(0, 0)[0]
-			models = append(models, &model{warp: w, calibration: calibration{tail: 4}})
+			models = append(models, &model{warp: w, band: unlimited, calibration: calibration{tail: 4}})
 			f.center, f.scale = append(f.center, w.apply(0.5)), append(f.scale, 0.2*w.slope(0.5))
 			for i := range front {
 				front[i] = append(front[i], 0.2+0.5*random.Float64())

@@ -18,16 +18,17 @@ type ledger struct {
 	inputs           *inputs
 	rows, objectives int
 
-	values    []float64 // the latest of each row and objective; NaN if unknown
-	known     []int     // the rows with any value, in the order first told
-	history   []reading // every complete measurement, in order
-	spent     []int     // the rows measured or failed, in order
-	failed    []bool
-	complete  []bool
-	pending   []int
-	isPending []bool
+	values     []float64 // the latest of each row and output; NaN if unknown
+	known      []int     // the rows with any value, in the order first told
+	history    []reading // every complete measurement, in order
+	spent      []int     // the rows measured or failed, in order
+	failed     []bool
+	complete   []bool
+	infeasible []bool // known to miss a limit, so that nothing more of it is needed
+	pending    []int
+	isPending  []bool
 
-	// front is the Pareto set of the measured rows, in table order. Until the ledger
+	// front is the Pareto set of the feasible measured rows, in table order. Until the ledger
 	// settles, it also holds the rows that have come since, and is nil if one has gone.
 	front []int
 	queue []int // the unmeasured rows that come first in the start order
@@ -38,10 +39,21 @@ type reading struct {
 	values []float64
 }
 
-func (l *ledger) value(row int) []float64 { return l.values[row*l.objectives : (row+1)*l.objectives] }
+// outputs counts the objectives and the constraints, which follow them.
+func (l *ledger) outputs() int { return l.objectives + l.Constraints }
+
+// reading returns a row's outputs, and value its objectives.
+func (l *ledger) reading(row int) []float64 { return l.values[row*l.outputs() : (row+1)*l.outputs()] }
+func (l *ledger) value(row int) []float64   { return l.reading(row)[:l.objectives] }
+
+// isOpen reports whether measuring a row could still change the answer.
+func (l *ledger) isOpen(row int) bool {
+	return !l.complete[row] && !l.failed[row] && !l.infeasible[row]
+}
 
 func (l *ledger) record(row int, values []float64, failed bool) {
-	if l.isPending[row] {
+	wasAsked := l.isPending[row]
+	if wasAsked {
 		l.pending, l.isPending[row] = slices.DeleteFunc(l.pending, func(other int) bool { return other == row }), false
 	}
 	if l.complete[row] { // its defeat of other rows is withdrawn with it
@@ -51,21 +63,25 @@ func (l *ledger) record(row int, values []float64, failed bool) {
 		l.failed[row], l.spent = true, append(l.spent, row)
 		return
 	}
-	wasKnown := anyKnown(l.value(row))
+	wasKnown := anyKnown(l.reading(row))
 	for j, v := range values {
 		if !math.IsNaN(v) {
-			l.value(row)[j] = v
+			l.reading(row)[j] = v
 		}
 	}
 	if !wasKnown && anyKnown(values) {
 		l.known = append(l.known, row)
 	}
-	if floats.HasNaN(l.value(row)) {
+	l.infeasible[row] = slices.ContainsFunc(l.reading(row)[l.objectives:], func(excess float64) bool { return excess > 0 })
+	if floats.HasNaN(l.reading(row)) {
+		if wasAsked && l.infeasible[row] {
+			l.spent = append(l.spent, row)
+		}
 		return
 	}
 	l.complete[row], l.failed[row] = true, false
 	l.history, l.spent = append(l.history, reading{row, slices.Clone(l.value(row))}), append(l.spent, row)
-	if l.front != nil {
+	if l.front != nil && !l.infeasible[row] {
 		l.front = append(l.front, row)
 	}
 }
@@ -77,7 +93,7 @@ func anyKnown(values []float64) bool {
 // settle fails the rows whose values are a program's way to say "failed", and
 // finds the front.
 func (l *ledger) settle() {
-	for j := range l.objectives {
+	for j := range l.outputs() {
 		rows, values := l.column(j)
 		isPenalty := penalty.Among(values)
 		for i, row := range rows {
@@ -87,7 +103,7 @@ func (l *ledger) settle() {
 		}
 	}
 	if l.front == nil {
-		l.front = l.measured()
+		l.front = l.knownRows(func(row int) bool { return l.complete[row] && !l.infeasible[row] })
 	}
 	l.front = nonDominated(l.front, l.value)
 	slices.Sort(l.front)
@@ -104,33 +120,34 @@ func (l *ledger) knownRows(keep func(row int) bool) []int {
 	return rows
 }
 
-// column returns the rows that have a value of objective j, and those values.
+// column returns the rows that have a value of output j, and those values.
 func (l *ledger) column(j int) (rows []int, values []float64) {
-	rows = l.knownRows(func(row int) bool { return !math.IsNaN(l.value(row)[j]) })
+	rows = l.knownRows(func(row int) bool { return !math.IsNaN(l.reading(row)[j]) })
 	return rows, l.valuesOf(rows, j)
 }
 
-// unmeasured returns the rows that still lack a value, pending ones included.
+// unmeasured returns the open rows, pending ones included.
 func (l *ledger) unmeasured() []int {
 	rows := make([]int, 0, l.rows)
 	for row := range l.rows {
-		if !l.complete[row] && !l.failed[row] {
+		if l.isOpen(row) {
 			rows = append(rows, row)
 		}
 	}
 	return rows
 }
 
-// valuesOf returns objective j of the rows.
+// valuesOf returns output j of the rows.
 func (l *ledger) valuesOf(rows []int, j int) []float64 {
-	return list.Map(rows, func(row int) float64 { return l.value(row)[j] })
+	return list.Map(rows, func(row int) float64 { return l.reading(row)[j] })
 }
 
-// spans returns the range of each objective over what is known.
+// spans returns the range of each objective over the rows known to be feasible.
 func (l *ledger) spans() []float64 {
 	spans := make([]float64, l.objectives)
+	feasible := l.knownRows(func(row int) bool { return !l.infeasible[row] && !floats.HasNaN(l.reading(row)[l.objectives:]) })
 	for j := range spans {
-		if _, values := l.column(j); len(values) > 0 {
+		if values := slices.DeleteFunc(l.valuesOf(feasible, j), math.IsNaN); len(values) > 0 {
 			spans[j] = slices.Max(values) - slices.Min(values)
 		}
 	}
@@ -196,7 +213,7 @@ func (l *ledger) best(rows []int, score func(i int) float64) int {
 
 // randomRow returns the first free row of the seed's random order, or −1.
 func (l *ledger) randomRow() int {
-	isFree := func(row int) bool { return !l.isPending[row] && !l.complete[row] && !l.failed[row] }
+	isFree := func(row int) bool { return !l.isPending[row] && l.isOpen(row) }
 	if !slices.ContainsFunc(l.queue, isFree) {
 		l.queue = l.sample(l.unmeasured(), 2*len(l.pending)+1024, startOrder)
 		slices.SortFunc(l.queue, func(a, b int) int { return cmp.Compare(l.lot(a, startOrder), l.lot(b, startOrder)) })

@@ -16,13 +16,14 @@ const (
 	modelRows = 1024
 )
 
-// A model predicts one objective in shares of its measured range, 0 being the
+// A model predicts one output in shares of its measured range, 0 being the
 // best value so far. After a warp, the value is Student-t around a Kriging mean.
 type model struct {
-	objective    int
+	output       int
 	origin, span float64 // a span of 0 means that there is no model
 	// step is the least gap between values that repeat, as counts and rounded figures do.
 	step    float64
+	band    band
 	warp    warp
 	rows    []int
 	warped  []float64
@@ -69,10 +70,10 @@ func shares(values []float64) (u []float64, origin, span float64) {
 
 func (m *model) share(value float64) float64 { return quantize((value - m.origin) / m.span) }
 
-// fit models objective j from all rows that have a value of it, of which there are some.
+// fit models output j from all rows that have a value of it, of which there are some.
 func (m *model) fit(l *ledger, j int) error {
 	rows, values := l.column(j)
-	m.objective = j
+	m.output, m.band = j, unlimited
 	_, m.origin, m.span = shares(values)
 	if m.span == 0 {
 		return nil

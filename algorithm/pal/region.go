@@ -19,8 +19,11 @@ const (
 )
 
 // A forecast holds, for each modelled objective, the centre and the scale of a
-// row's warped value.
-type forecast struct{ center, scale []float64 }
+// row's warped value, and the chance that the row meets the limits on other outputs.
+type forecast struct {
+	center, scale []float64
+	feasible      float64
+}
 
 // A region is the set of values that a front does not cover: those that beat
 // each of its points by more than ε in some objective.
@@ -70,36 +73,40 @@ corners:
 	return margin
 }
 
-// chance returns the probability that a row lies in the region. Where a bound
+// chance returns the probability that a row is feasible and lies in the region. Where a bound
 // from a single corner is below negligible, it returns that bound instead.
 func (r *region) chance(f forecast, negligible float64) float64 {
 	margin, bound := r.margin(f), 0.0
 	for _, m := range r.models {
 		bound += m.tail.cdf(-margin)
 	}
-	if bound <= negligible {
-		return max(bound, 0)
+	if bound = f.feasible * min(max(bound, 0), 1); bound <= negligible {
+		return bound
 	}
 	r.totals = r.totals[:0]
 	for j, m := range r.models {
 		inverse := 1 / f.scale[j]
+		low, high := m.ends(f.center[j], f.scale[j])
 		for _, corner := range r.warped {
-			r.totals = append(r.totals, m.tail.cdf((corner[j]-f.center[j])*inverse))
+			r.totals = append(r.totals, min(max(m.tail.cdf((corner[j]-f.center[j])*inverse), low), high))
 		}
-		r.totals = append(r.totals, 1, 0)
+		r.totals = append(r.totals, high, low)
 	}
 	if r.boxed {
-		return max(r.space.Measure(r.totals), 0)
+		return f.feasible * max(r.space.Measure(r.totals), 0)
 	}
-	covered := 0.0
+	stride, allowed, covered := len(r.corners)+2, 1.0, 0.0
+	for j := range r.models {
+		allowed *= r.totals[(j+1)*stride-2] - r.totals[(j+1)*stride-1]
+	}
 	for i := range r.corners {
 		above := 1.0
 		for j := range r.models {
-			above *= 1 - r.totals[j*(len(r.corners)+2)+i]
+			above *= r.totals[(j+1)*stride-2] - r.totals[j*stride+i]
 		}
 		covered = max(covered, above)
 	}
-	return 1 - covered
+	return f.feasible * (allowed - covered)
 }
 
 // gain returns the volume of the region that a row is expected to dominate. It
@@ -110,6 +117,8 @@ func (r *region) gain(f forecast) float64 {
 	}
 	r.totals = r.totals[:0]
 	for j, m := range r.models {
+		low, high := m.ends(f.center[j], f.scale[j])
+		f.feasible *= high - low
 		median := m.warp.invert(f.center[j])
 		shortfall := func(level, warped float64) float64 {
 			slope := m.warp.slope(level)
@@ -123,5 +132,5 @@ func (r *region) gain(f forecast) float64 {
 		}
 		r.totals = append(r.totals, shortfall(worst, m.warp.apply(worst)), 0)
 	}
-	return max(r.space.Measure(r.totals), 0)
+	return f.feasible * max(r.space.Measure(r.totals), 0)
 }

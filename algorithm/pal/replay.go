@@ -3,6 +3,7 @@ package pal
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -43,7 +44,20 @@ func NewReplay(t *table.Table) (*Replay, error) {
 			r.failed[row] = r.failed[row] || t.Failed(row) || isPenalty(cost)
 		}
 	}
-	rows := slices.DeleteFunc(count(t.Len()), func(row int) bool { return r.failed[row] })
+	for _, l := range t.Limits {
+		excesses := list.Map(count(t.Len()), l.Excess)
+		isPenalty := penalty.Among(excesses)
+		for row, excess := range excesses {
+			r.failed[row] = r.failed[row] || isPenalty(excess)
+			if math.IsNaN(excess) && !r.isOut(row) {
+				return nil, t.Sheet.Errorf(row, l.Column, "a replay needs a value or \"failed\" in every cell of a limit")
+			}
+		}
+	}
+	rows := slices.DeleteFunc(count(t.Len()), r.isOut)
+	if len(rows) == 0 && len(t.Limits) > 0 {
+		return nil, errors.New("no row meets the limits, so a replay has nothing to find")
+	}
 	if len(rows) == 0 || len(t.Objectives) == 0 {
 		return nil, fmt.Errorf("a replay needs a measured row and an objective, but there are %d and %d", len(rows), len(t.Objectives))
 	}
@@ -67,10 +81,13 @@ func NewReplay(t *table.Table) (*Replay, error) {
 	return r, nil
 }
 
-// points returns the true values of the rows that have them, in shares of the ranges.
+// isOut reports whether a row fails or misses a limit.
+func (r *Replay) isOut(row int) bool { return r.failed[row] || r.table.Infeasible(row) }
+
+// points returns the true values of the feasible rows, in shares of the ranges.
 func (r *Replay) points(rows []int) (points [][]float64) {
 	for _, row := range rows {
-		if r.failed[row] {
+		if r.isOut(row) {
 			continue
 		}
 		point := r.table.Costs(make([]float64, 0, len(r.span)), row)
@@ -120,7 +137,7 @@ func shortfall(points [][]float64, target, allowance []float64) float64 {
 	return least
 }
 
-// covers reports whether every row of the table is within ε of one of the given rows.
+// covers reports whether every feasible row is within ε of one of the given rows.
 func (r *Replay) covers(rows []int, epsilon []Tolerance) bool {
 	points, allowance := r.points(rows), make([]float64, len(epsilon))
 	for j, t := range epsilon {
@@ -148,7 +165,7 @@ type Run struct {
 	// Steps has an entry for each batch, and Last is the final one.
 	Steps []Step
 	Last  Step
-	// Kept says whether every row is within ε of a returned row.
+	// Kept says whether every feasible row is within ε of a returned row.
 	Kept bool
 	// Search is the search as it ended.
 	Search *Search
@@ -165,9 +182,24 @@ func (r Run) Reached(hypervolumeError float64) int {
 	return 0
 }
 
+// Start returns a search that knows only what costs nothing: the limits on features.
+func (r *Replay) Start(config Config) (*Search, error) {
+	limits, objectives := r.table.Limits, len(r.span)
+	config.Constraints = len(limits)
+	search, err := New(r.table.Features, objectives, config)
+	for k, l := range limits {
+		values := slices.Repeat([]float64{math.NaN()}, objectives+len(limits))
+		for row := 0; err == nil && l.Known && row < r.table.Len(); row++ {
+			values[objectives+k] = l.Excess(row)
+			search.tell(row, values, false)
+		}
+	}
+	return search, err
+}
+
 // Run replays one search.
 func (r *Replay) Run(ctx context.Context, config Config) (Run, error) {
-	search, err := New(r.table.Features, len(r.span), config)
+	search, err := r.Start(config)
 	if err != nil {
 		return Run{}, err
 	}
@@ -184,7 +216,7 @@ func (r *Replay) Run(ctx context.Context, config Config) (Run, error) {
 			break
 		}
 		for _, row := range rows {
-			search.tell(row, r.table.Costs(nil, row), r.failed[row])
+			search.tell(row, r.table.Excesses(r.table.Costs(nil, row), row), r.failed[row])
 		}
 		if err := search.update(); err != nil {
 			return Run{}, err

@@ -60,8 +60,9 @@ func New(features []table.Feature, objectives int, config Config) (*Search, erro
 	}
 	l := &ledger{
 		Config: config, inputs: in, rows: rows, objectives: objectives,
-		values: slices.Repeat([]float64{math.NaN()}, rows*objectives),
-		failed: make([]bool, rows), complete: make([]bool, rows), isPending: make([]bool, rows),
+		values: slices.Repeat([]float64{math.NaN()}, rows*(objectives+config.Constraints)),
+		failed: make([]bool, rows), complete: make([]bool, rows),
+		infeasible: make([]bool, rows), isPending: make([]bool, rows),
 	}
 	s := &Search{ledger: l, stale: true}
 	switch config.Rule {
@@ -83,10 +84,11 @@ func Resume(t *table.Table, config Config) (*Search, error) {
 	if config.Rule != Default {
 		return nil, fmt.Errorf("rule %v depends on the order of measurement, which a table does not record; run it in a replay or a study", config.Rule)
 	}
+	config.Constraints = len(t.Limits)
 	s, err := New(t.Features, len(t.Objectives), config)
 	var costs []float64
 	for row := 0; err == nil && row < t.Len(); row++ {
-		costs = t.Costs(costs[:0], row)
+		costs = t.Excesses(t.Costs(costs[:0], row), row)
 		s.tell(row, costs, t.Failed(row))
 	}
 	return s, err
@@ -96,7 +98,7 @@ func Resume(t *table.Table, config Config) (*Search, error) {
 func (s *Search) Task() problems.Task {
 	l := s.ledger
 	space := problems.Space{{Name: "row", Kind: problems.Integer, Max: float64(l.rows - 1)}}
-	return problems.Task{Space: space, Objectives: l.objectives, Noisy: l.Noisy}
+	return problems.Task{Space: space, Objectives: l.objectives, Constraints: l.Constraints, Noisy: l.Noisy}
 }
 
 // Ask returns the next row, chosen with the pending ones in mind.
@@ -137,9 +139,9 @@ func (s *Search) Next(count int) (rows []int, err error) {
 }
 
 // Tell reports a measurement. A failure takes its row out of the table, and so
-// does an infinite value or a penalty such as 1e30. If only some objectives
-// are NaN, the others are used and the row can be asked for again. Unless the
-// rule is noisy, a repeated measurement replaces the earlier one.
+// does an infinite value or a penalty such as 1e30. If only some values
+// are NaN, the others are used, and the row can be asked for again unless it
+// misses a limit. Unless the rule is noisy, a repeated measurement replaces the earlier one.
 func (s *Search) Tell(trial algorithm.Trial) error {
 	l := s.ledger
 	if err := s.Task().Space.Check(trial.X); err != nil {
@@ -148,7 +150,11 @@ func (s *Search) Tell(trial algorithm.Trial) error {
 	if !trial.Failed() && len(trial.Objectives) != l.objectives {
 		return fmt.Errorf("got %d objective values, want %d", len(trial.Objectives), l.objectives)
 	}
-	s.tell(int(trial.X[0]), trial.Objectives, trial.Failed() || !anyKnown(trial.Objectives))
+	if !trial.Failed() && len(trial.Constraints) != l.Constraints {
+		return fmt.Errorf("got %d constraint values, want %d", len(trial.Constraints), l.Constraints)
+	}
+	values := slices.Concat(trial.Objectives, trial.Constraints)
+	s.tell(int(trial.X[0]), values, trial.Failed() || !anyKnown(values))
 	return nil
 }
 
@@ -176,13 +182,17 @@ type Result struct {
 	Measured []int
 	// Failed lists the rows that are out of the table.
 	Failed []int
+	// Infeasible lists the rows that are known to miss a limit.
+	Infeasible []int
+	// Unmeasured counts the other rows that still lack a value.
+	Unmeasured int
 	// Pareto lists the rows returned. Only the rules that classify rectangles
 	// may return rows that were not measured.
 	Pareto []int
-	// Epsilon is the tolerance asked for, and Range the range measured so far,
-	// both in the objectives' units.
+	// Epsilon is the tolerance asked for, and Range the range of the feasible rows
+	// measured so far, both in the objectives' units.
 	Epsilon, Range []float64
-	// Claim is the tolerance within which Pareto covers every row with
+	// Claim is the tolerance within which Pareto covers every feasible row with
 	// probability 1−δ; nil if there is none to claim.
 	Claim []float64
 	// Caveat says why there is no guarantee, or what it assumes.
@@ -196,7 +206,8 @@ func (s *Search) Result() (Result, error) {
 	}
 	l := s.ledger
 	result := Result{Stop: s.strategy.stop(), Measured: slices.Clone(l.spent), Pareto: s.strategy.answer(), Epsilon: l.tolerances(), Range: l.spans()}
-	result.Failed = rowsOf(l.failed, true)
+	result.Failed, result.Infeasible = rowsOf(l.failed, true), l.knownRows(func(row int) bool { return l.infeasible[row] })
+	result.Unmeasured = len(l.unmeasured())
 	err := s.strategy.promise(&result)
 	return result, err
 }
@@ -223,8 +234,8 @@ type Snapshot struct {
 	// each of which proves the model wrong.
 	EmptyIntersections int
 
-	// Risk is, under the default rule, the chance that each row is more than ε
-	// better than the answer.
+	// Risk is, under the default rule, the chance that each row is feasible and
+	// more than ε better than the answer.
 	Risk []float64
 	// Checks holds, under the default rule, each objective's leave-one-out predictions.
 	Checks [][]Check
@@ -242,7 +253,11 @@ func (s *Search) Snapshot() (Snapshot, error) {
 		return Snapshot{}, err
 	}
 	l := s.ledger
-	snapshot := Snapshot{Classes: make([]Class, l.rows), Rectangles: unbounded(l.rows, l.objectives), Mean: slices.Clone(l.values)}
+	snapshot := Snapshot{Classes: make([]Class, l.rows), Rectangles: unbounded(l.rows, l.objectives)}
+	snapshot.Mean = make([]float64, 0, l.rows*l.objectives)
+	for row := range l.rows {
+		snapshot.Mean = append(snapshot.Mean, l.value(row)...)
+	}
 	for _, row := range l.measured() {
 		snapshot.Classes[row] = Discarded
 		copy(snapshot.lo(row), l.value(row))
@@ -252,6 +267,9 @@ func (s *Search) Snapshot() (Snapshot, error) {
 		snapshot.Classes[row] = Accepted
 	}
 	err := s.strategy.describe(&snapshot)
+	for _, row := range rowsOf(l.infeasible, true) {
+		snapshot.Classes[row] = Infeasible
+	}
 	for _, row := range rowsOf(l.failed, true) {
 		snapshot.Classes[row] = Failed
 	}

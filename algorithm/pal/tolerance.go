@@ -8,8 +8,8 @@ import (
 )
 
 // A Tolerance is ε in one objective: Share of its range plus Absolute in its
-// own units. The range is that of the values measured so far, which never
-// exceeds the table's.
+// own units. The range is that of the feasible rows measured so far, which
+// never exceeds the table's.
 type Tolerance struct {
 	Share, Absolute float64
 }

@@ -264,7 +264,7 @@ func (r *rows) optimizer() (algorithm.Optimizer, bool, error) {
 		return nil, false, r.fault("algorithm", "a study of a table takes a rule of PAL: %w", err)
 	}
 	config.Epsilon, config.Delta, config.Seed = r.Table.Epsilon, r.Table.Delta, r.Seed
-	config.Noisy = config.Noisy || r.Noisy
+	config.Noisy, config.Constraints = config.Noisy || r.Noisy, r.countLimits()
 	search, err := pal.New(r.table.Features, len(r.Objectives), config)
 	if err != nil && r.Noisy {
 		return nil, false, r.fault("noisy", `%w; remove noisy, or add algorithm = "safe"`, err)
@@ -309,8 +309,12 @@ func verdict(optimizer algorithm.Optimizer, objectives []Objective) (string, err
 	for i, claim := range result.Claim {
 		claims = append(claims, fmt.Sprintf("%.4g in %s", claim, objectives[i].Name))
 	}
+	covered := "every row"
+	if search.Task().Constraints > 0 {
+		covered = "every feasible row"
+	}
 	if claims != nil {
-		text += "It claims that they cover every row to within " + strings.Join(claims, " and ") + ". "
+		text += "It claims that they cover " + covered + " to within " + strings.Join(claims, " and ") + ". "
 	}
 	return strings.TrimSpace(text + result.Caveat), nil
 }

@@ -61,6 +61,20 @@ func TestPALChoosesRowsAndResumesExactly(t *testing.T) {
 	}
 }
 
+func TestATableStudyMeetsItsConstraints(t *testing.T) {
+	folder := t.TempDir()
+	writeDesigns(t, designHeader, designs(), folder)
+	d := define(t, folder, catalogue+`constraint = [{name = "heat", min = 4, max = 12}]`)
+	h, calls := finish(t, d, func(ctx context.Context, x []float64) []float64 {
+		return append(designOutputs(ctx, x), float64(int(x[0])/10+int(x[0])%10))
+	})
+	assert.Less(t, calls, 60)
+	reason, verdict := h.Stop()
+	assert.Equal(t, algorithm.Converged, reason)
+	assert.Contains(t, verdict, "cover every feasible row")
+	assert.NotRegexp(t, `rows: [123],`, verdict, "the cheapest rows are too cold")
+}
+
 func TestResultsFollowTheirDesignsThroughEditsOfTheTable(t *testing.T) {
 	folder, lines := t.TempDir(), designs()
 	writeDesigns(t, designHeader, lines, folder)

@@ -50,8 +50,6 @@ func (d *Definition) validate() error {
 		return d.fault("epsilon", "epsilon has %d tolerances for %d objectives; give one for each", len(d.Table.Epsilon), len(d.Objectives))
 	case hasTable && len(d.Rules) > 0:
 		return d.fault("rules", "a study of a table cannot have rules; remove the rows that break them")
-	case hasTable && len(d.Constraints) > 0:
-		return d.fault("constraint", "a study of a table cannot have constraints; make it an objective, or let the program fail where it is not met")
 	}
 	if err := cmp.Or(d.validateNames(), d.validateVariables()); err != nil {
 		return err

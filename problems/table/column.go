@@ -21,11 +21,14 @@ var (
 
 // Numbers reads a whole column as a [NumberReader] does.
 func (s *Sheet) Numbers(column int) ([]float64, error) {
-	reader := s.NumberReader(column)
-	values := make([]float64, s.Len())
+	return s.NumberReader(column).readAll()
+}
+
+func (r *NumberReader) readAll() ([]float64, error) {
+	values := make([]float64, r.sheet.Len())
 	for row := range values {
 		var err error
-		if values[row], err = reader.Read(row); err != nil {
+		if values[row], err = r.Read(row); err != nil {
 			return nil, err
 		}
 	}

@@ -56,7 +56,7 @@ func (t *Table) readFeatures(columns []int, assigned []role) error {
 	}
 	// Of the columns with gaps, only one that spells them NA can become a feature.
 	t.settleSpare(spare, len(t.Features) == 0 && !slices.ContainsFunc(patchy, func(g gaps) bool { return !g.blank }))
-	if err := t.settleGaps(patchy, columnsWith(assigned, minimized, maximized, unread)); err != nil {
+	if err := t.settleGaps(patchy, outputColumns(assigned)); err != nil {
 		return err
 	}
 	if len(t.Features) == 0 && t.Len() > 1 {

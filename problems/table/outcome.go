@@ -127,7 +127,7 @@ func (r *resultReader) failure(row int) (string, error) {
 // readOutcomes voids the objectives of rows that a column "error" or "state" marks.
 // A feature of such a name is only a feature, unless it follows the objectives.
 func (t *Table) readOutcomes(assigned []role) error {
-	results := Results{Outputs: columnsWith(assigned, minimized, maximized)}
+	results := Results{Outputs: columnsWith(assigned, minimized, maximized, limited)}
 	find := func(names ...string) int {
 		for _, name := range names {
 			column, err := t.Sheet.Column(name)
@@ -152,6 +152,11 @@ func (t *Table) readOutcomes(assigned []role) error {
 		for _, o := range t.Objectives {
 			if !outcome.Measured {
 				o.Values[row] = math.NaN()
+			}
+		}
+		for _, l := range t.Limits {
+			if !outcome.Measured && !l.Known {
+				l.Values[row] = math.NaN()
 			}
 		}
 	}

@@ -14,6 +14,10 @@ import (
 type Roles struct {
 	Minimize, Maximize []string
 	Ignore             []string
+	// Require holds limits such as "purity>=95", with one of >=, >, <=, < and ==.
+	// The column is measured, unless it is among Features or is filled in every
+	// row of an unfinished table.
+	Require []string
 	// Outputs are measured columns whose values are not read.
 	Outputs []string
 	// Features are used even if they look like row numbers.
@@ -48,6 +52,8 @@ type Table struct {
 	// Objectives lists the minimised columns, then the maximised ones. It may
 	// be empty, if a program does the measuring.
 	Objectives []Objective
+	// Limits are the bounds that a feasible row meets.
+	Limits []Limit
 	// Marks lists the columns that belong to a design although a model can learn
 	// nothing from them, such as its own date, or a setting that all share.
 	Marks []int
@@ -67,6 +73,7 @@ const (
 	ignored
 	forced
 	verbatim
+	limited
 )
 
 // New interprets the columns of a sheet.
@@ -88,9 +95,16 @@ func New(sheet *Sheet, roles Roles) (*Table, error) {
 			}
 		}
 	}
-	settings := columnsWith(assigned, automatic, forced, verbatim)
-	sheet, err := sheet.WithoutFooter(settings, columnsWith(assigned, minimized, maximized, unread))
-	if err != nil {
+	var err error
+	if t.Limits, err = parseLimits(sheet, roles.Require); err != nil {
+		return nil, err
+	}
+	for _, l := range t.Limits {
+		if r := assigned[l.Column]; r == automatic || r == unread {
+			assigned[l.Column] = limited
+		}
+	}
+	if sheet, err = sheet.WithoutFooter(settingColumns(assigned), outputColumns(assigned)); err != nil {
 		return nil, err
 	}
 	t.Sheet, t.Notes = sheet, slices.Clone(sheet.Notes)
@@ -99,11 +113,15 @@ func New(sheet *Sheet, roles Roles) (*Table, error) {
 		return nil, sheet.Errorf(last, 0, "this looks like a row of totals, not a design; delete it")
 	}
 	for i, o := range t.Objectives {
-		if t.Objectives[i].Values, err = sheet.objective(o.Column); err != nil {
+		if t.Objectives[i].Values, _, err = sheet.output(o.Column); err != nil {
 			return nil, err
 		}
 	}
-	if err := t.readFeatures(settings, assigned); err != nil {
+	if err := t.readLimits(); err != nil {
+		return nil, err
+	}
+	t.keepSettings(assigned)
+	if err := t.readFeatures(settingColumns(assigned), assigned); err != nil {
 		return nil, err
 	}
 	if err := t.readOutcomes(assigned); err != nil {
@@ -121,26 +139,34 @@ func columnsWith(assigned []role, roles ...role) (columns []int) {
 	return columns
 }
 
-func (s *Sheet) objective(column int) ([]float64, error) {
+func settingColumns(assigned []role) []int { return columnsWith(assigned, automatic, forced, verbatim) }
+
+func outputColumns(assigned []role) []int {
+	return columnsWith(assigned, minimized, maximized, unread, limited)
+}
+
+// output reads a measured column.
+func (s *Sheet) output(column int) (values []float64, unit string, err error) {
 	if column < len(s.header) && isNumber(s.header[column]) {
-		return nil, withOptions(fmt.Errorf("the header of column %d is the number %s", column+1, s.header[column]), NoHeaderOption)
+		return nil, "", withOptions(fmt.Errorf("the header of column %d is the number %s", column+1, s.header[column]), NoHeaderOption)
 	}
-	values, err := s.Numbers(column)
+	reader := s.NumberReader(column)
+	values, err = reader.readAll()
 	if errors.Is(err, errNotNumber) {
-		return nil, fmt.Errorf("%w; leave the cell blank if it is not measured yet, or write \"failed\"", err)
+		return nil, "", fmt.Errorf("%w; leave the cell blank if it is not measured yet, or write \"failed\"", err)
 	}
-	return values, err
+	return values, reader.Unit(), err
 }
 
 // Len returns the number of rows.
 func (t *Table) Len() int { return t.Sheet.Len() }
 
-// Failed reports whether an objective cell of the row says "failed", or its
+// Failed reports whether a measured cell of the row says "failed", or its
 // column "error" or "state" says so.
 func (t *Table) Failed(row int) bool {
 	return t.outcomes != nil && t.outcomes[row].Failure != "" || slices.ContainsFunc(t.Objectives, func(o Objective) bool {
 		return math.IsNaN(o.Values[row]) && t.Sheet.Failed(row, o.Column)
-	})
+	}) || slices.ContainsFunc(t.Limits, func(l Limit) bool { return t.Sheet.Failed(row, l.Column) })
 }
 
 // Costs appends the row's objectives to dst, negated where they are maximised,

@@ -39,12 +39,14 @@ func palCommand() *cobra.Command {
 		Long: `Pal reads a table (CSV or xlsx) with one design in each row, and names the rows
 to measure next. Fill in their objective cells, or write "failed", and run it
 again, until it says "converged": every row is then within epsilon of a row that
-it returns, with probability 1 - delta. It never writes to the table.
+it returns, with probability 1 - delta. It never writes to the table. With
+--require, the answer and the promise cover the rows that meet the limits.
 
 With --replay a complete table stands in for the laboratory, to show what a
 search costs and how good its answer is.`,
 		Example: `  sapeo pal --example=blank > todo.csv
   sapeo pal todo.csv --minimize mass_g --maximize safety --batch 5
+  sapeo pal todo.csv --minimize mass_g --require 'safety>=1.5'
   sapeo pal --example > springs.csv
   sapeo pal springs.csv --minimize mass_g --maximize safety --replay --out results
   sapeo pal springs.csv --minimize 5 --maximize 6 --replay --seeds 20 --rule default --rule epal`,
@@ -86,8 +88,9 @@ func (f *palFlags) register(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringArrayVar(&f.roles.Minimize, "minimize", nil, "`column` to minimise: a name, or a number from 1 (repeatable)")
 	flags.StringArrayVar(&f.roles.Maximize, "maximize", nil, "`column` to maximise (repeatable)")
+	flags.StringArrayVar(&f.roles.Require, "require", nil, "`limit` on a measured column, such as 'purity>=95' (repeatable)")
 	flags.StringArrayVar(&f.roles.Ignore, "ignore", nil, "`column` that is not a feature (repeatable)")
-	flags.StringArrayVar(&f.roles.Features, "feature", nil, "`column` to keep although it looks like a row number (repeatable)")
+	flags.StringArrayVar(&f.roles.Features, "feature", nil, "`column` to keep as a feature although it looks like a row number or has a limit (repeatable)")
 	flags.StringArrayVar(&f.roles.Text, "text", nil, "`column` to read as categories, exactly as written (repeatable)")
 	flags.BoolVar(&f.format.NoHeader, "no-header", false, "the first row is data")
 	flags.StringVar(&f.sheet, "sheet", "", "`name` of the sheet in a workbook (default the first that is not empty)")
@@ -193,7 +196,7 @@ func (f *palFlags) runReplays(ctx context.Context, o *palreport.Outcome, configs
 	}
 	o.Replay.Budget, o.Replay.Batch = f.budget, f.batch
 	for i, config := range configs {
-		if _, err := pal.New(o.Table.Features, len(o.Table.Objectives), config); err != nil {
+		if _, err := o.Replay.Start(config); err != nil {
 			return usage(err)
 		}
 		o.Rules = append(o.Rules, palreport.Rule{Name: f.rules[i], Seed: f.seed, Runs: make([]pal.Run, f.seeds)})

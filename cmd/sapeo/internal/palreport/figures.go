@@ -59,11 +59,15 @@ func (o *Outcome) isMeasured() []bool {
 }
 
 func (o *Outcome) groups(s *pal.Snapshot) []group {
-	var discarded, undecided, measured, returned, predicted []int
+	var discarded, undecided, measured, infeasible, returned, predicted []int
 	isMeasured := o.isMeasured()
 	for row, class := range s.Classes {
 		switch _, isReturned := slices.BinarySearch(o.Result.Pareto, row); {
 		case class == pal.Failed:
+		case class == pal.Infeasible:
+			if !floats.HasNaN(s.Mean[row*s.Objectives:][:s.Objectives]) {
+				infeasible = append(infeasible, row)
+			}
 		case isReturned && isMeasured[row]:
 			returned = append(returned, row)
 		case isReturned:
@@ -87,6 +91,7 @@ func (o *Outcome) groups(s *pal.Snapshot) []group {
 	return slices.DeleteFunc([]group{
 		kind("discarded, predicted", discarded, page.Grey, true, len(undecided) == 0),
 		kind("undecided, predicted", undecided, page.Orange, true, true),
+		kind("misses a limit", infeasible, page.Black, true, false),
 		kind("measured", measured, page.Blue, false, false),
 		kind("returned, predicted", predicted, page.Purple, false, true),
 		kind("returned, measured", returned, page.Red, false, false),

@@ -75,8 +75,12 @@ func (o *Outcome) setting() string {
 	objectives := list.Map(o.Table.Objectives, func(objective table.Objective) string {
 		return fmt.Sprintf("%q (%s)", objective.Name, goal(objective))
 	})
-	return fmt.Sprintf("%s: %d rows. Objectives %s. Features %s.", o.Name, o.Table.Len(),
-		strings.Join(objectives, ", "), strings.Trim(fmt.Sprintf("%q", o.featureNames()), "[]"))
+	limits := ""
+	if len(o.Table.Limits) > 0 {
+		limits = " Limits " + strings.Join(list.Map(o.Table.Limits, table.Limit.String), ", ") + "."
+	}
+	return fmt.Sprintf("%s: %d rows. Objectives %s.%s Features %s.", o.Name, o.Table.Len(),
+		strings.Join(objectives, ", "), limits, strings.Trim(fmt.Sprintf("%q", o.featureNames()), "[]"))
 }
 
 // verdict says where the search stands and what its answer is worth.
@@ -89,6 +93,10 @@ func (o *Outcome) verdict() []string {
 	if len(r.Failed) > 0 {
 		cost += fmt.Sprintf(" (%d failed)", len(r.Failed))
 	}
+	covered := "every row"
+	if len(o.Table.Limits) > 0 {
+		covered = "every row that meets the limits"
+	}
 	lines := []string{map[algorithm.Reason]string{
 		"":                    "Not converged yet, after " + cost + ".",
 		algorithm.Converged:   "Converged after " + cost + ".",
@@ -98,10 +106,13 @@ func (o *Outcome) verdict() []string {
 	}[r.Stop]}
 	switch {
 	case r.Claim == nil:
-	case len(r.Measured) >= o.Table.Len() && slices.Max(r.Claim) == 0:
-		lines = append(lines, "Every row is measured, so the answer is exact.")
+	case r.Unmeasured == 0 && slices.Max(r.Claim) == 0:
+		lines = append(lines, "The answer is exact, as "+covered+" is measured.")
 	default:
-		lines = append(lines, fmt.Sprintf("With probability %s under the model, every row is within this of a returned row: %s.", page.Percent(1-o.Delta), o.tolerances(r.Claim)))
+		lines = append(lines, fmt.Sprintf("With probability %s under the model, %s is within this of a returned row: %s.", page.Percent(1-o.Delta), covered, o.tolerances(r.Claim)))
+	}
+	if n := len(r.Infeasible); n > 0 {
+		lines = append(lines, fmt.Sprintf("Rows known to miss a limit: %d.", n))
 	}
 	if r.Caveat != "" {
 		lines = append(lines, "Note: "+r.Caveat+".")
@@ -165,6 +176,7 @@ type Summary struct {
 	Rows       int         `json:"rows"`
 	Features   []string    `json:"features"`
 	Objectives []Objective `json:"objectives"`
+	Limits     []Limit     `json:"limits,omitempty"`
 	Answer
 	Next  []int         `json:"next"`
 	Rules []RuleSummary `json:"rules,omitempty"`
@@ -180,17 +192,25 @@ type Objective struct {
 	Claim   *float64 `json:"claim"`
 }
 
+// A Limit is one bound that the returned rows meet.
+type Limit struct {
+	Name     string  `json:"name"`
+	Relation string  `json:"relation"`
+	Bound    float64 `json:"bound"`
+}
+
 // An Answer is where one search stands.
 type Answer struct {
-	Stop     algorithm.Reason `json:"stop"`
-	Caveat   string           `json:"caveat,omitempty"`
-	Measured []int            `json:"measured"`
-	Failed   []int            `json:"failed"`
-	Pareto   []int            `json:"pareto"`
+	Stop       algorithm.Reason `json:"stop"`
+	Caveat     string           `json:"caveat,omitempty"`
+	Measured   []int            `json:"measured"`
+	Failed     []int            `json:"failed"`
+	Infeasible []int            `json:"infeasible,omitempty"`
+	Pareto     []int            `json:"pareto"`
 }
 
 func answerOf(r pal.Result) Answer {
-	return Answer{r.Stop, r.Caveat, fromOne(r.Measured), fromOne(r.Failed), fromOne(r.Pareto)}
+	return Answer{r.Stop, r.Caveat, fromOne(r.Measured), fromOne(r.Failed), fromOne(r.Infeasible), fromOne(r.Pareto)}
 }
 
 func fromOne(rows []int) []int { return list.Map(rows, func(row int) int { return row + 1 }) }
@@ -203,6 +223,9 @@ func (o *Outcome) Summary() Summary {
 		if o.Result.Claim != nil {
 			s.Objectives[j].Claim = &o.Result.Claim[j]
 		}
+	}
+	for _, l := range o.Table.Limits {
+		s.Limits = append(s.Limits, Limit{l.Name, l.Relation, l.Bound})
 	}
 	for _, rule := range o.Rules {
 		s.Rules, s.Runs = append(s.Rules, rule.summary()), append(s.Runs, rule.runs()...)
