@@ -20,8 +20,11 @@ func verifyCommand() *cobra.Command {
 		Short: "Check the theory of SAPEO and PAL by experiment",
 		Long: `Check the theory of SAPEO and PAL by experiment, and exit with 1 if a claim fails.
 
-The IDs are T1 to T20 (the SAPEO report), N1 to N4 (its open questions), P1 to P13
-(PAL), and kriging (the same rates under a real model); without any, all run.
+Name the claims to check; without any, all run.
+
+` + theory.Contents() + `
+  kriging    The report's rates under a real model
+
 Where a paper is wrong, the corrected claim is checked, and the printed form runs
 as a control that must fail. The defaults are the papers' settings.`,
 		Example: `  sapeo verify --out theory

@@ -14,7 +14,7 @@ import (
 // childDistances returns the sorted distances of real mutations from the
 // optimum, in units of σ.
 func (l *lab) childDistances(s bounds.Sphere, trials int) []float64 {
-	m := newMutator(s, l.random)
+	m := l.newMutator(s, l.random)
 	distances := list.Map(make([]int, trials), func(int) float64 { return m.distance(m.Sample()) / s.Sigma })
 	slices.Sort(distances)
 	return distances
@@ -78,7 +78,7 @@ func marcumOrders(l *lab) {
 	const a, b = 2, 1.5
 	for _, n := range []int{1, 3, 5} {
 		distances := l.childDistances(bounds.Sphere{Dimension: n, Distance: a, Sigma: 1}, min(l.Trials, paperDraws))
-		l.test("Q(2, 1.5) for odd N, against mutations", fmt.Sprint("N=", n), exactly(bounds.MarcumQ(float64(n)/2, a, b)), shareBelow(distances, b).complement())
+		l.test("Q(2, 1.5) for odd N, against mutations", fmt.Sprint("N=", n), exactly(l.marcumQ(float64(n)/2, a, b)), shareBelow(distances, b).complement())
 	}
 	for _, order := range []float64{0.7, math.Pi} {
 		central, beyond := distuv.ChiSquared{K: 2*order - 1, Src: l.random}, share{}
@@ -86,13 +86,13 @@ func marcumOrders(l *lab) {
 			shifted := a + l.random.NormFloat64()
 			beyond.add(shifted*shifted+central.Rand() > b*b)
 		}
-		l.test("other orders, against χ² samples", fmt.Sprintf("M=%.3g", order), exactly(bounds.MarcumQ(order, a, b)), beyond)
+		l.test("other orders, against χ² samples", fmt.Sprintf("M=%.3g", order), exactly(l.marcumQ(order, a, b)), beyond)
 	}
 	for _, order := range []float64{1, 2, 5} {
-		l.test("eq. 61 for whole orders", fmt.Sprint("M=", order), exactly(printedMarcum(order, a, b)), computed{bounds.MarcumQ(order, a, b), 1e-12})
+		l.test("eq. 61 for whole orders", fmt.Sprint("M=", order), exactly(printedMarcum(order, a, b)), computed{l.marcumQ(order, a, b), 1e-12})
 	}
 	closed := bounds.NormalCDF(a-b) + bounds.NormalCDF(-a-b) + (bounds.NormalPDF(a-b)-bounds.NormalPDF(a+b))/a
-	ours := computed{bounds.MarcumQ(1.5, a, b), 1e-12}
+	ours := computed{l.marcumQ(1.5, a, b), 1e-12}
 	l.test("the closed form for N = 3", "M=1.5", exactly(closed), ours)
 	l.control("printed eq. 61 with half-integer indices", "M=1.5", exactly(printedMarcum(1.5, a, b)), ours)
 }

@@ -1,5 +1,30 @@
 package theory
 
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sapeo-go/sapeo/internal/list"
+)
+
+// A family is the claims whose IDs begin with one letter.
+type family struct{ letter, title string }
+
+var families = []family{{"T", "The SAPEO report"}, {"N", "Beyond the report"}, {"P", "PAL"}}
+
+func (f family) has(id string) bool { return strings.HasPrefix(id, f.letter) }
+
+// ids returns the family's range, as in "T1 to T20".
+func (f family) ids() string {
+	members := list.Filter(experiments, func(e experiment) bool { return f.has(e.id) })
+	return fmt.Sprint(members[0].id, " to ", members[len(members)-1].id)
+}
+
+// Contents lists the families of claims, one a line, each with its IDs.
+func Contents() string {
+	return strings.Join(list.Map(families, func(f family) string { return fmt.Sprintf("  %-10s %s", f.ids(), f.title) }), "\n")
+}
+
 // experiment is a claim, in its corrected form, with the way to check it.
 type experiment struct {
 	id        string
@@ -7,6 +32,8 @@ type experiment struct {
 	statement string
 }
 
+// A new claim needs a row here, its function in any file, and a row in the faults
+// of faults_test.go. The function takes what it tests from [parts].
 var experiments = []experiment{
 	{"T1", pairOrder, "For jointly normal X and Y, P(X ≤ Y) = Φ((μY−μX)/s) with s² = σX² + σY² − 2ρσXσY."},
 	{"T2", orderByMeans, "Ranking by the means (relation p) is right with probability at least 1/2."},

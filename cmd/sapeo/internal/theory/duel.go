@@ -42,13 +42,13 @@ var (
 )
 
 // selection returns the product's selection that follows a policy.
-func (p parts) selection(policy bounds.Policy) *dominance.Fronts {
+func (p parts) selection(policy bounds.Policy) dominance.Selection {
 	chains := [][]dominance.Relation{
 		bounds.Evaluate:    {p.u, dominance.Exact{}},
 		bounds.KeepParent:  {p.u},
-		bounds.FollowMeans: {p.u, dominance.Means{}},
+		bounds.FollowMeans: {p.u, p.p},
 	}
-	return &dominance.Fronts{Chain: chains[policy], Secondary: dominance.Oldest{}}
+	return p.fronts(chains[policy]...)
 }
 
 // fromCenter returns the squared distance from the centre of the unit cube.
@@ -72,11 +72,11 @@ type mutator struct {
 	side   float64
 }
 
-func newMutator(s bounds.Sphere, random *rand.Rand) (m mutator) {
+func (p parts) newMutator(s bounds.Sphere, random *rand.Rand) (m mutator) {
 	m.side = 2 * (s.Distance + 10*s.Sigma)
 	m.parent = offCenter(s.Dimension, s.Distance/m.side)
 	setup := host.Setup{Dimension: s.Dimension, Objectives: 1, Start: m.parent, Rand: random}
-	m.Host = must(oneplusone.Config{Step: s.Sigma / m.side, Fixed: true}.New(setup))
+	m.Host = must(p.onePlusOne(oneplusone.Config{Step: s.Sigma / m.side, Fixed: true}, setup))
 	return m
 }
 
@@ -101,7 +101,7 @@ type tally struct {
 }
 
 func (s *campaign) fight(d duel, random *rand.Rand) (t tally) {
-	m := newMutator(d.Sphere, random)
+	m := s.newMutator(d.Sphere, random)
 	z := bounds.Z(d.alpha)
 	pair, values := [][]float64{m.parent, nil}, []float64{m.value(m.parent), 0}
 	index := func(x []float64) int {

@@ -38,6 +38,10 @@ func (r palRun) loss(reference float64) float64 {
 	return volumeBetween(r.truth, pick(r.truth, r.answer), reference)
 }
 
+func (b *board) loss(reference float64) float64 {
+	return volumeBetween(b.truth, pick(b.truth, b.rows(pal.Accepted)), reference)
+}
+
 // cubeGap returns the volume between the corners of the rectangle [a−side, a]ⁿ,
 // maximised over the given reference, and the rectangle's diagonal.
 func cubeGap(n int, a, side, reference float64) (gap computed, width float64) {
@@ -60,14 +64,14 @@ func hypervolumeBound(l *lab) {
 		}
 		where := fmt.Sprint("run ", i+1)
 		gap := computed{run.gap(a), rounding}
-		l.test("volume between the answer's corners, h = width", where, atMost(bounds.HypervolumeError(e.Objectives, 2*a, run.last.Width)), gap)
+		l.test("volume between the answer's corners, h = width", where, atMost(l.hypervolumeError(e.Objectives, 2*a, run.last.Width)), gap)
 		l.control("printed eq. 17 for that volume", where, atMost(printedLoss(e.Objectives, a, run.last.Width)), gap)
 		l.test("true loss, h = distance from the front", where,
-			atMost(bounds.HypervolumeError(e.Objectives, 2*a, shortfall(run.truth, run.answer))), computed{run.loss(a), rounding})
+			atMost(l.hypervolumeError(e.Objectives, 2*a, shortfall(run.truth, run.answer))), computed{run.loss(a), rounding})
 	}
 	for _, n := range []int{2, 3, 4} {
 		gap, _ := cubeGap(n, 1, 1e-3, 0)
-		bound := bounds.HypervolumeError(n, 1, 1e-3)
+		bound := l.hypervolumeError(n, 1, 1e-3)
 		l.test("approached within 1 %", fmt.Sprint("[0.999,1]^", n), bounds.Interval{Lower: 0.99 * bound, Upper: bound}, gap)
 	}
 	l.draw(hypervolumeFigure(e, runs))
@@ -78,31 +82,14 @@ func hypervolumeBound(l *lab) {
 	l.control("printed eq. 17: a, though values span 2a", "[0.99,1]^2", atMost(printedLoss(2, 1, width)), gap)
 	gap, width = cubeGap(4, 5, 0.01, 0)
 	l.control("printed bound e^a·width for all n", "[4.99,5]^4", atMost(math.Exp(5)*width), gap)
-	loss, width := chainLoss()
+	loss, width := l.chainLoss()
 	l.control("printed eq. 17: the last width bounds the loss", "the chain", atMost(printedLoss(2, 20, width)), loss)
 }
 
 // chainLoss returns what PAL loses on the chain of P8, and its last width.
-func chainLoss() (loss computed, width float64) {
-	b := chain(pal.PAL, chainTolerance/2.0)
-	return computed{number: volumeBetween(b.truth, pick(b.truth, b.rows(pal.Accepted)), 0)}, b.widest()
-}
-
-func repairedTheorem(l *lab) {
-	e := l.reference()
-	a := e.Amplitude()
-	eta := bounds.HypervolumeError(e.Objectives, 2*a, e.epsilon)
-	l.test("the tolerance for this η is the one the runs use", fmt.Sprintf("η=%.3g", eta), exactly(e.epsilon), computed{e.Tolerance(eta), rounding})
-	limit := must(e.StoppingTime(e.epsilon))
-	runs := l.palRuns()
-	longest := slices.Max(list.Map(runs, func(r palRun) int { return len(r.steps) }))
-	l.test("runs that lose more than η", fmt.Sprintf("η=%.3g", eta), atMost(e.Delta), shareOf(runs, func(r palRun) bool { return r.loss(a) > eta }))
-	l.test("runs that miss the front by more than ε", "ε=0.4", atMost(e.Delta), shareOf(runs, func(r palRun) bool { return shortfall(r.truth, r.answer) > e.epsilon }))
-	l.test("runs that have not stopped", fmt.Sprint("T=", e.longest), atMost(e.Delta), shareOf(runs, func(r palRun) bool { return !r.stopped }))
-	l.test("measurements of the longest run", "ε=0.4", atMost(float64(limit)), count(longest))
-
-	loss, _ := chainLoss()
-	l.control("printed rule: ε bounds the loss if all rectangles hold", "the chain", atMost(printedLoss(2, 20, chainTolerance)), loss)
+func (p parts) chainLoss() (loss computed, width float64) {
+	b := p.chain(pal.PAL, chainTolerance/2.0)
+	return computed{number: b.loss(0)}, b.widest()
 }
 
 // hypervolumeFigure negates all values, to maximise as the paper does.

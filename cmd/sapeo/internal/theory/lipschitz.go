@@ -15,12 +15,12 @@ import (
 )
 
 // lipschitzModel fits the Lipschitz model to f at the given points.
-func lipschitzModel(x [][]float64, f func([]float64) float64, constant, z float64) surrogate.Posterior {
+func (p parts) lipschitzModel(x [][]float64, f func([]float64) float64, constant, z float64) surrogate.Posterior {
 	var measured archive.Archive
 	for _, point := range x {
 		measured.Add(archive.Entry{X: point, Objectives: []float64{f(point)}})
 	}
-	model := &surrogate.Lipschitz{L: constant, Z: z, Neighbours: len(x)}
+	model := p.lipschitz(surrogate.Lipschitz{L: constant, Z: z, Neighbours: len(x)})
 	return must(model.Fit(&measured, surrogate.Region{}))
 }
 
@@ -53,9 +53,9 @@ func (s Settings) crossings() (all []crossing) {
 // nextDistances counts children by their distance to the archive after the
 // threshold: in equal bins up to the radius, or 0 because they were evaluated.
 func (l *lab) nextDistances(c crossing, trials int) (evaluated share, bins [4]share) {
-	m := newMutator(c.Sphere, l.random)
+	m := l.newMutator(c.Sphere, l.random)
 	z := bounds.Z(c.alpha)
-	model := lipschitzModel([][]float64{offCenter(c.Dimension, 0)}, m.value, c.constant()*m.side, z)
+	model := l.lipschitzModel([][]float64{offCenter(c.Dimension, 0)}, m.value, c.constant()*m.side, z)
 	var prediction surrogate.Prediction
 	child := make([][]float64, 1)
 	for range trials {
@@ -118,7 +118,7 @@ func (l *lab) compareLipschitz(dimension, size, pairs int, alpha float64) (resul
 	const slope = 1.05
 	f := func(x []float64) float64 { return floats.Norm(x, 2) }
 	z, measured := bounds.Z(alpha), l.uniformPoints(size, dimension)
-	model := lipschitzModel(measured, f, slope/z, z)
+	model := l.lipschitzModel(measured, f, slope/z, z)
 	var prediction surrogate.Prediction
 	model.Predict(&prediction, l.uniformPoints(2, dimension), surrogate.Deviations)
 	pool, values := viewOf(&prediction, z), list.Map(measured, f)

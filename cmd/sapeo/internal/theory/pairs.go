@@ -86,7 +86,7 @@ func pairOrder(l *lab) {
 
 func orderByMeans(l *lab) {
 	for _, p := range pairsOf([]float64{0.3, 2}, []float64{-0.5, 0, 0.9}) {
-		least := p.leastGap(dominance.Means{}, l.Alpha)
+		least := p.leastGap(l.p, l.Alpha)
 		gaps := []float64{least, least + 0.05, least + 0.3, least + 1}
 		wrong := p.wrongOrders(l.random, l.Trials, gaps...)
 		for i, gap := range gaps[1:] {

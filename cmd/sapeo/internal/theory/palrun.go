@@ -30,12 +30,24 @@ type palExperiment struct {
 	epsilon       float64
 	widthScale    float64
 	runs, longest int
+	// flat makes every value, and every measurement of it, zero.
+	flat bool
 }
 
 func (s *campaign) reference() palExperiment {
 	return palExperiment{
 		PAL:  bounds.PAL{Objectives: 2, Designs: 100, Delta: 0.05, Noise: 0.05},
-		name: "reference", side: 10, length: 0.25, rule: pal.Safe, epsilon: 0.4, widthScale: s.widthScale, runs: 400, longest: 400,
+		name: "reference", side: 10, length: 0.25, rule: pal.Safe, epsilon: 0.4, runs: s.priorRuns, longest: 100,
+	}
+}
+
+// tied is the case in which PAL learns slowest: no design tells about another, and
+// no measurement sets one apart or trims a rectangle by chance. The bounds on widths
+// and on the stopping time hold whatever is measured, and come close here.
+func tied() palExperiment {
+	return palExperiment{
+		PAL:  bounds.PAL{Objectives: 1, Designs: 4, Delta: 0.05, Noise: 1},
+		name: "tied", side: 2, length: 1e-3, rule: pal.Safe, runs: 1, longest: 400, flat: true,
 	}
 }
 
@@ -80,21 +92,25 @@ func (s *campaign) runPAL(e palExperiment) []palRun {
 		features[k] = table.Feature{Name: fmt.Sprint("x", k), Values: list.Map(e.grid(), func(x []float64) float64 { return x[k] })}
 	}
 	return repeat(s, e.name, e.runs, func(_ int, random *rand.Rand) palRun {
+		noise, draw := random.NormFloat64, prior.draw
+		if e.flat {
+			noise, draw = func() float64 { return 0 }, func(*rand.Rand) []float64 { return prior.mean }
+		}
 		truth := make([][]float64, e.Designs)
 		for range e.Objectives {
-			for row, value := range prior.draw(random) {
+			for row, value := range draw(random) {
 				truth[row] = append(truth[row], value)
 			}
 		}
-		search := must(pal.New(features, e.Objectives, pal.Config{
+		search := must(pal.New(features, e.Objectives, s.palConfig(pal.Config{
 			Rule: e.rule, Epsilon: []pal.Tolerance{{Absolute: e.epsilon}}, Delta: e.Delta, Initial: -1,
 			Prior: &pal.Prior{Length: e.length, Noise: e.Noise}, WidthScale: e.widthScale, Seed: random.Uint64(),
-		}))
-		return e.play(search, truth, random)
+		})))
+		return e.play(s.palSearch(search), truth, noise)
 	})
 }
 
-func (e palExperiment) play(search *pal.Search, truth [][]float64, random *rand.Rand) (run palRun) {
+func (e palExperiment) play(search searcher, truth [][]float64, noise func() float64) (run palRun) {
 	run.truth = truth
 	for gain := 0.0; ; {
 		before := run.last
@@ -112,7 +128,7 @@ func (e palExperiment) play(search *pal.Search, truth [][]float64, random *rand.
 			return run
 		}
 		row := int(request.X[0])
-		y := list.Map(truth[row], func(f float64) float64 { return f + e.Noise*random.NormFloat64() })
+		y := list.Map(truth[row], func(f float64) float64 { return f + e.Noise*noise() })
 		at := row * e.Objectives
 		for _, s := range now.Deviation[at : at+e.Objectives] {
 			gain += bounds.MeasurementGain(s*s, e.Noise)

@@ -64,7 +64,7 @@ type population struct {
 func (l *lab) rank(mean []float64, covariance *mat.SymDense, alpha float64) population {
 	pool := poolOf(mean, covariance, alpha)
 	ranks := new(dominance.Sorter).Sort(pool, l.u)
-	return population{newNormal(mean, covariance), pool, ranks, must(bounds.RankingProbability(mean, covariance, ranks, 3e-4))}
+	return population{newNormal(mean, covariance), pool, ranks, must(l.rankingProbability(mean, covariance, ranks, 3e-4))}
 }
 
 // populations returns six predictions each, with errors made of 1 to 8 factors.
@@ -113,7 +113,7 @@ func wholeRanking(l *lab) {
 		l.test("P(u's ranking is right)", fmt.Sprint(p.ranks), around(p.right.Value, 2*p.right.Error), p.inOrder(l.random, l.Trials, p.ranks))
 	}
 	twoByTwo := [][]int{{0, 1}, {2, 3}}
-	equal := must(bounds.RankingProbability(make([]float64, 4), independent(1, 1, 1, 1), twoByTwo, 0))
+	equal := must(l.rankingProbability(make([]float64, 4), independent(1, 1, 1, 1), twoByTwo, 0))
 	l.test("equal members give ∏nᵢ!/(Σnᵢ)!", fmt.Sprint(twoByTwo), exactly(2.0*2/24), computed{equal.Value, equal.Error})
 
 	comparisons := mat.NewDense(4, 4, []float64{1, 0, -1, 0, 1, 0, 0, -1, 0, 1, -1, 0, 0, 1, 0, -1})
@@ -127,7 +127,7 @@ func wholeRanking(l *lab) {
 // wronglySelected returns how many of those that fronts of u, then p, select are
 // not among the truly best.
 func (l *lab) wronglySelected(p population, survivors, draws int) average {
-	selection := dominance.Fronts{Chain: []dominance.Relation{l.u, dominance.Means{}}}
+	selection := l.fronts(l.u, l.p)
 	selected := selection.Select(p.pool, survivors, nil).Order[:survivors]
 	wrong := average{rare: float64(survivors)}
 	for range draws {

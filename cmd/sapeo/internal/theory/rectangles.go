@@ -25,8 +25,8 @@ func newBoard(truth [][]float64) *board {
 	return &board{rectangles, truth, make([]pal.Class, len(truth))}
 }
 
-func (b *board) classify(rule pal.Rule, epsilon float64) {
-	abortOn(rule.Classify(b.classes, b.Rectangles, slices.Repeat([]float64{epsilon}, b.Objectives)))
+func (p parts) decide(b *board, rule pal.Rule, epsilon float64) {
+	abortOn(p.classify(rule, b.classes, b.Rectangles, slices.Repeat([]float64{epsilon}, b.Objectives)))
 }
 
 func (b *board) rows(class pal.Class) (rows []int) {
@@ -62,7 +62,7 @@ func (l *lab) playBoard(objectives int, rule pal.Rule, epsilon float64, observe 
 	}
 	for round := 0; len(b.rows(pal.Undecided)) > 0 && round < 200; round++ {
 		b.shrink(l.random.Float64)
-		b.classify(rule, epsilon)
+		l.decide(b, rule, epsilon)
 		observe(b)
 	}
 	return b
@@ -91,16 +91,16 @@ const chainTolerance = 1
 
 // chain plays the counter-example of P8: exact values from (10,10) down to (5,5),
 // and one wide rectangle that blocks every acceptance until it is measured.
-func chain(rule pal.Rule, epsilon float64) *board {
+func (p parts) chain(rule pal.Rule, epsilon float64) *board {
 	var truth [][]float64
 	for _, v := range []float64{10, 9, 8, 7, 6, 5, 0} {
 		truth = append(truth, []float64{-v, -v})
 	}
 	b := newBoard(truth)
 	copy(b.Lo[len(b.Lo)-2:], []float64{-20, -20})
-	b.classify(rule, epsilon)
+	p.decide(b, rule, epsilon)
 	b.shrink(func() float64 { return 0 })
-	b.classify(rule, epsilon)
+	p.decide(b, rule, epsilon)
 	return b
 }
 
@@ -123,9 +123,9 @@ func discardedPoints(l *lab) {
 		l.test("ε = 0: points wrongly in or out of the Pareto set", where, exactly(0), count(wrong.hits))
 		l.test("safe rule: worst distance of the answer from the front", where, atMost(epsilon), computed{worst, rounding})
 	}
-	safe := chain(pal.Safe, chainTolerance)
+	safe := l.chain(pal.Safe, chainTolerance)
 	l.test("safe rule: that distance", "the chain", exactly(0), computed{number: shortfall(safe.truth, safe.rows(pal.Accepted))})
-	printed := chain(pal.PAL, chainTolerance/2.0)
+	printed := l.chain(pal.PAL, chainTolerance/2.0)
 	l.control("printed Lemma 10 for ε > 0: that distance is within 2ε", "the chain", atMost(chainTolerance), computed{number: shortfall(printed.truth, printed.rows(pal.Accepted))})
 }
 
@@ -146,7 +146,7 @@ func termination(l *lab) {
 	for _, excess := range []float64{-1e-6, 1e-6} {
 		b := newBoard([][]float64{{0, 1}, {0, 0}})
 		b.Up[0], b.Up[2] = 2*epsilon+excess, 2*epsilon+excess
-		b.classify(pal.PAL, epsilon)
+		l.decide(b, pal.PAL, epsilon)
 		if undecided := count(len(b.rows(pal.Undecided))); excess < 0 {
 			l.test("points left just below width 2ε", "two flat rectangles", exactly(0), undecided)
 		} else {

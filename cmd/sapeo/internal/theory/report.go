@@ -71,6 +71,11 @@ func (c Claim) table() page.Table {
 	return t
 }
 
+func (c Claim) blocks() []page.Block {
+	note := page.Note(fmt.Sprintf("%s %s. %s", c.ID, c.Verdict, c.Statement))
+	return append([]page.Block{note, c.table()}, blocks(c.figures)...)
+}
+
 func (r *Results) summary() string {
 	failed := r.Failed()
 	text := fmt.Sprintf("%d of %d claims hold", len(r.Claims)-len(failed), len(r.Claims))
@@ -116,23 +121,21 @@ func (r *Results) Print(w io.Writer) error {
 func (r *Results) Write(dir, command string) error {
 	p := page.Page{Title: "The theory of SAPEO and PAL, by experiment"}
 	overview := page.Table{Header: []string{"claim", "verdict", "statement"}}
-	sections := map[byte][]page.Block{}
 	for _, c := range r.Claims {
 		overview.Add(c.ID, c.Verdict, c.Statement)
 		if c.Verdict == fails {
 			overview.Embolden(1)
 		}
-		note := page.Note(fmt.Sprintf("%s %s. %s", c.ID, c.Verdict, c.Statement))
-		sections[c.ID[0]] = slices.Concat(sections[c.ID[0]], []page.Block{note, c.table()}, blocks(c.figures))
 	}
 	if len(r.Claims) > 0 {
 		p.Subtitle = r.summary()
 		p.Add("Verdicts", page.Text(r.method()+" Each check shows the worst of its cases. A control runs a false form, mostly the one that a "+
 			"paper prints, and must fail. Here z = Φ⁻¹(1−α/2), R is the distance to the optimum, and N the dimension."), overview)
 	}
-	p.Add("The SAPEO report", sections['T']...)
-	p.Add("Beyond the report", sections['N']...)
-	p.Add("PAL", sections['P']...)
+	for _, f := range families {
+		claims := list.Filter(r.Claims, func(c Claim) bool { return f.has(c.ID) })
+		p.Add(f.title, slices.Concat(list.Map(claims, Claim.blocks)...)...)
+	}
 	if len(r.Kriging) > 0 {
 		p.Add("With a real Kriging model", slices.Concat([]page.Block{page.Text(krigingText)}, blocks(r.krigingTables()), blocks(r.krigingFigures))...)
 	}

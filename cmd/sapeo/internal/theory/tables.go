@@ -58,7 +58,7 @@ func (l *lab) replay(name string, t *table.Table, samples int, configs ...pal.Co
 		seed := random.Uint64()
 		return list.Map(configs, func(config pal.Config) []pal.Step {
 			config.Seed, config.Initial = seed, initialRows
-			return must(laboratory.Run(l.ctx, config)).Steps
+			return must(laboratory.Run(l.ctx, l.palConfig(config))).Steps
 		})
 	})
 }
@@ -155,7 +155,7 @@ func errorAt(steps []pal.Step, limit int) float64 {
 }
 
 func widthBeatsRandom(l *lab) {
-	const samples = 300
+	samples := l.pairedRuns
 	byWidth, atRandom := within(pal.PAL, 1e-5), within(pal.PAL, 1e-5)
 	atRandom.RandomSampling = true
 	runs := l.replay("P13", l.Table, samples, byWidth, atRandom)

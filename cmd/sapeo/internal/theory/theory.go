@@ -16,7 +16,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/page"
 )
@@ -51,14 +50,6 @@ type Plan struct {
 	kriging bool
 }
 
-// parts are the pieces under test that this package's tests replace by faulty
-// ones, to show that verdicts can change.
-type parts struct {
-	u          dominance.Relation
-	tau        func(level float64) dominance.Relation
-	widthScale float64 // of PAL; 0 is the theory's
-}
-
 // NewPlan prepares the named claims, or all of them and the Kriging study.
 func NewPlan(settings Settings, ids []string) (*Plan, error) {
 	if err := settings.validate(); err != nil {
@@ -66,13 +57,12 @@ func NewPlan(settings Settings, ids []string) (*Plan, error) {
 	}
 	for _, id := range ids {
 		if !strings.EqualFold(id, krigingID) && !slices.ContainsFunc(experiments, func(e experiment) bool { return strings.EqualFold(id, e.id) }) {
-			return nil, fmt.Errorf("there is no claim %q; use T1 to T20, N1 to N4, P1 to P13, or kriging", id)
+			return nil, fmt.Errorf("there is no claim %q; use %s, or kriging", id, strings.Join(list.Map(families, family.ids), ", "))
 		}
 	}
 	wanted := func(id string) bool { return len(ids) == 0 || slices.Contains(list.Map(ids, strings.ToUpper), id) }
 	plan := &Plan{kriging: wanted(krigingID), claims: list.Filter(experiments, func(e experiment) bool { return wanted(e.id) })}
-	plan.Settings, plan.u = settings, dominance.Separated{}
-	plan.tau = func(level float64) dominance.Relation { return dominance.Risk{Level: level} }
+	plan.campaign = campaign{Settings: settings, parts: product(), priorRuns: 400, pairedRuns: 300}
 	return plan, nil
 }
 
@@ -111,6 +101,9 @@ func (p *Plan) Run(ctx context.Context, progress func(done, total int)) (*Result
 type campaign struct {
 	Settings
 	parts
+	// The numbers of PAL's runs on drawn functions and of pairs on a table, which tests lower.
+	priorRuns, pairedRuns int
+
 	ctx     context.Context
 	sweep   func() []sweepPoint
 	palRuns func() []palRun

@@ -14,15 +14,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/sapeo-go/sapeo/algorithm/bounds"
-	"github.com/sapeo-go/sapeo/algorithm/dominance"
+	"github.com/sapeo-go/sapeo/algorithm/pal"
 )
 
+// quickPlan serves both the test in which all claims hold and the one that plants
+// faults, so no claim can fail in the second for want of samples.
 func quickPlan(t *testing.T, ids ...string) *Plan {
 	settings := Defaults()
 	settings.Trials, settings.Dimensions = 4000, []int{3}
 	plan, err := NewPlan(settings, ids)
 	require.NoError(t, err)
+	plan.priorRuns, plan.pairedRuns = 40, 80
 	return plan
 }
 
@@ -48,59 +50,20 @@ func TestEveryClaimHoldsAndIsReported(t *testing.T) {
 	require.NoError(t, err)
 	rows, err := csv.NewReader(strings.NewReader(string(claims))).ReadAll()
 	require.NoError(t, err)
-	assert.Len(t, rows, 1+37)
+	assert.Len(t, rows, 1+len(experiments))
 	assert.Equal(t, []string{"id", "verdict"}, rows[0][:2])
 	for _, name := range []string{"sapeo-figure-1", "sapeo-figure-2", "sapeo-figures-3-4-dimension-3", "pal-figure-6", "pal-figure-7", "pal-figure-8"} {
 		assert.FileExists(t, filepath.Join(dir, "figures", name+".svg"))
+	}
+	report, err := os.ReadFile(filepath.Join(dir, "report.html"))
+	require.NoError(t, err)
+	for _, e := range experiments {
+		assert.True(t, strings.Contains(string(report), e.id+" holds. "), "%s is in no family", e.id)
 	}
 	require.NotEmpty(t, results.Kriging)
 	for _, row := range results.Kriging {
 		assert.Greater(t, row.Predictions, 500, "%+v", row)
 		assert.Greater(t, row.Coverage, Number(0.5), "%+v", row)
-	}
-}
-
-// altered is a relation that sees a changed copy of the pool.
-type altered struct {
-	dominance.Relation
-	alter func(*dominance.Pool)
-}
-
-func (a altered) Better(pool *dominance.Pool, i, j int) bool {
-	changed := *pool
-	a.alter(&changed)
-	return a.Relation.Better(&changed, i, j)
-}
-
-func TestFaultsTurnVerdicts(t *testing.T) {
-	quantile := func(factor float64) func(*parts) {
-		return func(p *parts) {
-			p.u = altered{p.u, func(pool *dominance.Pool) { pool.Z = bounds.NormalQuantile(1 - factor*bounds.NormalCDF(-pool.Z)) }}
-		}
-	}
-	for _, c := range []struct {
-		name  string
-		ids   []string
-		fault func(*parts)
-	}{
-		{"u takes the quantile 1−α", []string{"T3", "T5", "N2"}, quantile(2)},
-		{"u takes the quantile 1−α/4", []string{"T3", "T6"}, quantile(0.5)},
-		{"τ drops the covariance", []string{"T1"}, func(p *parts) {
-			p.tau = func(level float64) dominance.Relation {
-				return altered{dominance.Risk{Level: level}, func(pool *dominance.Pool) { pool.Cov = nil }}
-			}
-		}},
-		{"β_t is 2 % too small", []string{"P1"}, func(p *parts) { p.widthScale = 0.99 }},
-		{"β_t is a 25th", []string{"P1", "P6", "P11"}, func(p *parts) { p.widthScale = 0.2 }},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			if testing.Short() && c.ids[0] == "P1" {
-				t.Skip("runs PAL 400 times")
-			}
-			plan := quickPlan(t, c.ids...)
-			c.fault(&plan.parts)
-			assert.Equal(t, c.ids, run(t, plan).Failed())
-		})
 	}
 }
 
@@ -118,7 +81,7 @@ func TestInterrupt(t *testing.T) {
 
 func TestAnErrorEndsTheRunAndNamesItsClaim(t *testing.T) {
 	plan := quickPlan(t, "T2", "P1")
-	plan.widthScale = -1
+	configured(func(c *pal.Config) { c.WidthScale = -1 })(&plan.parts)
 	_, err := plan.Run(t.Context(), func(int, int) {})
 	assert.ErrorContains(t, err, "P1: ")
 }

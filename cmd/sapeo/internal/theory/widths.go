@@ -5,11 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/internal/list"
-	"github.com/sapeo-go/sapeo/internal/page"
 )
 
 const rounding = 1e-9
@@ -65,9 +62,7 @@ func (s *campaign) endless() palExperiment {
 func informationIdentity(l *lab) {
 	e := l.endless()
 	for i, run := range l.runPAL(e) {
-		var visited mat.SymDense
-		visited.SubsetSym(e.kernel(), list.Map(run.steps, func(s palStep) int { return s.row }))
-		whole := must(bounds.InformationGain(&visited, e.Noise))
+		whole := e.gainOf(list.Map(run.steps, func(s palStep) int { return s.row }))
 		summed := run.steps[len(run.steps)-1].gain / float64(e.Objectives)
 		l.test("sum along PAL's measurements, repeats included", fmt.Sprint("run ", i+1, " T=", len(run.steps)), exactly(whole), computed{summed, rounding * whole})
 	}
@@ -120,44 +115,4 @@ func lastWidth(l *lab) {
 	first := l.runPAL(e)[0].steps[0]
 	printed := 8 / math.Log(1-1/(e.Noise*e.Noise)) * bounds.Beta(e.Objectives, e.Designs, 1, e.Delta) * first.gain
 	l.control("printed C₁ = 8/ln(1−σ⁻²): squared width", "σ=2 T=1", atMost(printed), computed{first.width * first.width, rounding})
-}
-
-func gainGrowth(l *lab) {
-	e := l.endless()
-	runs := l.runPAL(e)
-	greedy := must(bounds.GreedyGain(e.kernel(), e.Noise, e.longest))
-	gamma := func(t int) float64 { return min(e.MaxGain(t), float64(e.Objectives)*greedy[t-1].Upper) }
-	for i, run := range runs {
-		for t := 10; t <= len(run.steps); t += 10 {
-			step, where := run.steps[t-1], fmt.Sprint("run ", i+1, " T=", t)
-			gain := computed{step.gain, rounding}
-			l.test("PAL's gain, against the bound for any kernel", where, atMost(e.MaxGain(t)), gain)
-			l.test("PAL's gain, against the greedy bound", where, atMost(float64(e.Objectives)*greedy[t-1].Upper), gain)
-			l.test("width at ε = 0, against the bound that follows", where, atMost(e.Width(t, gamma(t))), computed{step.width, rounding})
-		}
-	}
-	l.draw(widthFigure(e, runs, gamma))
-
-	e.name, e.length, e.runs, e.longest = "independent", 1e-3, 1, e.Designs
-	steps := l.runPAL(e)[0].steps
-	last := steps[len(steps)-1]
-	l.test("attained for independent designs", fmt.Sprint("T=", last.t), exactly(e.MaxGain(last.t)), computed{last.gain, 1e-6})
-}
-
-func widthFigure(e palExperiment, runs []palRun, gamma func(int) float64) page.Figure {
-	iteration := page.Axis{Label: "iteration T", Log: true}
-	widths := page.Panel{X: iteration, Y: page.Axis{Label: "greatest live width", Log: true}}
-	ratios := page.Panel{X: iteration, Y: page.Axis{Label: "width over the bound with γ_T", Min: 0, Max: 1}}
-	for _, run := range runs {
-		line := func(label string, color page.Color, y func(palStep) float64) page.Series {
-			return page.Series{Label: label, Color: color, X: list.Map(run.steps, func(s palStep) float64 { return float64(s.t) }), Y: list.Map(run.steps, y)}
-		}
-		widths.Series = append(widths.Series,
-			line("bound with γ_T", page.Red, func(s palStep) float64 { return e.Width(s.t, gamma(s.t)) }),
-			line("bound with the run's own gain", page.Orange, func(s palStep) float64 { return e.Width(s.t, s.gain) }),
-			line("measured", page.Blue, func(s palStep) float64 { return s.width }))
-		ratios.Series = append(ratios.Series, line("measured", page.Blue, func(s palStep) float64 { return s.width / e.Width(s.t, gamma(s.t)) }))
-	}
-	return page.Figure{Name: "pal-widths", Panels: []page.Panel{widths, ratios}, Caption: "P6 and P7: five runs of PAL at ε = 0 on functions " +
-		"drawn from its prior. The bound is exact in the first iteration and loose later."}
 }
