@@ -39,16 +39,16 @@ func (e palExperiment) greatestGain(t int) (gamma float64) {
 	return gamma
 }
 
-// greatestGains sets both bounds against the true γ_T of a grid small enough to search.
+// greatestGains sets both bounds against the true γ_T, per objective, of a grid small enough to search.
 func (l *lab) greatestGains() {
 	const longest = 5
-	e := palExperiment{PAL: bounds.PAL{Objectives: 1, Designs: 9, Delta: 0.05}, side: 3}
+	e := palExperiment{PAL: bounds.PAL{Objectives: 2, Designs: 9, Delta: 0.05}, side: 3}
 	for _, e.Noise = range []float64{0.05, 2} {
 		for _, e.length = range []float64{0.3, 1} {
 			for i, greedy := range must(l.greedyGain(e.kernel(), e.Noise, longest)) {
 				t := i + 1
 				gamma, where := computed{e.greatestGain(t), rounding}, fmt.Sprintf("σ=%v length=%v T=%d", e.Noise, e.length, t)
-				l.test("γ_T of nine designs, against the bound for any kernel", where, atMost(l.maxGain(e.PAL, t)), gamma)
+				l.test("γ_T of nine designs, against the bound for any kernel", where, atMost(l.maxGain(e.PAL, t)/float64(e.Objectives)), gamma)
 				l.test("γ_T of nine designs, against the greedy bounds", where, greedy, gamma)
 				l.control("greedy measurements gain the most", where, exactly(greedy.Lower), gamma)
 			}

@@ -76,7 +76,8 @@ type palRun struct {
 // palStep is iteration t, up to and including its measurement.
 type palStep struct {
 	t, row int
-	width  float64
+	// width is the greatest of a live rectangle, and chosen that of the row measured.
+	width, chosen float64
 	// beta is what PAL used, read off its rectangles; NaN if none shows it.
 	beta float64
 	// gain is the information of all measurements so far.
@@ -134,7 +135,7 @@ func (e palExperiment) play(search searcher, truth [][]float64, noise func() flo
 			gain += bounds.MeasurementGain(s*s, e.Noise)
 		}
 		run.steps = append(run.steps, palStep{
-			t: len(run.steps) + 1, row: row, width: now.Width, gain: gain, beta: usedBeta(before, now),
+			t: len(run.steps) + 1, row: row, width: now.Width, chosen: now.Rectangles.Width(row), gain: gain, beta: usedBeta(before, now),
 			surprise: (y[0] - now.Mean[at]) / math.Hypot(now.Deviation[at], e.Noise),
 		})
 		abortOn(search.Tell(algorithm.Trial{X: request.X, Outcome: problems.Outcome{Objectives: y}}))

@@ -58,7 +58,7 @@ func TestEveryClaimHoldsAndIsReported(t *testing.T) {
 	report, err := os.ReadFile(filepath.Join(dir, "report.html"))
 	require.NoError(t, err)
 	for _, e := range experiments {
-		assert.True(t, strings.Contains(string(report), e.id+" holds. "), "%s is in no family", e.id)
+		assert.Equal(t, 1, strings.Count(string(report), ">"+e.id+" holds. "), "%s must be in one family", e.id)
 	}
 	require.NotEmpty(t, results.Kriging)
 	for _, row := range results.Kriging {

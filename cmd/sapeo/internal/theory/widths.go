@@ -77,6 +77,8 @@ func (l *lab) testWidths(name string, summary func(widths []float64) float64) {
 		ratios := list.Map(run.steps, func(s palStep) float64 { return summary(widths[:s.t]) / e.Width(s.t, s.gain) })
 		worst := slices.Max(append(ratios[1:], 0))
 		l.test(name+" over its bound, at the worst T > 1", fmt.Sprint("run ", i+1), atMost(1), computed{worst, rounding})
+		l.test("measurements of another row than the widest", fmt.Sprint("run ", i+1), exactly(0),
+			count(shareOf(run.steps, func(s palStep) bool { return s.chosen < s.width }).hits))
 		l.test("attained at T = 1", fmt.Sprint("run ", i+1), exactly(1), computed{ratios[0], rounding})
 	}
 }
