@@ -96,3 +96,8 @@ func TestContoursOfACone(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONSpellsOutExponents(t *testing.T) {
+	panel := Parallel([]Axis{{Log: true, Min: 1e-8, Max: 1}})
+	assert.Contains(t, panel.json().Series[1].Notes, "10^−8")
+}

@@ -48,7 +48,8 @@ func (panel Panel) plot(size vg.Point) *plot.Plot {
 func blank(heading string) string { return strings.Repeat(" ", min(len(heading), 1)) }
 
 // drawHeadings writes the title and the axes' labels, centred on the inside of
-// the panel. Given long ones, gonum would squeeze the data instead of cutting them.
+// the panel. Given long ones, gonum would squeeze the data instead of cutting them,
+// and it sets the titles of a row at different heights.
 func (panel Panel) drawHeadings(cell, tile, inside draw.Canvas) {
 	style, middle := titleText, inside.Center()
 	if cell.Size().X < narrow {

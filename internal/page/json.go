@@ -2,6 +2,7 @@ package page
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
@@ -70,5 +71,6 @@ func (s Series) json() seriesJSON {
 	numbers := func(values []float64) []numberJSON {
 		return list.Map(values, func(v float64) numberJSON { return numberJSON(v) })
 	}
-	return seriesJSON{s.Label, numbers(s.X), numbers(s.Y), numbers(s.Low), numbers(s.High), numbers(s.Left), numbers(s.Right), s.Notes}
+	notes := list.Map(s.Notes, func(note string) string { return strings.ReplaceAll(note, raised, "^") })
+	return seriesJSON{s.Label, numbers(s.X), numbers(s.Y), numbers(s.Low), numbers(s.High), numbers(s.Left), numbers(s.Right), notes}
 }

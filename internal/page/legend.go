@@ -5,8 +5,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// legend lists each label of a figure once, in rows. Unlike gonum's, it lies
-// outside the panels and so hides no data.
+// legend lists each label of a figure once, in rows. gonum's is a single column,
+// which would hide data or take much of the figure.
 type legend []legendRow
 
 type legendRow struct {

@@ -5,6 +5,10 @@
 // Callers describe what to show with plain values: a [Page] holds sections of
 // blocks, a [Figure] holds panels of series. Every string is shown as text,
 // never read as markup, and no data is too empty, large or non-finite to draw.
+//
+// gonum/plot draws the axes and grids, aligns the panels, clips, and writes SVG
+// and PDF. This package chooses the ticks, places the headings and the legend,
+// and turns series with gaps into shapes; each says why gonum's way does not serve.
 package page
 
 import (

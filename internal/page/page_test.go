@@ -145,6 +145,10 @@ func TestUsersTextStaysText(t *testing.T) {
 	}
 }
 
+func TestACaretIsNoExponent(t *testing.T) {
+	assert.Contains(t, texts(t, figure(page.Axis{Names: []string{"10^3"}}, page.Axis{}).SVG()), "10^3")
+}
+
 func TestPrint(t *testing.T) {
 	table := page.Table{Header: []string{"name", "value", "note"}}
 	table.Add("寸法", page.Number(1.23456e-7), "a\x1b[2Jb")

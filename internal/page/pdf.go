@@ -14,10 +14,7 @@ import (
 	"gonum.org/v1/plot/vg/vgpdf"
 )
 
-var (
-	wholePowerOfTen = regexp.MustCompile(`^10\^(−?\d+)$`)
-	pdfDate         = regexp.MustCompile(`Date \(D:\d{14}`)
-)
+var pdfDate = regexp.MustCompile(`Date \(D:\d{14}`)
 
 // PDF draws the figure on a page of its own size, with the font embedded.
 func (f Figure) PDF() (pdf []byte, err error) {
@@ -52,12 +49,6 @@ func (c pdfCanvas) SetColor(paint color.Color) {
 
 // FillString implements [vg.Canvas].
 func (c pdfCanvas) FillString(face font.Face, at vg.Point, line string) {
-	if power := wholePowerOfTen.FindStringSubmatch(line); power != nil {
-		c.FillString(face, at, "10")
-		at = at.Add(vg.Point{X: face.Width("10"), Y: exponentRise})
-		face.Font.Size *= exponentSize
-		line = power[1]
-	}
 	var encoded []byte
 	var width vg.Length // of encoded
 	flush := func() {

@@ -17,6 +17,8 @@ type scale struct {
 }
 
 // newScale fits the axis to the values and gives it at most about maxTicks labels.
+// gonum's tickers cannot be told how many fit. They also label 1000.01 and 1000.06
+// alike, and nothing on a logarithmic axis from 2 to 8.
 func newScale(axis Axis, values [][]float64, maxTicks int) scale {
 	s := scale{Axis: axis}
 	s.low, s.high = s.drawn(axis.Min), s.drawn(axis.Max)
@@ -140,7 +142,7 @@ func (s *scale) addLogTicks(maxTicks int) {
 			value := float64(factor) * power
 			switch {
 			case factor == 1 && exponent%stride == 0 && !plain:
-				s.addTick(value, "10^"+strings.Replace(strconv.Itoa(exponent), "-", "−", 1))
+				s.addTick(value, "10"+raised+strings.Replace(strconv.Itoa(exponent), "-", "−", 1))
 			case factor == 1 && exponent%stride == 0, (factor == 2 || factor == 5) && decades < 1.9:
 				s.addTick(value, Number(value))
 			case decades <= 6, factor == 1 && decades <= 30:

@@ -10,7 +10,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// area is the part of a panel inside its axes.
+// area is the part of a panel inside its axes. It draws the series itself, since
+// gonum's plotters know no gaps or infinities, and draw every point.
 type area struct {
 	draw.Canvas
 	x, y   scale

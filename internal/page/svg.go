@@ -1,8 +1,6 @@
 package page
 
 import (
-	"fmt"
-	"regexp"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
@@ -17,8 +15,6 @@ var fontOnce = strings.NewReplacer(
 	"<svg ", `<svg font-family="Liberation Sans,Helvetica,Arial,sans-serif" stroke-linejoin="round" `,
 )
 
-var powerOfTen = regexp.MustCompile(`>10\^(−?\d+)</text>`)
-
 // SVG draws the figure as a document that can stand alone or inside HTML.
 func (f Figure) SVG() string {
 	var canvas *vgsvg.Canvas
@@ -29,8 +25,7 @@ func (f Figure) SVG() string {
 	var out strings.Builder
 	_, _ = canvas.WriteTo(&out)                     // A Builder cannot fail.
 	_, svg, _ := strings.Cut(out.String(), "-->\n") // HTML forbids the XML prologue.
-	svg = fontOnce.Replace(joinPaths(svg))
-	return powerOfTen.ReplaceAllString(svg, fmt.Sprintf(`>10<tspan dy="-%g" font-size="%g%%">$1</tspan></text>`, exponentRise, 100*exponentSize))
+	return fontOnce.Replace(joinPaths(svg))
 }
 
 // joinPaths makes one element of consecutive paths in one style, which keeps files small.

@@ -19,14 +19,17 @@ var (
 	titleText = text.Style{Color: ink, Font: font.From(sans, 10), Handler: fonts, XAlign: draw.XCenter}
 )
 
+// raised starts an exponent. It is a character for private use, so no user's "^" is taken for one.
+const raised = "\uE000"
+
 // An exponent is smaller than its base by a factor, and raised.
 const exponentSize, exponentRise = 0.75, 3.5
 
-// lettering writes lines in sans, and leaves a power of ten the room that it
-// needs once its exponent is raised.
+// lettering is gonum's plain text with exponents.
 type lettering struct{ text.Plain }
 
-// These are kept at size 1, for gonum measures a label dozens of times.
+// These are kept at size 1. gonum measures a label dozens of times, which would
+// nearly double the time that a figure takes.
 var (
 	face    = font.DefaultCache.Lookup(sans, 1)
 	extents = face.Extents()
@@ -42,10 +45,8 @@ func (lettering) Extents(f font.Font) font.Extents {
 func (lettering) Box(line string, f font.Font) (width, height, depth vg.Length) {
 	known, ok := widths.Load(line)
 	if !ok {
-		known = face.Width(line)
-		if exponent, ok := strings.CutPrefix(line, "10^"); ok {
-			known = face.Width("10") + exponentSize*face.Width(exponent)
-		}
+		base, exponent, _ := strings.Cut(line, raised)
+		known = face.Width(base) + exponentSize*face.Width(exponent)
 		widths.Store(line, known)
 	}
 	return known.(vg.Length) * f.Size, extents.Ascent * f.Size, extents.Descent * f.Size
@@ -53,13 +54,20 @@ func (lettering) Box(line string, f font.Font) (width, height, depth vg.Length) 
 
 // Draw implements [text.Handler].
 func (l lettering) Draw(c vg.Canvas, line string, style text.Style, at vg.Point) {
-	if strings.TrimSpace(line) == "" {
+	base, exponent, isPower := strings.Cut(line, raised)
+	if !isPower {
+		l.Plain.Draw(c, strings.TrimRight(line, " "), style, at)
 		return
 	}
+	// Both parts are placed from where they meet.
+	joint := vg.Length(style.XAlign)*style.Width(line) + style.Width(base)
 	sin, cos := math.Sincos(style.Rotation)
-	at = at.Add(vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(vg.Length(style.XAlign) * style.Width(line)))
-	style.XAlign = draw.XLeft
-	l.Plain.Draw(c, line, style, at)
+	at = at.Add(vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(joint))
+	style.XAlign = draw.XRight
+	l.Plain.Draw(c, base, style, at)
+	at.Y += exponentRise + (1-exponentSize)*vg.Length(style.YAlign)*style.Height(line)
+	style.XAlign, style.Font.Size = draw.XLeft, exponentSize*style.Font.Size
+	l.Plain.Draw(c, exponent, style, at)
 }
 
 // fitted returns the text as one line, cut short if it is wider than width.
