@@ -11,8 +11,15 @@ import (
 	"github.com/sapeo-go/sapeo/surrogate/kriging"
 )
 
-// localRows is the number of rows from which errors are modelled place by place.
-const localRows = 60
+const (
+	// localRows is the number of rows from which errors are modelled place by place.
+	localRows = 60
+
+	heaviestTail student = 2
+)
+
+// trustIn says, from 0 to 1, how far the evidence of n rows overrules caution.
+func trustIn(n int) float64 { return ramp(n, 200, 600) }
 
 // A calibration turns the deviations of a Kriging model into the scale of a t
 // law that fits its leave-one-out errors. Real tables have jumps, outliers and
@@ -26,10 +33,11 @@ type calibration struct {
 	// is nearly normal. It is in use if localUnit is not 0.
 	local     kriging.Process
 	localUnit float64
+	trust float64 // see trustIn
 }
 
 // fit examines the errors of p, which is fitted to the given rows at the points x.
-func (c *calibration) fit(l *ledger, p *kriging.Process, rows []int, x [][]float64) error {
+func (c *calibration) fit(l *ledger, p *kriging.Process, rows []int, x [][]float64, priorKurtosis float64) error {
 	n := len(rows)
 	c.residual, c.deviation = make([]float64, n), make([]float64, n)
 	p.LeaveOneOut(0, c.residual, c.deviation)
@@ -40,20 +48,28 @@ func (c *calibration) fit(l *ledger, p *kriging.Process, rows []int, x [][]float
 		}
 	}
 	variance := stat.MomentAbout(2, errors, 0, nil)
-	c.tail, c.localUnit = tailOf(errors, variance), 0
+	c.localUnit, c.trust = 0, trustIn(n)
+	if n >= localRows {
+		if err := c.fitLocal(l, rows, x, errors); err != nil {
+			return err
+		}
+	}
+	if c.trust > 0 { // errors that are large in known places are no outliers
+		for i, factor := range c.factors(x) {
+			errors[i] /= math.Pow(factor, c.trust)
+		}
+	}
+	c.tail = tailOf(errors, priorKurtosis+c.trust*(normalKurtosis-priorKurtosis))
 	// Whatever its tails, the law has a third more variance than the errors or the model.
 	c.inflation = math.Sqrt(max(1, variance) * (1 - 2/c.tail.freedom()) * 4 / 3)
-	if n < localRows {
-		return nil
-	}
-	return c.fitLocal(l, rows, x, errors)
+	return nil
 }
 
 // tailOf picks 8, 6 or 4 degrees of freedom by the kurtosis of the errors that
 // could break the promise: values that were better than predicted.
-func tailOf(errors []float64, variance float64) student {
-	const priorRows = 30 // of normal errors, since a few rows say little of tails
-	sum := 3.0 * priorRows
+func tailOf(errors []float64, prior float64) student {
+	const priorRows = 30 // the weight of the prior kurtosis, since a few rows say little of tails
+	sum, variance := prior*priorRows, stat.MomentAbout(2, errors, 0, nil)
 	for _, e := range errors {
 		if e < 0 {
 			sum += 2 * (e * e / variance) * (e * e / variance)
@@ -61,7 +77,7 @@ func tailOf(errors []float64, variance float64) student {
 	}
 	switch kurtosis := sum / float64(len(errors)+priorRows); {
 	case kurtosis > 7.5:
-		return 2
+		return heaviestTail
 	case kurtosis > 5:
 		return 3
 	}

@@ -48,10 +48,10 @@ func (c *coverage) choose() (int, error) {
 // where they are sure: while only too little evidence stands in the way of a claim,
 // and at every fifth row of the endgame, until an eighth of the table is known.
 func (c *coverage) isSpotCheck() bool {
-	if c.survey.risk < c.Delta {
-		return !c.mayClaim()
-	}
 	n := len(c.measured()) + len(c.pending)
+	if c.survey.risk < c.Delta { // without a feasible row, every other one is the most promising
+		return !c.mayClaim() && (len(c.front) > 0 || n%2 == 0)
+	}
 	return c.survey.risk < endgame && n%5 == 0 && 8*n < c.rows
 }
 
@@ -76,7 +76,7 @@ func (c *coverage) believe() error {
 		x, point := c.inputs.points(nil, f.rows)[0], make([]float64, f.m)
 		for k, m := range c.models {
 			point[k] = m.warp.invert(f.center[k])
-			if err := m.process.Add(x, f.center[k]); err != nil {
+			if err := m.believe(x, f.center[k]); err != nil {
 				return err
 			}
 		}

@@ -46,7 +46,7 @@ func (c *coverage) promise(result *Result) error {
 		result.Caveat = "an objective has had the same value in every measured row, so the search looks on for one that differs; if it is constant, leave it out"
 		return nil
 	}
-	result.Claim = slices.Clone(result.Epsilon)
+	result.Claim, result.Basis = slices.Clone(result.Epsilon), c.basis()
 	if result.Stop == algorithm.Converged {
 		return nil
 	}

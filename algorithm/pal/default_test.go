@@ -263,7 +263,7 @@ func TestRegionAgreesWithSampling(t *testing.T) {
 		var models []*model
 		front := make([][]float64, 6)
 		for range m {
-			w := warpsFor(0, 0)[0]
+			w := warpsFor(0, 0, 0)[0]
 			models = append(models, &model{warp: w, band: unlimited, calibration: calibration{tail: 4}})
 			f.center, f.scale = append(f.center, w.apply(0.5)), append(f.scale, 0.2*w.slope(0.5))
 			for i := range front {

@@ -33,6 +33,7 @@ func (c *coverage) fitLimits() error {
 			return err
 		}
 		m.adopt(c.ledger, rows, excesses)
+		m.step = 0 // the edge allows for steps already
 		c.gates = append(c.gates, m)
 	}
 	return nil

@@ -29,7 +29,7 @@ func limitedTable(t *testing.T, roles table.Roles) *table.Table {
 func TestThePromiseCoversTheFeasibleRows(t *testing.T) {
 	for _, limits := range [][]string{{"5>=0.35"}, {"5>0.4", "5<0.6"}, {"6==1"}, {"4>=0.6"}, {"3<=0.5"}} {
 		designs := limitedTable(t, table.Roles{Require: limits})
-		run := replay(t, designs, Config{}, 160)
+		run := replay(t, designs, Config{}, 130)
 		assert.Equal(t, algorithm.Converged, run.Stop, limits)
 		assert.False(t, slices.ContainsFunc(run.Pareto, designs.Infeasible), limits)
 		for row := range designs.Len() {

@@ -22,12 +22,15 @@ type model struct {
 	output       int
 	origin, span float64 // a span of 0 means that there is no model
 	// step is the least gap between values that repeat, as counts and rounded figures do.
-	step    float64
+	step float64
+	// noise is the standard deviation among replicates.
+	noise   float64
 	band    band
 	warp    warp
 	rows    []int
 	warped  []float64
 	process kriging.Process
+	sceptic sceptic
 	calibration
 
 	// tuner depends on a sample of the rows alone, and is kept while that stays the same.
@@ -85,16 +88,30 @@ func (m *model) fit(l *ledger, j int) error {
 	u := list.Map(l.valuesOf(m.rows, j), m.share)
 	p, x := &m.process, l.inputs.points(nil, m.rows)
 	p.Lengths, p.Nugget, p.Variance = m.tuner.Lengths, m.tuner.Nugget, 0
+	m.step, m.noise = leastStep(u), replicateNoise(x, u)
 	err := p.Fit(x, u)
 	if err == nil {
-		m.warp, m.warped, err = chooseWarp(p, u)
+		m.warp, m.warped, err = chooseWarp(p, u, m.noise)
 	}
 	if err != nil {
 		return err
 	}
-	p.Variance = math.Pow(p.SignalDeviation(0), 2) // rows that are only believed must not lower it
-	m.step = leastStep(u)
-	return m.calibration.fit(l, p, m.rows, x)
+	holdVariance(p)
+	if err := m.sceptic.fit(x, m.warped, p.Nugget); err != nil {
+		return err
+	}
+	return m.calibration.fit(l, p, m.rows, x, m.priorKurtosis())
+}
+
+// holdVariance keeps rows that are only believed from lowering the fitted variance.
+func holdVariance(p *kriging.Process) { p.Variance = math.Pow(p.SignalDeviation(0), 2) }
+
+// believe conditions the model on a warped value that has not been measured.
+func (m *model) believe(x []float64, warped float64) error {
+	if err := m.process.Add(x, warped); err != nil || m.sceptic.weight == 0 {
+		return err
+	}
+	return m.sceptic.process.Add(x, warped)
 }
 
 // leastStep returns the least gap between distinct values, or 0 if none repeats.
@@ -116,13 +133,13 @@ func (m *model) tune(l *ledger, rows []int, j int) error {
 	if slices.Equal(rows, m.tunedRows) && slices.Equal(u, m.tunedValues) {
 		return nil
 	}
-	t := tuning(l.inputs.dim)
-	if err := startFit(&m.tuner, t, l.inputs.points(nil, rows), u); err != nil {
+	t, x := tuning(l.inputs.dim), l.inputs.points(nil, rows)
+	if err := startFit(&m.tuner, t, x, u); err != nil {
 		return err
 	}
 	var last warp
 	for range 2 {
-		w, _, err := chooseWarp(&m.tuner, u)
+		w, _, err := chooseWarp(&m.tuner, u, replicateNoise(x, u))
 		if err == nil && w != last {
 			err = m.tuner.Tune(t)
 		}
@@ -137,8 +154,8 @@ func (m *model) tune(l *ledger, rows []int, j int) error {
 
 // chooseWarp finds the warp of greatest likelihood, its Jacobian included, and
 // leaves the process fitted to the warped values.
-func chooseWarp(p *kriging.Process, u []float64) (warp, []float64, error) {
-	warps := warpsFor(len(u), leastStep(u))
+func chooseWarp(p *kriging.Process, u []float64, noise float64) (warp, []float64, error) {
+	warps := warpsFor(len(u), leastStep(u), noise*(1-trustIn(len(u))))
 	outputs, scores := make([][]float64, len(warps)), make([]float64, len(warps))
 	for k, w := range warps {
 		outputs[k] = list.Map(u, w.apply)
@@ -163,12 +180,13 @@ func chooseWarp(p *kriging.Process, u []float64) (warp, []float64, error) {
 
 // predict sets the centre and the scale of the warped value at each point. A row's
 // value is what measuring it gives, so noise and rounding are part of the scale.
-// Only a bold prediction trusts that errors stay small where they have been.
+// A bold prediction fully trusts that errors stay small where they have been.
 func (m *model) predict(x [][]float64, center, scale []float64, bold bool) {
 	m.process.Predict(0, x, center, scale)
 	noise := m.process.NoiseDeviation(0)
-	for i, s := range scale {
-		variance := s*s + noise*noise
+	variances := list.Map(scale, func(s float64) float64 { return s*s + noise*noise })
+	m.sceptic.widen(x, center, variances)
+	for i, variance := range variances {
 		if m.step > 1e-3 {
 			step := m.step * m.warp.slope(m.warp.invert(center[i]))
 			variance += step * step / 12
@@ -179,9 +197,10 @@ func (m *model) predict(x [][]float64, center, scale []float64, bold bool) {
 		return
 	}
 	for i, factor := range m.factors(x) {
-		if bold || factor > 1 {
-			scale[i] *= factor
+		if !bold && factor < 1 {
+			factor = math.Pow(factor, m.trust)
 		}
+		scale[i] *= factor
 	}
 }
 

@@ -195,6 +195,8 @@ type Result struct {
 	// Claim is the tolerance within which Pareto covers every feasible row with
 	// probability 1−δ; nil if there is none to claim.
 	Claim []float64
+	// Basis is what the default rule's Claim rests on; nil if it is exact or there is none.
+	Basis *Basis
 	// Caveat says why there is no guarantee, or what it assumes.
 	Caveat string
 }

@@ -15,11 +15,17 @@ type warp struct {
 	beyond      float64 // the slope below 0
 }
 
+const leastOffset = 0.02
+
 // warpsFor lists the candidates for n values, the plain one first. Values that
-// come in steps cannot show a floor or ceiling nearer than a step.
-func warpsFor(n int, step float64) (all []warp) {
-	offsets := slices.DeleteFunc([]float64{100, 0.5, 0.1, 0.02}, func(offset float64) bool { return offset < step })
+// come in steps cannot show a floor or ceiling nearer than a step, and noisy ones
+// have no sharp floor.
+func warpsFor(n int, step, noise float64) (all []warp) {
+	offsets := slices.DeleteFunc([]float64{100, 0.5, 0.1, leastOffset}, func(offset float64) bool { return offset < step })
 	for _, low := range offsets {
+		if low < 2*noise {
+			break
+		}
 		for _, high := range offsets {
 			w := warp{low: low, high: high, bottom: math.Log(low / (1 + high)), top: math.Log((1 + low) / high)}
 			// The search crowds its measurements near the best value, which looks like
@@ -30,6 +36,9 @@ func warpsFor(n int, step float64) (all []warp) {
 	}
 	return all
 }
+
+// hasLongTail reports whether values crowd at the bad end, and thin out towards the good one.
+func (w warp) hasLongTail() bool { return w.high == leastOffset && w.low > leastOffset }
 
 func (w warp) apply(u float64) float64 {
 	switch {

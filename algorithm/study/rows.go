@@ -316,6 +316,7 @@ func verdict(optimizer algorithm.Optimizer, objectives []Objective) (string, err
 	if claims != nil {
 		text += "It claims that they cover " + covered + " to within " + strings.Join(claims, " and ") + ". "
 	}
+	text += result.Basis.Describe(outputNames(objectives, nil))
 	return strings.TrimSpace(text + result.Caveat), nil
 }
 

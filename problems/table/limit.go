@@ -110,21 +110,21 @@ func (l *Limit) read(s *Sheet) (err error) {
 		l.Values, err = s.truths(l.Column)
 		return err
 	}
-	var unit string
-	if l.Values, unit, err = s.output(l.Column); err != nil {
-		return err
-	}
 	digits, written := splitUnit(l.written)
 	byPoint, byComma, valid := readings(digits)
 	switch {
 	case valid == 0:
-		return fmt.Errorf("%.40q %w", l.written, errNotNumber)
+		return fmt.Errorf("%.40q %w; to rule out a category, delete its rows", l.written, errNotNumber)
 	case valid == comma:
 		l.Bound = byComma
 	case valid != point && byPoint != byComma && strings.Contains(digits, ","):
 		return fmt.Errorf("%s may mean %v or %v; write one of these", l.written, byPoint, byComma)
 	default:
 		l.Bound = byPoint
+	}
+	var unit string
+	if l.Values, unit, err = s.output(l.Column); err != nil {
+		return err
 	}
 	isBlank := !slices.ContainsFunc(l.Values, func(v float64) bool { return !math.IsNaN(v) })
 	switch {
@@ -157,13 +157,19 @@ func (s *Sheet) truths(column int) ([]float64, error) {
 
 // keepSettings makes a feature of a limited column that is filled in every row
 // while a feasible one still lacks its objectives: it is known before measuring.
+// In a complete table nothing tells the two apart.
 func (t *Table) keepSettings(assigned []role) {
 	isOpen := func(row int) bool {
 		return !t.Infeasible(row) && !t.Failed(row) && !slices.ContainsFunc(t.Objectives, func(o Objective) bool { return !math.IsNaN(o.Values[row]) })
 	}
 	for i, l := range t.Limits {
-		if assigned[l.Column] == limited && !slices.ContainsFunc(l.Values, math.IsNaN) && t.Sheet.find(isOpen) >= 0 {
+		isFirst := !slices.ContainsFunc(t.Limits[:i], func(other Limit) bool { return other.Column == l.Column })
+		switch {
+		case assigned[l.Column] != limited || !isFirst || slices.ContainsFunc(l.Values, math.IsNaN):
+		case t.Sheet.find(isOpen) >= 0:
 			assigned[l.Column] = forced
+		case !slices.ContainsFunc(t.Objectives, func(o Objective) bool { return o.Column < l.Column }):
+			t.note(l.Column, "has a limit, so it is taken for a measurement and not for a feature", FeatureOption)
 		}
 		t.Limits[i].Known = assigned[l.Column] == forced || assigned[l.Column] == verbatim
 	}

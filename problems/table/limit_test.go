@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -57,6 +58,7 @@ func TestALimitedColumnIsMeasuredUnlessItIsKnownInAdvance(t *testing.T) {
 	complete, err := limited("dose,grade,cost\n1,90,\n5,96,2\n2,97,3\n", "grade>=95")
 	require.NoError(t, err)
 	assert.Len(t, complete.Features, 1, "a replay must not see the grade")
+	assert.Contains(t, fmt.Sprint(complete.Notes), "taken for a measurement")
 }
 
 func TestBadLimitsAreErrors(t *testing.T) {

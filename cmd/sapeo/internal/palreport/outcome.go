@@ -111,6 +111,9 @@ func (o *Outcome) verdict() []string {
 	default:
 		lines = append(lines, fmt.Sprintf("With probability %s under the model, %s is within this of a returned row: %s.", page.Percent(1-o.Delta), covered, o.tolerances(r.Claim)))
 	}
+	if r.Basis != nil {
+		lines = append(lines, o.basis())
+	}
 	if n := len(r.Infeasible); n > 0 {
 		lines = append(lines, fmt.Sprintf("Rows known to miss a limit: %d.", n))
 	}
@@ -118,6 +121,10 @@ func (o *Outcome) verdict() []string {
 		lines = append(lines, "Note: "+r.Caveat+".")
 	}
 	return lines
+}
+
+func (o *Outcome) basis() string {
+	return o.Result.Basis.Describe(list.Map(o.Table.Objectives, func(objective table.Objective) string { return objective.Name }))
 }
 
 func (o *Outcome) tolerances(sizes []float64) string {
@@ -178,6 +185,7 @@ type Summary struct {
 	Objectives []Objective `json:"objectives"`
 	Limits     []Limit     `json:"limits,omitempty"`
 	Answer
+	Basis string        `json:"basis,omitempty"`
 	Next  []int         `json:"next"`
 	Rules []RuleSummary `json:"rules,omitempty"`
 	Runs  []RunSummary  `json:"runs,omitempty"`
@@ -217,7 +225,7 @@ func fromOne(rows []int) []int { return list.Map(rows, func(row int) int { retur
 
 // Summary returns the outcome for JSON.
 func (o *Outcome) Summary() Summary {
-	s := Summary{Rows: o.Table.Len(), Features: o.featureNames(), Answer: answerOf(o.Result), Next: fromOne(o.Next)}
+	s := Summary{Rows: o.Table.Len(), Features: o.featureNames(), Answer: answerOf(o.Result), Basis: o.basis(), Next: fromOne(o.Next)}
 	for j, objective := range o.Table.Objectives {
 		s.Objectives = append(s.Objectives, Objective{objective.Name, goal(objective), o.Result.Range[j], o.Result.Epsilon[j], nil})
 		if o.Result.Claim != nil {
