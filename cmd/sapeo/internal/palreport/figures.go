@@ -91,7 +91,7 @@ func (o *Outcome) groups(s *pal.Snapshot) []group {
 	return slices.DeleteFunc([]group{
 		kind("discarded, predicted", discarded, page.Grey, true, len(undecided) == 0),
 		kind("undecided, predicted", undecided, page.Orange, true, true),
-		kind("misses a limit", infeasible, page.Black, true, false),
+		kind("misses a limit", infeasible, page.Black, false, false),
 		kind("measured", measured, page.Blue, false, false),
 		kind("returned, predicted", predicted, page.Purple, false, true),
 		kind("returned, measured", returned, page.Red, false, false),
