@@ -72,4 +72,7 @@ var experiments = []experiment{
 	{"P11", repairedTheorem, "The safe rule at ε = η/(n(2a)^(n−1)) stops in time and loses at most η, with probability 1−δ."},
 	{"P12", toleranceTradeOff, "A larger ε stops sooner; under ε-PAL's rule it also costs less and has a larger error."},
 	{"P13", widthBeatsRandom, "Measuring the widest rectangle beats measuring at random, at equal cost."},
+	{"P14", promiseUnderNoise, "The default rule is wrong with probability at most δ, even with noisy replicates or a long upper tail."},
+	{"P15", noClaimWithoutVariation, "The default rule claims nothing of an objective that has not varied."},
+	{"P16", promiseUnderLimits, "With a measured limit, the default rule's answer is feasible and covers the feasible rows."},
 }

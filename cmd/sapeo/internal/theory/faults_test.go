@@ -107,6 +107,9 @@ var faults = []fault{
 	}},
 	{"ε in per cent is not divided by 100", "P12", configured(func(c *pal.Config) { c.Epsilon = []pal.Tolerance{{Share: 100 * c.Epsilon[0].Share}} })},
 	{"PAL measures at random whatever it is told", "P13", configured(func(c *pal.Config) { c.RandomSampling = true })},
+	{"one measured row stands for its replicates", "P14", func(p *parts) { p.palSearch = func(s *pal.Search) searcher { return oncePerDesign{s} } }},
+	{"an objective that has not varied is taken for constant", "P15", func(p *parts) { p.palSearch = func(s *pal.Search) searcher { return credulous{s} } }},
+	{"limits only filter the answer", "P16", func(p *parts) { p.palSearch = func(s *pal.Search) searcher { return &lateLimits{Search: s} } }},
 }
 
 func TestAPlantedFaultTurnsEveryVerdict(t *testing.T) {
