@@ -14,7 +14,7 @@ import (
 )
 
 // Definition is what a study file says. Load reads one, and a program can fill one
-// in. It must not change while a Study or History uses it.
+// in. It must not change while a Study or History uses it, but by Study.Resize.
 type Definition struct {
 	// Path names the study file, which need not exist. The journal lives beside
 	// it, and the command starts in its folder.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/sapeo-go/sapeo/archive/journal"
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/problems/program"
 	"github.com/sapeo-go/sapeo/problems/table"
 )
 
@@ -51,6 +53,33 @@ func (h *History) WriteCSV(w io.Writer) error {
 		lines = append(lines, slices.Concat(h.pointCells(e), h.outputCells(e, outputs), about[:len(own)], h.residualCells(e)))
 	}
 	return table.WriteCSV(w, lines)
+}
+
+// Records returns each result as a flat object for a data frame. It has the columns
+// that WriteCSV has for every study, with the whole error, and null for a blank.
+func (h *History) Records() []program.Inputs {
+	outputs := h.Definition.OutputNames()
+	names := slices.Concat(h.pointHeader(), outputs, list.Map([]string{"status", "error", "seconds", "time"}, h.ownColumn))
+	return list.Map(h.Evaluations, func(e Evaluation) program.Inputs {
+		record := list.Map(names, func(name string) program.Input { return program.Input{Name: name, Value: []byte("null")} })
+		record[0].Value = []byte(strconv.Itoa(e.ID))
+		for _, input := range e.Variables {
+			if !input.Absent {
+				record[1+slices.Index(h.names, input.Name)] = input
+			}
+		}
+		measured, about := record[1+len(h.names):], record[1+len(h.names)+len(outputs):]
+		for i, value := range e.Outputs {
+			measured[i] = program.NewInput(problems.Variable{Name: outputs[i]}, value)
+		}
+		about[0].Value = program.Quote(h.State(e))
+		if e.Failed() {
+			about[1].Value = program.Quote(e.Error)
+		}
+		about[2].Value = program.NewInput(problems.Variable{}, e.Seconds).Value
+		about[3].Value = program.Quote(e.Time.Format(time.RFC3339Nano))
+		return record
+	})
 }
 
 // WriteSheet writes pending points as CSV, with blank cells for the outputs that they

@@ -147,6 +147,8 @@ func describe(value any) string {
 		return "a list"
 	case map[string]any:
 		return "a table"
+	case nil:
+		return "null"
 	}
 	return fmt.Sprint(value)
 }

@@ -65,16 +65,20 @@ func parse(path string, text []byte) (*Definition, error) {
 	if err := toml.Unmarshal(text, &values); err != nil {
 		return nil, syntaxError(path, text, err)
 	}
-	var err error
 	d := &Definition{Path: path, positions: findPositions(text)}
-	d.read(fields{definition: d, err: &err, values: values})
-	if err == nil {
-		err = d.validate()
-	}
-	if err != nil {
+	if err := d.fill(values); err != nil {
 		return nil, err
 	}
 	return d, nil
+}
+
+// fill takes in the keys of a study file, and checks them.
+func (d *Definition) fill(values map[string]any) (err error) {
+	d.read(fields{definition: d, err: &err, values: values})
+	if err != nil {
+		return err
+	}
+	return d.validate()
 }
 
 func syntaxError(path string, text []byte, err error) error {

@@ -93,6 +93,7 @@ type History struct {
 	identity string
 	stop     journal.Record // the last record, if it is a stop
 	running  bool
+	hasUnits bool // in any record
 	tally
 
 	// After the last of restarts, an optimiser was told the first warm evaluations,
@@ -154,6 +155,7 @@ func (h *History) load(records []journal.Record) error {
 func (h *History) apply(records ...journal.Record) {
 	for _, record := range records {
 		h.lastID = max(h.lastID, record.ID)
+		h.hasUnits = h.hasUnits || len(record.Units) > 0
 		if record.Kind != journal.Study {
 			h.stop = journal.Record{}
 		}

@@ -48,6 +48,16 @@ func (d *Definition) toldForm() string {
 // CSV table as Measurements does. An object has "id" or "variables", and "outputs"
 // or "error". With an "id", outputs that it does not name are Outstanding.
 func (d *Definition) ReadMeasurements(r io.Reader) ([]Measurement, error) {
+	h, err := newHistory(d)
+	if err != nil {
+		return nil, err
+	}
+	return h.ReadMeasurements(r)
+}
+
+// ReadMeasurements is that of the Definition, without the cost of checking it again.
+func (h *History) ReadMeasurements(r io.Reader) ([]Measurement, error) {
+	d := h.Definition
 	data, err := table.ReadText(r)
 	if err != nil {
 		return nil, InputError{err}
@@ -56,7 +66,7 @@ func (d *Definition) ReadMeasurements(r io.Reader) ([]Measurement, error) {
 	case len(start) == 0:
 		return nil, inputErrorf("there is nothing to tell; %s", d.toldForm())
 	case start[0] == '{' || start[0] == '[':
-		return d.readJSON(program.QuoteSpecials(start))
+		return h.readJSON(program.QuoteSpecials(start))
 	}
 	sheet, err := table.ReadCSV(bytes.NewReader(data), table.Format{})
 	if err != nil {
@@ -65,14 +75,10 @@ func (d *Definition) ReadMeasurements(r io.Reader) ([]Measurement, error) {
 	return d.Measurements(sheet)
 }
 
-func (d *Definition) readJSON(data []byte) ([]Measurement, error) {
-	h, err := newHistory(d)
-	if err != nil {
-		return nil, err
-	}
+func (h *History) readJSON(data []byte) ([]Measurement, error) {
 	objects, err := splitJSON(data)
 	if err != nil {
-		return nil, inputErrorf("result %d is not JSON (%w); %s", len(objects)+1, err, d.toldForm())
+		return nil, inputErrorf("result %d is not JSON (%w); %s", len(objects)+1, err, h.Definition.toldForm())
 	}
 	measurements := make([]Measurement, len(objects))
 	for i, object := range objects {

@@ -29,6 +29,9 @@ type RunSettings struct {
 	// called concurrently, and may use the study.
 	Observe func(Evaluation)
 	Changed func()
+	// Calls, if set, brings functions that the run calls between its own steps. They
+	// too may use the study, which lets other goroutines do so.
+	Calls <-chan func()
 }
 
 // Run evaluates problem until the budget is spent, the optimiser stops, ctx ends, or
@@ -44,6 +47,9 @@ type RunSettings struct {
 // command is not the one that measured the results so far, the error is ErrCommandChanged.
 // A persistent program ends with the run; a program.SurplusError retracts its results.
 func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunSettings) error {
+	if err := s.Definition.needBudget(); err != nil {
+		return err
+	}
 	if err := s.claim(); err != nil {
 		return err
 	}
@@ -116,6 +122,12 @@ func (r *run) await(watch <-chan time.Time) {
 				r.collect(<-r.finished)
 			}
 			return
+		case call := <-r.Calls:
+			results, pending := len(r.Evaluations), len(r.asked)
+			call()
+			if len(r.Evaluations) != results || len(r.asked) != pending {
+				return
+			}
 		case <-watch:
 			if r.err == nil && r.journal.HasNews() {
 				r.fail(r.turn(func() error { return nil }))

@@ -29,7 +29,7 @@ import (
 // open it once for each goroutine.
 type Study struct {
 	*History
-	journal *journal.Writer
+	journal store
 	options Options
 	claimed bool
 	// search is nil until a request needs it, so that telling replays nothing.
@@ -41,11 +41,13 @@ type Options struct {
 	// Patience and NoLock are as in journal.Options.
 	Patience time.Duration
 	NoLock   bool
+	// InMemory keeps no journal and touches no file, so the results end with the Study.
+	InMemory bool
 	// Run makes the checks of Study.Run at once, before the caller prepares for it.
 	Run bool
-	// Keep and Fresh answer ErrCommandChanged, and imply Run. Keep vouches that the
-	// new command measures the same as the old one. Fresh sets the journal aside
-	// under another name, whatever it holds, and begins anew.
+	// Keep and Fresh answer ErrCommandChanged, and imply Run, but for its need of a
+	// budget. Keep vouches that the new command measures the same as the old one. Fresh
+	// sets the journal aside under another name, whatever it holds, and begins anew.
 	Keep, Fresh bool
 }
 
@@ -65,8 +67,13 @@ func OpenWith(d *Definition, options Options) (*Study, error) {
 	if _, _, err := h.domain.optimizer(); err != nil {
 		return nil, err
 	}
+	if options.Run {
+		if err := d.needBudget(); err != nil {
+			return nil, err
+		}
+	}
 	options.Run = options.Run || options.Keep || options.Fresh
-	s := &Study{History: h, journal: journal.NewWriter(d.JournalPath(), options.sharing(d)), options: options}
+	s := &Study{History: h, journal: options.store(d), options: options}
 	err = s.open()
 	if errors.Is(err, journal.ErrUnreadable) {
 		err = InputError{err}
@@ -108,18 +115,24 @@ func (s *Study) open() error {
 	})
 }
 
-// claim keeps other runs out until the study is closed.
-func (s *Study) claim() error {
-	if s.Definition.Budget == 0 {
-		return s.Definition.fault("", "the study has no budget; add one such as budget = 200 at the top")
+func (d *Definition) needBudget() error {
+	if d.Budget == 0 {
+		return d.fault("", "the study has no budget; add one such as budget = 200 at the top")
 	}
+	return nil
+}
+
+// claim keeps other runs out until the study is closed or released.
+func (s *Study) claim() error {
 	err := s.journal.Claim()
 	s.claimed = err == nil
 	return err
 }
 
 // lookForRun notes whether another process is running the study.
-func (s *Study) lookForRun() { s.running = !s.claimed && journal.Busy(s.Definition.JournalPath()) }
+func (s *Study) lookForRun() {
+	s.running = !s.claimed && !s.options.InMemory && journal.Busy(s.Definition.JournalPath())
+}
 
 // Close lets another process run the study.
 func (s *Study) Close() error { return s.journal.Close() }
@@ -132,8 +145,7 @@ func (s *Study) note(format string, args ...any) {
 // turn calls act with the history up to date, while other processes wait.
 func (s *Study) turn(act func() error) error {
 	return s.journal.Turn(func(news []journal.Record) error {
-		s.apply(news...)
-		s.lookForRun()
+		s.takeIn(news)
 		if err := s.recordDefinition(); err != nil {
 			return err
 		}

@@ -68,6 +68,11 @@ type Measurement struct {
 // the study is noisy, another value for a point that it holds is a ConflictError.
 // Measurements are accepted even beyond the budget.
 func (s *Study) Tell(measurements ...Measurement) (recorded int, err error) {
+	if len(measurements) == 1 {
+		if recorded, err = s.answer(measurements[0]); recorded > 0 || err != nil {
+			return recorded, err
+		}
+	}
 	var b *batch
 	var a *assembly
 	recorded, err = s.amend(journal.Result, func() (records []journal.Record, err error) {
@@ -95,6 +100,26 @@ func (s *Study) Tell(measurements ...Measurement) (recorded int, err error) {
 	b.noteBrokenRules(s.note)
 	a.noteWaiting(s.note)
 	return recorded + len(a.parts), nil
+}
+
+// answer records the whole result of a pending point that is named by its ID alone, and
+// leaves any other measurement. Unlike a batch it takes no time for each earlier result.
+func (s *Study) answer(m Measurement) (recorded int, err error) {
+	if m.ID == 0 || m.X != nil || m.Units != nil || m.isPart() {
+		return 0, nil
+	}
+	return s.amend(journal.Result, func() ([]journal.Record, error) {
+		i := slices.IndexFunc(s.asked, hasID(m.ID))
+		if i < 0 || s.hasUnits || s.asked[i].X == nil || s.asked[i].Part() != nil {
+			return nil, nil
+		}
+		e, err := s.resultOf(m)
+		if err != nil {
+			return nil, m.fault(err)
+		}
+		e.ID, e.Variables = m.ID, s.asked[i].Variables
+		return []journal.Record{s.resultRecord(e)}, nil
+	})
 }
 
 func (m Measurement) fault(err error) error {
