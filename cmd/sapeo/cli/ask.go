@@ -116,17 +116,23 @@ func (p pointPrinter) print(h *study.History, points []study.Evaluation) error {
 	return nil
 }
 
+// noPoint says in JSON why there is no new point.
+type noPoint struct {
+	Stop    string `json:"stop,omitzero"`
+	Wait    bool   `json:"wait,omitzero"`
+	Pending []int  `json:"pending,omitempty"`
+}
+
+func newNoPoint(h *study.History, request study.Request) noPoint {
+	return noPoint{string(request.Stop), request.Stop == "", list.Map(h.Pending(), func(e study.Evaluation) int { return e.ID })}
+}
+
 func (p pointPrinter) printNone(h *study.History, request study.Request) error {
-	pending := list.Map(h.Pending(), func(e study.Evaluation) int { return e.ID })
 	switch {
 	case p.asJSON:
-		return p.encode(struct {
-			Stop    string `json:"stop,omitzero"`
-			Wait    bool   `json:"wait,omitzero"`
-			Pending []int  `json:"pending,omitempty"`
-		}{string(request.Stop), request.Stop == "", pending})
+		return p.encode(newNoPoint(h, request))
 	case request.Stop == "":
-		p.notify(fmt.Sprintf("there is no new point until a result is told; --pending shows the %d that lack one", len(pending)))
+		p.notify(fmt.Sprintf("there is no new point until a result is told; --pending shows the %d that lack one", len(h.Pending())))
 	default:
 		p.notify("there is no new point. " + studyreport.Summarize(h).Headline())
 	}

@@ -28,6 +28,7 @@ func commands() []*cobra.Command {
 		statusCommand(),
 		explainCommand(),
 		predictCommand(),
+		serveCommand(),
 		palCommand(),
 		reportCommand(),
 		benchCommand(),

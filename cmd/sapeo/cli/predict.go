@@ -38,10 +38,8 @@ of a figure. It changes nothing. STUDY defaults to study.toml, except before a F
 			return err
 		}
 		points, err := readPoints(h, append(args, "-")[0], *sheet)
-		if errors.Is(err, study.ErrOutside) { // The cures for a told point do not apply.
-			return usagef("%v; the model knows only the study's space", err.Error())
-		} else if err != nil {
-			return usage(err)
+		if err != nil {
+			return pointsFault(err)
 		}
 		predictions, err := explain.Fit(h).Predict(points...)
 		if err != nil {
@@ -59,6 +57,14 @@ of a figure. It changes nothing. STUDY defaults to study.toml, except before a F
 		return predict(cmd, args)
 	}
 	return cmd
+}
+
+// pointsFault is for points that could not be read.
+func pointsFault(err error) error {
+	if errors.Is(err, study.ErrOutside) { // The cures for a told point do not apply.
+		return usagef("%v; the model knows only the study's space", err.Error())
+	}
+	return usage(err)
 }
 
 func readPoints(h *study.History, source, sheetName string) ([][]float64, error) {

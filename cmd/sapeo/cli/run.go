@@ -118,22 +118,10 @@ func driveStudy(cmd *cobra.Command, s *study.Study, evaluator problems.Problem, 
 		bar.setNote(bestSoFar(s.History))
 	}
 	show()
-	failures := 0
+	tellOfFailure := failureReporter(bar.printf)
 	err := s.Run(cmd.Context(), evaluator, study.RunSettings{Changed: show, Observe: func(e study.Evaluation) {
 		recorded(e)
-		if !e.Failed() {
-			return
-		}
-		const inFull, inBrief = 1, 10
-		failures++
-		switch {
-		case failures <= inFull:
-			bar.printf("Evaluation %d failed: %s", e.ID, e.Error)
-		case failures < inBrief:
-			bar.printf("Evaluation %d failed: %s", e.ID, e.Cause())
-		case failures == inBrief:
-			bar.printf("Evaluation %d failed: %s\nFurther failures are only counted; \"sapeo status --out DIR\" lists them all.", e.ID, e.Cause())
-		}
+		tellOfFailure(e)
 	}})
 	bar.close()
 	switch {
@@ -145,6 +133,26 @@ func driveStudy(cmd *cobra.Command, s *study.Study, evaluator problems.Problem, 
 		err = errors.New("interrupted; the same command continues")
 	}
 	return errors.Join(printStudy(cmd, s.History, *flags.asJSON), err)
+}
+
+// failureReporter returns an observer that says less of each further failure.
+func failureReporter(printf func(format string, args ...any)) func(study.Evaluation) {
+	const inFull, inBrief = 1, 10
+	failures := 0
+	return func(e study.Evaluation) {
+		if !e.Failed() {
+			return
+		}
+		failures++
+		switch {
+		case failures <= inFull:
+			printf("Evaluation %d failed: %s", e.ID, e.Error)
+		case failures < inBrief:
+			printf("Evaluation %d failed: %s", e.ID, e.Cause())
+		case failures == inBrief:
+			printf("Evaluation %d failed: %s\nFurther failures are only counted; \"sapeo status --out DIR\" lists them all.", e.ID, e.Cause())
+		}
+	}
 }
 
 func bestSoFar(h *study.History) string {

@@ -42,10 +42,7 @@ a model predicts the results.`,
 			definition.Notify(note)
 		}
 		if *out != "" {
-			if err := studyreport.Write(h, *out); err != nil {
-				return err
-			}
-			if err := exportHistory(h, filepath.Join(*out, "history.csv")); err != nil {
+			if err := writeStudyReport(h, *out); err != nil {
 				return err
 			}
 			defer fmt.Fprintln(cmd.ErrOrStderr(), "\nReport:", studyreport.Path(*out))
@@ -61,6 +58,13 @@ a model predicts the results.`,
 		return printStudy(cmd, h, *asJSON)
 	})
 	return cmd
+}
+
+func writeStudyReport(h *study.History, folder string) error {
+	if err := studyreport.Write(h, folder); err != nil {
+		return err
+	}
+	return exportHistory(h, filepath.Join(folder, "history.csv"))
 }
 
 // exportHistory replaces an earlier export, but no other file with content.

@@ -27,10 +27,12 @@ func studyPath(args []string) string {
 func loadStudy(path string) (*study.Definition, error) {
 	definition, err := study.Load(path)
 	if err == nil {
-		definition.Table.Read = func(path string) (*table.Sheet, error) { return readSheet(path, table.Format{}) }
+		definition.Table.Read = readStudyTable
 	}
 	return definition, err
 }
+
+func readStudyTable(path string) (*table.Sheet, error) { return readSheet(path, table.Format{}) }
 
 // withDefinition makes a command's action of one that needs the study file.
 func withDefinition(action func(*cobra.Command, *study.Definition, []string) error) func(*cobra.Command, []string) error {
@@ -39,13 +41,18 @@ func withDefinition(action func(*cobra.Command, *study.Definition, []string) err
 		if err == nil {
 			definition.Catalog = partsOf(cmd)
 			definition.Notify = func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), "Note:", note) }
-			err = withCure(action(cmd, definition, args[min(len(args), 1):]), definition.Path)
+			err = action(cmd, definition, args[min(len(args), 1):])
 		}
-		if errors.As(err, new(study.InputError)) {
-			return usage(err)
-		}
-		return err
+		return studyFault(err, studyPath(args))
 	}
+}
+
+// studyFault gives an error of the study at path its cure and its exit status.
+func studyFault(err error, path string) error {
+	if err = withCure(err, path); errors.As(err, new(study.InputError)) {
+		return usage(err)
+	}
+	return err
 }
 
 // openStudy opens a study as the command's flags say.
