@@ -1,16 +1,28 @@
 GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+PYTHON ?= python3
 VERSION ?= $(shell git describe --tags --always --dirty)
 
 # The packages that start goroutines, and those that stand on the assembly kernels.
 CONCURRENT = $(shell git grep -lE 'errgroup|WaitGroup|^[[:space:]]+go ' -- '*.go' | sed -E 's|^|./|; s|/[^/]*$$||' | sort -u)
 NUMERIC := ./internal/linalg/... ./surrogate/...
+PYTHON_SOURCES := python examples/sklearn
 
-.PHONY: test race portable lint vet bench install dist
+.PHONY: test test-python race portable lint lint-python vet bench install dist
 
 test:
 	go test ./...
+	@$(MAKE) --no-print-directory test-python
+
+# PYTHON_TEST_FLAGS=--no-skip fails a test that lacks a package, instead of skipping it.
+test-python:
+	@if $(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 9))' 2>/dev/null; then \
+		$(PYTHON) -B python/tests $(PYTHON_TEST_FLAGS); \
+	else \
+		echo 'SKIP all tests of python/: they need $(PYTHON) of version 3.9 or later'; \
+		[ "$(PYTHON_TEST_FLAGS)" != --no-skip ]; \
+	fi
 
 # By default each process would sleep for a second as it ends, and the tests start hundreds.
 race:
@@ -21,6 +33,11 @@ portable:
 
 lint:
 	$(GOLANGCI_LINT) run ./...
+
+lint-python:
+	$(PYTHON) -m ruff check --no-cache $(PYTHON_SOURCES)
+	$(PYTHON) -m ruff format --no-cache --check $(PYTHON_SOURCES)
+	$(PYTHON) -m mypy --cache-dir /dev/null python/sapeo python/backend
 
 vet:
 	for platform in $(PLATFORMS); do \
@@ -39,6 +56,7 @@ dist:
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=sapeo-$(VERSION)-$$os-$$arch; \
 		GOOS=$$os GOARCH=$$arch CGO_ENABLED=0 go build -buildvcs=true -trimpath -ldflags '-s -w' -o dist/$$name/ ./cmd/sapeo; \
+		$(PYTHON) -B python/backend/sapeo_build.py dist/$$name/sapeo* $$platform $(VERSION) dist; \
 		git archive HEAD LICENSE README.md docs examples | tar -x -C dist/$$name; \
 		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); \
 		else tar -czf dist/$$name.tar.gz -C dist $$name; fi; \
