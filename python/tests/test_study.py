@@ -132,11 +132,14 @@ class Studies(InFolder):
 
         def fun(point):
             counts.append(len(study.history()))
-            with self.assertRaisesRegex(sapeo.Error, "going on"):
-                study.optimize(len)
             return point["x"]
 
-        status = study.optimize(fun, 100, callback=lambda e: study.status()["evaluations"] >= 20)
+        def callback(evaluation):
+            with self.assertRaisesRegex(sapeo.Error, "going on"):
+                study.optimize(len)
+            return study.status()["evaluations"] >= 20
+
+        status = study.optimize(fun, 100, callback=callback)
         self.assertEqual((status["stop"], status["failed"]), ("interrupted", 0))
         self.assertGreaterEqual(max(counts), 15)
         self.assertEqual(len(study.history()), len(counts))
