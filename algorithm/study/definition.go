@@ -21,7 +21,7 @@ type Definition struct {
 	Path string
 
 	// Budget is the most evaluations that the study pays for, failed and told
-	// ones included. Zero means no limit, which Run does not accept.
+	// ones included. Zero means no limit, for which Run needs Stall or MaxTime.
 	Budget int
 	// Stall, unless zero, ends the study once History.SinceGain reaches it.
 	Stall int

@@ -47,7 +47,7 @@ type RunSettings struct {
 // command is not the one that measured the results so far, the error is ErrCommandChanged.
 // A persistent program ends with the run; a program.SurplusError retracts its results.
 func (s *Study) Run(ctx context.Context, problem problems.Problem, settings RunSettings) error {
-	if err := s.Definition.needBudget(); err != nil {
+	if err := s.Definition.requireAnEnd(); err != nil {
 		return err
 	}
 	if err := s.claim(); err != nil {

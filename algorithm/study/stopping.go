@@ -36,6 +36,22 @@ func (d *Definition) validateStopping() error {
 	return nil
 }
 
+// requireAnEnd refuses a run that nothing limits. A target does not count, since it may be out of reach.
+func (d *Definition) requireAnEnd() error {
+	if d.Budget > 0 || d.Stall > 0 || d.MaxTime > 0 {
+		return nil
+	}
+	cause := "the study has no budget"
+	if hasTarget(d.Objectives) {
+		cause += ", and its target may be out of reach"
+	}
+	return d.fault("", `%s; add one of budget = 200, stall = 60 or max_time = "8h" at the top`, cause)
+}
+
+func hasTarget(objectives []Objective) bool {
+	return slices.ContainsFunc(objectives, func(o Objective) bool { return o.Target != nil })
+}
+
 // ended says why the results so far call for no more, or is empty. It looks at nothing
 // but them, so an edit, a retraction or a late gain lets the study go on.
 func (h *History) ended() algorithm.Reason {
@@ -52,7 +68,7 @@ func (h *History) ended() algorithm.Reason {
 
 // onTarget reports whether one feasible point meets every target, if there is any.
 func (h *History) onTarget() bool {
-	if !slices.ContainsFunc(h.objectives, func(o Objective) bool { return o.Target != nil }) {
+	if !hasTarget(h.objectives) {
 		return false
 	}
 	return slices.ContainsFunc(h.measured.SoundFront(), func(i int) bool {

@@ -100,6 +100,28 @@ func TestMaxTimeLetsEvaluationsFinishAndHoldsForEachRun(t *testing.T) {
 	})
 }
 
+func TestARunNeedsABudgetAStallOrATime(t *testing.T) {
+	h, _ := finish(t, define(t, t.TempDir(), dial, "budget = 60", "stall = 4"), scripted(func(n float64) []float64 { return []float64{max(-n, -3)} }))
+	assert.Equal(t, Stalled, stopOf(h))
+	assert.Len(t, h.Evaluations, 7)
+
+	timed := define(t, t.TempDir(), dial, "budget = 60", "max_time = '8s'")
+	synctest.Test(t, func(t *testing.T) {
+		h, _ := finish(t, timed, func(_ context.Context, x []float64) []float64 {
+			time.Sleep(3 * time.Second)
+			return x
+		})
+		assert.Equal(t, OutOfTime, stopOf(h))
+		assert.Len(t, h.Evaluations, 3)
+	})
+
+	for objective, cause := range map[string]string{`"f"`: "no budget; add one of", `"f", target = 0`: "target may be out of reach"} {
+		ids, err := drive(t.Context(), open(t, define(t, t.TempDir(), dial, "budget = 60", "", `"f"`, objective)), bowl)
+		assert.ErrorContains(t, err, cause)
+		assert.Empty(t, ids)
+	}
+}
+
 func TestOutlook(t *testing.T) {
 	noise := rand.New(rand.NewPCG(1, 2))
 	for name, c := range map[string]struct {

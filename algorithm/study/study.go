@@ -68,7 +68,7 @@ func OpenWith(d *Definition, options Options) (*Study, error) {
 		return nil, err
 	}
 	if options.Run {
-		if err := d.needBudget(); err != nil {
+		if err := d.requireAnEnd(); err != nil {
 			return nil, err
 		}
 	}
@@ -113,13 +113,6 @@ func (s *Study) open() error {
 		s.noteChangedCommand()
 		return s.recordDefinition()
 	})
-}
-
-func (d *Definition) needBudget() error {
-	if d.Budget == 0 {
-		return d.fault("", "the study has no budget; add one such as budget = 200 at the top")
-	}
-	return nil
 }
 
 // claim keeps other runs out until the study is closed or released.

@@ -56,7 +56,8 @@ func newProgress(units string) *progress {
 	}
 	p.display = mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(40))
 	p.bar = p.display.AddBar(0,
-		mpb.PrependDecorators(decor.CountersNoUnit("%d/%d "+units)),
+		mpb.BarFillerMiddleware(unlessEndless),
+		mpb.PrependDecorators(decor.Any(func(s decor.Statistics) string { return counted(s.Current, s.Total) + " " + units })),
 		mpb.AppendDecorators(
 			decor.Elapsed(decor.ET_STYLE_GO),
 			decor.Any(func(decor.Statistics) string { return fmt.Sprint("  ", p.note.Load(), p.workers.Load()) }),
@@ -95,11 +96,29 @@ func (p *progress) startLines(w io.Writer, units string) (stop func()) {
 }
 
 func (p *progress) set(done, total int) {
-	p.count.Store(fmt.Sprintf("%d/%d", done, total))
+	p.count.Store(counted(int64(done), int64(total)))
 	if p.bar != nil {
 		p.bar.SetTotal(int64(total), false)
 		p.bar.SetCurrent(int64(done))
 	}
+}
+
+// unlessEndless leaves out a bar that has no total to fill up to.
+func unlessEndless(bar mpb.BarFiller) mpb.BarFiller {
+	return mpb.BarFillerFunc(func(w io.Writer, s decor.Statistics) error {
+		if s.Total == 0 {
+			return nil
+		}
+		return bar.Fill(w, s)
+	})
+}
+
+// counted leaves out a total of zero, which stands for no limit.
+func counted(done, total int64) string {
+	if total == 0 {
+		return fmt.Sprint(done)
+	}
+	return fmt.Sprintf("%d/%d", done, total)
 }
 
 // setNote shows a few words beside the bar, such as the best value so far.
