@@ -40,8 +40,11 @@ func TestHugeCouplingsGiveThePlainKernel(t *testing.T) {
 
 func TestCoupledGradientMatchesDifferences(t *testing.T) {
 	x := mixedPoints(rand.New(rand.NewPCG(1, 2)), 30)
-	for kernel := Matern52; kernel <= SquaredExponential; kernel++ {
-		p := &Process{Kernel: kernel, Choices: 1, Lengths: []float64{0.7, 0.4, 2}, Couplings: []float64{0.3, 1, 4}, Nugget: 1e-3}
+	for _, p := range []*Process{
+		{Kernel: Matern52}, {Kernel: Matern32}, {Kernel: SquaredExponential},
+		{Kernel: Matern52, Solos: []float64{2, 0.1, 0.5}}, {Kernel: SquaredExponential, Solos: []float64{2, 0.1, 0.5}},
+	} {
+		p.Choices, p.Lengths, p.Couplings, p.Nugget = 1, []float64{0.7, 0.4, 2}, []float64{0.3, 1, 4}, 1e-3
 		require.NoError(t, p.Fit(x, valuesOf(wavy, x)))
 		var got likelihoodGradient
 		p.differentiate(&got)
@@ -59,21 +62,41 @@ func TestCoupledGradientMatchesDifferences(t *testing.T) {
 			assert.InDelta(t, slope(&p.Lengths[a]), got.Lengths[a], 1e-5)
 			assert.InDelta(t, slope(&p.Couplings[a]), got.Couplings[a], 1e-5)
 		}
+		for a := range p.Solos {
+			assert.InDelta(t, slope(&p.Solos[a]), got.Solos[a], 1e-5)
+		}
 	}
+}
+
+// tunedMiss tunes p on 60 values of f in three inputs, and returns its error at others.
+func tunedMiss(t *testing.T, p *Process, f func([]float64) float64) float64 {
+	t.Helper()
+	random := rand.New(rand.NewPCG(1, 2))
+	x, at := uniformPoints(random, 60, 3), uniformPoints(random, 200, 3)
+	p.Lengths, p.Nugget = []float64{0.3, 0.3, 0.3}, 1e-3
+	require.NoError(t, p.Fit(x, valuesOf(f, x)))
+	require.NoError(t, p.Tune(Tuning{}))
+	mean := make([]float64, len(at))
+	p.Predict(0, at, mean, nil)
+	return floats.Distance(mean, valuesOf(f, at), 2)
 }
 
 func TestCouplingsLearnASumFromFewPoints(t *testing.T) {
 	sum := func(x []float64) float64 { return math.Sin(6*x[0]) + math.Cos(7*x[1]) + math.Sin(5*x[2]) }
-	random := rand.New(rand.NewPCG(1, 2))
-	x, at := uniformPoints(random, 60, 3), uniformPoints(random, 200, 3)
-	miss := func(couplings []float64) float64 {
-		p := &Process{Lengths: []float64{0.3, 0.3, 0.3}, Couplings: couplings, Nugget: 1e-3}
-		require.NoError(t, p.Fit(x, valuesOf(sum, x)))
-		require.NoError(t, p.Tune(Tuning{}))
-		mean := make([]float64, len(at))
-		p.Predict(0, at, mean, nil)
-		return floats.Distance(mean, valuesOf(sum, at), 2)
+	assert.Less(t, tunedMiss(t, &Process{Couplings: []float64{1, 1, 1}}, sum), tunedMiss(t, &Process{}, sum)/5)
+}
+
+func TestSolosLearnATermBesideAProduct(t *testing.T) {
+	f := func(x []float64) float64 { return math.Sin(6*x[0])*math.Cos(5*x[1]) + math.Sin(12*x[2]) }
+	miss := func(solos ...float64) float64 {
+		return tunedMiss(t, &Process{Kernel: SquaredExponential, Couplings: []float64{1, 1, 1}, Solos: solos}, f)
 	}
-	assert.Less(t, miss([]float64{1, 1, 1}), miss(nil)/5)
-	assert.ErrorContains(t, (&Process{Couplings: []float64{1, 0, 1}}).Fit(x, valuesOf(sum, x)), "couplings")
+	assert.Less(t, miss(1, 1, 1), miss()/2)
+}
+
+func TestFaultyCouplingsAndSolosAreRefused(t *testing.T) {
+	x, y := [][]float64{{0, 0}, {1, 1}}, []float64{0, 1}
+	assert.ErrorContains(t, (&Process{Couplings: []float64{1, 0}}).Fit(x, y), "couplings")
+	assert.ErrorContains(t, (&Process{Couplings: []float64{1, 1}, Solos: []float64{1, 0}}).Fit(x, y), "solos")
+	assert.ErrorContains(t, (&Process{Solos: []float64{1, 1}}).Fit(x, y), "solos")
 }

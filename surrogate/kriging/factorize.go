@@ -16,6 +16,7 @@ func (p *Process) factorize() error {
 		p.nugget = defaultNugget
 	}
 	p.couplings = append(p.couplings[:0], p.Couplings...)
+	p.solos = append(p.solos[:0], p.Solos...)
 	p.centers.Transpose(&p.points.kernel)
 	for !p.factorizeCorrelations() {
 		if p.nugget > 1 {

@@ -30,8 +30,8 @@ func (p *Process) LogLikelihood(output int) float64 {
 type likelihoodGradient struct {
 	// Lengths are by the logarithm of each of the process's lengths.
 	Lengths []float64
-	// Couplings are by the logarithm of each. With them there is no Metric.
-	Couplings []float64
+	// Couplings and Solos are by the logarithm of each. With them there is no Metric.
+	Couplings, Solos []float64
 	// Nugget is by the logarithm of the nugget.
 	Nugget float64
 	// Metric is by the elements of E, at zero, when the kernel's coordinates

@@ -51,6 +51,10 @@ type Process struct {
 	// kernel a product over the inputs. A small one lets the others act regardless of
 	// that input, as in a sum. Such a process has no Derivatives.
 	Couplings []float64
+	// Solos, unless empty, has a positive number for each of the Couplings: the variance
+	// that the input adds by itself, over that of the product. With a small coupling it
+	// makes an input a mere term of a sum, while others interact.
+	Solos []float64
 	// Nugget is the noise variance over the signal variance. Zero means 1e-10.
 	// A fit raises it tenfold, for that fit alone, until K can be factorised.
 	Nugget float64
@@ -74,6 +78,7 @@ type Process struct {
 	trend     Trend
 	nugget    float64
 	couplings []float64
+	solos     []float64
 	factor    linalg.Cholesky // K = UᵀU
 	basis     linalg.Matrix   // U⁻ᵀF
 	gram      linalg.Matrix   // G = FᵀK⁻¹F

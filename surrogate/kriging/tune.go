@@ -26,8 +26,8 @@ type Tuning struct {
 	// Length applies to each length. The default bounds are 0.01 and 100 times
 	// the extent of the points along it.
 	Length Prior
-	// Coupling applies to each coupling, and has the default bounds 0.001 and 1000.
-	Coupling Prior
+	// Coupling and Solo apply to each of their kind, and have the default bounds 0.001 and 1000.
+	Coupling, Solo Prior
 	// Nugget has the default bounds 1e-10 and 10.
 	Nugget Prior
 	// FixedNugget leaves the nugget as it is.
@@ -37,7 +37,7 @@ type Tuning struct {
 	Steps int
 }
 
-// Tune moves the lengths, couplings and nugget, from their present values, to a local
+// Tune moves the lengths, couplings, solos and nugget, from their present values, to a local
 // maximum of the priors times the likelihoods of all outputs that vary, and
 // leaves p fitted with them. It writes into p.Lengths, whose size decides between
 // one length and one for each input.
@@ -45,7 +45,7 @@ func (p *Process) Tune(t Tuning) error {
 	if len(p.outputs) == 0 {
 		return errNotFitted
 	}
-	if err := cmp.Or(t.Length.check(), t.Coupling.check(), t.Nugget.check(), p.check(p.frame.inputs())); err != nil {
+	if err := cmp.Or(t.Length.check(), t.Coupling.check(), t.Solo.check(), t.Nugget.check(), p.check(p.frame.inputs())); err != nil {
 		return err
 	}
 	if len(p.Lengths) == 0 {
@@ -95,7 +95,7 @@ const (
 	longestStep    = 2.0  // in the logarithm of a hyperparameter
 )
 
-// search is BFGS ascent within bounds, on the logarithms of the lengths, the couplings and then the nugget.
+// search is BFGS ascent within bounds, on the logarithms of the lengths, the couplings, the solos and then the nugget.
 type search struct {
 	outputs          []int // those that say something of the hyperparameters
 	priors           []logPrior
@@ -122,22 +122,25 @@ func (s *search) start(p *Process, t Tuning) {
 			}
 		}
 		extent = cmp.Or(extent, length)
-		s.priors = append(s.priors, t.Length.logarithmic(extent/100, extent*100))
-		s.at = append(s.at, s.priors[i].clamp(math.Log(length)))
+		s.add(t.Length.logarithmic(extent/100, extent*100), length)
 	}
-	for _, c := range p.Couplings {
-		prior := t.Coupling.logarithmic(1e-3, 1e3)
-		s.priors, s.at = append(s.priors, prior), append(s.at, prior.clamp(math.Log(c)))
-	}
+	s.add(t.Coupling.logarithmic(1e-3, 1e3), p.Couplings...)
+	s.add(t.Solo.logarithmic(1e-3, 1e3), p.Solos...)
 	if !t.FixedNugget {
-		prior := t.Nugget.logarithmic(defaultNugget, 10)
-		s.priors, s.at = append(s.priors, prior), append(s.at, prior.clamp(math.Log(p.nugget)))
+		s.add(t.Nugget.logarithmic(defaultNugget, 10), p.nugget)
 	}
 	n := len(s.at)
 	s.slope, s.lastSlope, s.last = linalg.Zeros(s.slope, n), linalg.Zeros(s.lastSlope, n), linalg.Zeros(s.last, n)
 	s.direction, s.image = linalg.Zeros(s.direction, n), linalg.Zeros(s.image, n)
 	s.resetInverse(1)
 	s.scaled = false
+}
+
+// add appends hyperparameters that share a prior.
+func (s *search) add(prior logPrior, values ...float64) {
+	for _, v := range values {
+		s.priors, s.at = append(s.priors, prior), append(s.at, prior.clamp(math.Log(v)))
+	}
 }
 
 func (s *search) resetInverse(diagonal float64) {
@@ -155,6 +158,8 @@ func (s *search) evaluate(p *Process, at []float64) (value float64, err error) {
 			p.Lengths[i] = math.Exp(v)
 		case c < len(p.Couplings):
 			p.Couplings[c] = math.Exp(v)
+		case c < len(p.Couplings)+len(p.Solos):
+			p.Solos[c-len(p.Couplings)] = math.Exp(v)
 		default:
 			p.Nugget = math.Exp(v)
 		}
@@ -176,6 +181,7 @@ func (s *search) turn(p *Process, first bool) {
 	s.slope[len(s.slope)-1] = s.gradient.Nugget
 	copy(s.slope, s.gradient.Lengths)
 	copy(s.slope[len(p.Lengths):], s.gradient.Couplings[:len(p.Couplings)])
+	copy(s.slope[len(p.Lengths)+len(p.Couplings):], s.gradient.Solos[:len(p.Solos)])
 	for i, prior := range s.priors {
 		s.slope[i] -= prior.precision * (s.at[i] - prior.mean)
 		if s.blocked(i, s.slope[i]) {
