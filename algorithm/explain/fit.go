@@ -34,6 +34,8 @@ type tuner struct {
 	noisy bool
 	// coupled lets variables act apart from each other, as in a sum.
 	coupled bool
+	// probes are spread over the space. There are none for a model of a small part of it.
+	probes [][]float64
 }
 
 func (t tuner) tune(points [][]float64, values []float64, on scale, kernel kriging.Kernel) (f fit, ok bool) {
@@ -41,13 +43,17 @@ func (t tuner) tune(points [][]float64, values []float64, on scale, kernel krigi
 	// short, since from long ones the ascent can end by taking waves for noise.
 	size := math.Sqrt(float64(len(t.cube.Axes)))
 	tuning := kriging.Tuning{Length: kriging.Prior{Median: 0.7 * size, Spread: 2.5, Min: 0.02, Max: 200 * size}, Steps: 30}
+	// The high derivatives at a cluster of exact results tell of far places, unless a nugget blurs them.
+	tuning.Nugget.Min = 1e-13
 	if t.noisy { // Few results could otherwise be interpolated, noise and all.
 		tuning.Length.Spread, tuning.Nugget = 1.5, kriging.Prior{Median: 0.02, Spread: 1.5}
 	}
 	p := &kriging.Process{Kernel: kernel, Choices: t.cube.Choices, Lengths: slices.Repeat([]float64{0.2 * size}, len(t.cube.Axes)), Nugget: 1e-3}
-	if t.coupled {
-		tuning.Coupling, tuning.Steps = kriging.Prior{Median: 1, Spread: 5}, 50
-		p.Couplings = slices.Repeat([]float64{tuning.Coupling.Median}, len(t.cube.Axes))
+	if t.coupled { // The priors let a term vanish altogether: even a trace of it frees the model far from the results.
+		tuning.Coupling = kriging.Prior{Median: 1, Spread: 10, Min: 1e-12}
+		tuning.Solo = kriging.Prior{Median: 0.1, Spread: 10, Min: 1e-12}
+		tuning.Steps = 100
+		p.Couplings, p.Solos = slices.Repeat([]float64{1}, len(t.cube.Axes)), slices.Repeat([]float64{0.3}, len(t.cube.Axes))
 	}
 	if p.Fit(points, list.Map(values, on.apply)) != nil || p.Tune(tuning) != nil {
 		return f, false
@@ -84,13 +90,28 @@ func (f *fit) condition(points [][]float64, values []float64) error {
 
 	misses := list.Map(floats.DivTo(make([]float64, n), residuals, deviations), math.Abs)
 	slices.Sort(misses)
-	// Lengths and couplings were tuned on the same results, so each costs a degree of freedom.
+	// The hyperparameters were tuned on the same results, so each costs a degree of freedom.
 	const leastFreedom = 3
-	freedom := max(float64(n-1-len(f.process.Lengths)-len(f.process.Couplings)), leastFreedom)
+	freedom := max(float64(n-1-len(f.process.Lengths)-len(f.process.Couplings)-len(f.process.Solos)), leastFreedom)
 	f.reach = distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile((1 + confidence) / 2)
 	f.Covered = stat.CDF(f.reach, stat.Empirical, misses, nil)
-	f.reach = max(f.reach, stat.Quantile(confidence, stat.Empirical, misses, nil))
+	// This ratio is that of the lone results, whose deviations are largest. Most new points are like them.
+	understated := floats.Norm(residuals, 2) / floats.Norm(deviations, 2)
+	f.reach = max(f.reach, f.reach*understated, stat.Quantile(confidence, stat.Empirical, misses, nil))
 	return nil
+}
+
+// extended returns f conditioned on more results, or f itself if they belie its hyperparameters.
+func (f *fit) extended(points [][]float64, values []float64) *fit {
+	const mostGrowth = 1.5 // of the signal's deviation
+	p, other := f.process, *f
+	other.process = &kriging.Process{
+		Kernel: p.Kernel, Choices: p.Choices, Lengths: p.Lengths, Couplings: p.Couplings, Solos: p.Solos, Nugget: p.Nugget,
+	}
+	if other.condition(points, values) != nil || other.process.SignalDeviation(0) > mostGrowth*p.SignalDeviation(0) {
+		return f
+	}
+	return &other
 }
 
 // Interval is a prediction with its 95 % interval.

@@ -52,9 +52,9 @@ type sensitivity struct {
 // sensitivity estimates by Monte Carlo on the model's mean f. With a and b two draws
 // of the space, and aᵢ the first with variable i from the second, a total effect is
 // E[(f(a) − f(aᵢ))²]/2V (Jansen 1999), and an interaction
-// E[(f(a) − f(aᵢ) − f(aⱼ) + f(aᵢⱼ))²]/4V (Liu and Owen 2006).
+// E[(f(a) − f(aᵢ) − f(aⱼ) + f(aᵢⱼ))²]/4V (Liu and Owen 2006). Of twins it gives the average.
 func (m *Model) sensitivity(output int) sensitivity {
-	const mostDraws, leastDraws, drawsForAllAxes = 4096, 512, 40_000
+	const mostDraws, leastDraws, drawsForAllAxes, drawsForPairs = 4096, 512, 40_000, 1024
 	s, axes := m.surfaces[output], m.space.axes()
 	found := sensitivity{withheld: s.fault}
 	if found.withheld != "" {
@@ -65,18 +65,20 @@ func (m *Model) sensitivity(output int) sensitivity {
 	if m.space.cube.Ruled() {
 		n = min(n, 2*leastDraws) // Each move takes a repair.
 	}
-	a, b := m.space.draw(n, random), m.space.draw(n, random)
-	base := s.best.means(a)
-	variance := stat.Variance(slices.Concat(base, s.best.means(b)), nil)
-	if found.doubt = m.doubt(s, a[:leastDraws], b, variance); found.doubt > mostDoubt {
+	a, b := m.space.drawPairs(n, random)
+	if found.doubt = s.doubt(m.visited(a[:leastDraws], b), a); found.doubt > mostDoubt {
 		found.withheld = fmt.Sprintf("the results cover too little of the space: the model's doubt is %.0f %% of the variance", 100*found.doubt)
 		return found
 	}
 
-	change := func(axes ...int) []float64 {
-		return floats.SubTo(make([]float64, n), s.best.means(m.space.moved(a, b, axes...)), base)
+	standardised := s.standardised(slices.Concat(a, b))
+	base := standardised(a)
+	change := func(draws int, axes ...int) []float64 {
+		moved := standardised(m.space.moved(a[:draws], b, axes...))
+		floats.Sub(moved, base[:len(moved)])
+		return moved
 	}
-	share := func(changes []float64) float64 { return floats.Dot(changes, changes) / float64(n) / variance }
+	share := func(changes []float64) float64 { return floats.Dot(changes, changes) / float64(len(changes)) }
 	name := func(axis int) string { return m.space.cube.Axes[axis].Name }
 	changes := map[int][]float64{}
 	found.importance = map[string]float64{}
@@ -84,7 +86,7 @@ func (m *Model) sensitivity(output int) sensitivity {
 		found.importance[v.Name] = 0 // if it is fixed
 	}
 	for _, i := range axes {
-		changes[i] = change(i)
+		changes[i] = change(n, i)
 		found.importance[name(i)] = min(share(changes[i])/2, 1)
 	}
 
@@ -93,9 +95,9 @@ func (m *Model) sensitivity(output int) sensitivity {
 	for place, i := range axes {
 		found.effects = append(found.effects, m.effect(s, i, random))
 		for _, j := range axes[:place] {
-			joint := change(i, j)
-			floats.Sub(joint, changes[i])
-			floats.Sub(joint, changes[j])
+			joint := change(min(n, drawsForPairs), i, j)
+			floats.Sub(joint, changes[i][:len(joint)])
+			floats.Sub(joint, changes[j][:len(joint)])
 			if strength := min(share(joint)/4, 1); strength >= leastShown {
 				found.interactions = append(found.interactions, Interaction{[2]string{name(j), name(i)}, strength})
 			}
@@ -105,23 +107,28 @@ func (m *Model) sensitivity(output int) sensitivity {
 	return found
 }
 
-// doubt compares the model's uncertainty with the variance of its mean. It looks
-// where the importances do: at the points, each with one variable from a donor.
-func (m *Model) doubt(s surface, points, donors [][]float64, variance float64) float64 {
-	const widthInDeviations = 2 * 1.96
-	var visited [][]float64
+// standardised returns a function that gives for each point the mean of each peer, over
+// that peer's deviation on the drawn points.
+func (s surface) standardised(drawn [][]float64) func(points [][]float64) []float64 {
+	peers := s.peers()
+	deviations := list.Map(peers, func(f *fit) float64 { return stat.StdDev(f.means(drawn), nil) })
+	return func(points [][]float64) []float64 {
+		all := make([]float64, len(points)*len(peers))
+		for k, f := range peers {
+			for i, mean := range f.means(points) {
+				all[i*len(peers)+k] = mean / deviations[k]
+			}
+		}
+		return all
+	}
+}
+
+// visited returns places where the importances look: the points, each with one variable from a donor.
+func (m *Model) visited(points, donors [][]float64) (visited [][]float64) {
 	for i := range points {
 		visited = append(visited, m.space.moved(points[i:i+1], donors[i:], i%len(m.space.cube.Axes))...)
 	}
-	intervals := s.intervals(func(f *fit) []Interval { return f.predict(visited, false) })
-	uncertainty := stat.Mean(list.Map(intervals, func(p Interval) float64 {
-		deviation := (p.High/s.best.unit - p.Low/s.best.unit) / widthInDeviations
-		return deviation * deviation
-	}), nil)
-	if share := uncertainty / (uncertainty + variance); share < 1 {
-		return share
-	}
-	return 1 // also after an overflow
+	return visited
 }
 
 func (m *Model) effect(s surface, axis int, random *rand.Rand) Effect {

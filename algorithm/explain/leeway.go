@@ -82,7 +82,7 @@ func (m *Model) leeway(center result, margins map[string]float64, required []Req
 	}
 	leeway := &Leeway{Margins: margins, Ranges: []Range{}}
 	near := m.around(center)
-	w := walk{Model: m, center: center, limits: limits, local: m.fit(near, len(near))}
+	w := walk{Model: m, center: center, limits: limits, local: m.fit(near, len(near), nil)}
 	for k, s := range w.local {
 		if s.fault != "" && s.fault != allEqual {
 			leeway.Withheld = fmt.Sprintf("for %s, %s", m.history.Definition.OutputNames()[k], s.fault)

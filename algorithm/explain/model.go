@@ -11,7 +11,8 @@ package explain
 import (
 	"runtime"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/internal/list"
@@ -48,7 +49,7 @@ func Fit(h *study.History) *Model {
 	m.failures = list.Filter(all, unusable)
 	m.results = slices.DeleteFunc(all, unusable)
 	sample, coarse := m.spread()
-	m.sample, m.surfaces = sample[:coarse], m.fit(sample, coarse)
+	m.sample, m.surfaces = sample[:coarse], m.fit(sample, coarse, m.space.probes())
 	return m
 }
 
@@ -70,11 +71,10 @@ func unusableAmong(all []result, outputs int) func(result) bool {
 }
 
 // fit models each output from the first coarse results, or where it pays from all.
-func (m *Model) fit(sample []result, coarse int) []surface {
+func (m *Model) fit(sample []result, coarse int, probes [][]float64) []surface {
 	surfaces, points := make([]surface, len(m.history.Definition.OutputNames())), pointsOf(sample)
-	forEach(len(surfaces), func(k int) {
-		surfaces[k] = tuner{cube: m.space.cube, noisy: m.history.Definition.Noisy}.surface(points, column(sample, k), coarse)
-	})
+	t := tuner{cube: m.space.cube, noisy: m.history.Definition.Noisy, probes: probes}
+	forEach(len(surfaces), func(k int) { surfaces[k] = t.surface(points, column(sample, k), coarse) })
 	return surfaces
 }
 
@@ -99,14 +99,13 @@ func pointsOf(results []result) [][]float64 {
 
 // forEach shares the calls of do for 0 to n−1 among the processors.
 func forEach(n int, do func(i int)) {
-	var group sync.WaitGroup
-	workers := runtime.GOMAXPROCS(0)
-	for first := range min(workers, n) {
-		group.Go(func() {
-			for i := first; i < n; i += workers {
-				do(i)
-			}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		group.Go(func() error {
+			do(i)
+			return nil
 		})
 	}
-	group.Wait()
+	_ = group.Wait() // No call can fail.
 }

@@ -23,23 +23,20 @@ const (
 // elsewhere. Under noise, close results and replicates count too, but come last.
 func (m *Model) spread() (sample []result, coarse int) {
 	const (
-		probes             = 256
-		coarseGap, fineGap = 0.1, 0.03 // over the hole
-		always             = 20        // results, however large the hole
+		coarseGap = 0.1 // over the hole
+		always    = 20  // results, however large the hole
 	)
 	n := len(m.results)
-	points := slices.Concat(pointsOf(m.results), m.space.draw(probes, newRandom()))
+	points := slices.Concat(pointsOf(m.results), m.space.probes())
 	squared := slices.Repeat([]float64{math.Inf(1)}, len(points)) // distances from the sample
 	for len(sample) < min(n, mostFitted) {
 		farthest := floats.MaxIdx(squared[:n])
 		gap, hole := math.Sqrt(squared[farthest]), math.Sqrt(slices.Max(squared[n:]))
-		reaches := func(share float64) bool {
-			return m.history.Definition.Noisy || gap >= finest && (len(sample) < always || gap >= share*hole)
-		}
-		if !reaches(fineGap) {
+		noisy := m.history.Definition.Noisy
+		if gap < finest && !noisy {
 			break
 		}
-		if coarse == len(sample) && reaches(coarseGap) {
+		if coarse == len(sample) && (noisy || coarse < always || gap >= coarseGap*hole) {
 			coarse++
 		}
 		sample, squared[farthest] = append(sample, m.results[farthest]), -1

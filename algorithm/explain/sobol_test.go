@@ -8,7 +8,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,9 +67,6 @@ func (k known) draw(random *rand.Rand) []float64 {
 
 // miss is the largest error of an importance.
 func (k known) miss(e *explain.Explanation) (largest float64) {
-	if len(e.Withheld) > 0 {
-		return math.Inf(1)
-	}
 	for i, total := range k.total {
 		largest = max(largest, math.Abs(e.Importance["y"][fmt.Sprint("x", i+1)]-total))
 	}
@@ -131,31 +127,56 @@ func explained(t testing.TB, h *study.History, options explain.Options) *explain
 	return e
 }
 
-// A single search can leave too much of the space empty, so the median run is judged.
-// One whose importances are withheld counts as a miss.
+// tally counts runs by their importances, and those whose intervals hold.
+type tally struct{ Right, Wrong, Withheld, Held int }
+
+func (k known) tally(t *testing.T, algorithm string, runs int) (count tally) {
+	const tolerance, leastHeld, firstSeed = 0.1, 0.88, 1001
+	for seed := range uint64(runs) {
+		m := explain.Fit(run(t, k.definition(algorithm, 200, firstSeed+seed), k.outputs))
+		e, err := m.Explain(explain.Options{})
+		require.NoError(t, err)
+		switch {
+		case len(e.Withheld) > 0:
+			count.Withheld++
+		case k.miss(e) <= tolerance:
+			count.Right++
+		default:
+			count.Wrong++
+		}
+		if k.coverage(t, m, k.f) >= leastHeld {
+			count.Held++
+		}
+	}
+	t.Logf("of %d runs: %+v", runs, count)
+	return count
+}
+
+// A search can leave too much of the space empty, so the share of runs is judged.
+// The limits leave room for the other runs that another processor makes.
 func TestKnownIndicesAndCoverage(t *testing.T) {
-	const tolerance, leastHeld = 0.1, 0.88
 	for _, c := range []struct {
 		name, algorithm string
 		known
 		runs int
-	}{{"borehole", "sapeo", borehole, 3}, {"Ishigami", "sapeo", ishigami, 7}, {"Ishigami", "random", ishigami, 1}} {
+	}{{"borehole", "sapeo", borehole, 5}, {"Ishigami", "sapeo", ishigami, 20}, {"Ishigami", "random", ishigami, 1}} {
 		t.Run(c.name+" "+c.algorithm, func(t *testing.T) {
-			var misses, held []float64
-			for seed := range uint64(cmp.Or(*seeds, c.runs)) {
-				m := explain.Fit(run(t, c.definition(c.algorithm, 200, seed+1), c.outputs))
-				e, err := m.Explain(explain.Options{})
-				require.NoError(t, err)
-				misses, held = append(misses, c.miss(e)), append(held, c.coverage(t, m, c.f))
-			}
-			slices.Sort(misses)
-			slices.Sort(held)
-			t.Logf("largest error of an importance, +Inf if withheld: %.3f", misses)
-			t.Logf("share of new points within their interval: %.3f", held)
-			assert.Less(t, misses[len(misses)/2], tolerance)
-			assert.GreaterOrEqual(t, held[len(held)/2], leastHeld)
+			runs := cmp.Or(*seeds, c.runs)
+			count := c.tally(t, c.algorithm, runs)
+			assert.GreaterOrEqual(t, count.Right, runs-runs/4)
+			assert.LessOrEqual(t, count.Wrong, runs/10)
+			assert.GreaterOrEqual(t, count.Held, runs-runs/10)
 		})
 	}
+}
+
+// Ishigami's second variable adds a term of its own, while the other two interact.
+func TestASumBesideAnInteractionIsLearnedFromFewResults(t *testing.T) {
+	m := explain.Fit(run(t, ishigami.definition("random", 70, 1), ishigami.outputs))
+	assert.Greater(t, m.Checks()[0].Explained, 0.98)
+	e, err := m.Explain(explain.Options{})
+	require.NoError(t, err)
+	assert.Less(t, ishigami.miss(e), 0.03)
 }
 
 func TestEffectsAndInteractionOfIshigami(t *testing.T) {

@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distmv"
+	"gonum.org/v1/gonum/stat/samplemv"
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/internal/list"
@@ -14,7 +17,7 @@ import (
 )
 
 // space is what a study allows, as points of the unit cube. Every point that this
-// package makes up comes from draw, moved or line.
+// package makes up comes from draw, drawPairs, moved or line.
 type space struct {
 	history *study.History
 	// variables are the study's, or its table's features.
@@ -68,6 +71,26 @@ func (s space) draw(n int, random *rand.Rand) [][]float64 {
 		}
 	}
 	return points
+}
+
+// probes returns a few points that stand for the whole space, always the same.
+func (s space) probes() [][]float64 { return s.draw(256, newRandom()) }
+
+// drawPairs returns two draws whose pairs are spread evenly too, where a scrambled Halton
+// sequence can do that. Averages over them err several times less than over random pairs.
+func (s space) drawPairs(n int, random *rand.Rand) (a, b [][]float64) {
+	const mostAxes = 20 // Beyond, the sequence's bases are too large to gain anything.
+	axes := len(s.cube.Axes)
+	if s.rows != nil || s.cube.Ruled() || axes > mostAxes {
+		return s.draw(n, random), s.draw(n, random)
+	}
+	pairs := mat.NewDense(n, 2*axes, nil)
+	samplemv.Halton{Kind: samplemv.Owen, Q: distmv.NewUnitUniform(2*axes, nil), Src: random}.Sample(pairs)
+	for i := range n {
+		pair := pairs.RawRowView(i)
+		a, b = append(a, s.cube.Snap(pair[:axes])), append(b, s.cube.Snap(pair[axes:]))
+	}
+	return a, b
 }
 
 // moved returns the points with their coordinates on the axes taken from donors. Of
