@@ -9,7 +9,7 @@ CONCURRENT = $(shell git grep -lE 'errgroup|WaitGroup|^[[:space:]]+go ' -- '*.go
 NUMERIC := ./internal/linalg/... ./surrogate/...
 PYTHON_SOURCES := python examples/sklearn
 
-.PHONY: test test-python race portable lint lint-python vet bench install dist
+.PHONY: test test-python race portable lint lint-python vet bench figures install dist
 
 test:
 	go test ./...
@@ -37,7 +37,7 @@ lint:
 lint-python:
 	$(PYTHON) -m ruff check --no-cache $(PYTHON_SOURCES)
 	$(PYTHON) -m ruff format --no-cache --check $(PYTHON_SOURCES)
-	$(PYTHON) -m mypy --cache-dir /dev/null python/sapeo python/backend
+	$(PYTHON) -m mypy --cache-dir /dev/null python/sapeo python/backend python/figures
 
 vet:
 	for platform in $(PLATFORMS); do \
@@ -47,6 +47,10 @@ vet:
 # One package at a time, so that the measurements do not disturb each other.
 bench:
 	go test -p 1 -run '^$$' -bench . -benchtime 50ms -benchmem ./...
+
+# Measures the manual's tables again. STEPS picks some, and DATA names the folder of outside data.
+figures:
+	PYTHONPATH=python $(PYTHON) -B -m figures $(if $(DATA),--data '$(DATA)') $(STEPS)
 
 install:
 	go install ./cmd/sapeo

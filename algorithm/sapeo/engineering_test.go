@@ -113,7 +113,7 @@ func TestExplorationChangesACategory(t *testing.T) {
 	assert.InDeltaSlice(t, []float64{3, 3}, result.Best()[0].X, 0.01)
 }
 
-// BenchmarkDesigns measures the first table of docs/performance-engineering.md. A count of 0 means never.
+// BenchmarkDesigns measures the table of design problems in docs/results.md. A count of 0 means never.
 func BenchmarkDesigns(b *testing.B) {
 	const budget, seeds = 250, 21
 	for _, design := range engineering.All() {

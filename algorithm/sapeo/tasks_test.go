@@ -107,7 +107,7 @@ func TestWarmStartKeepsThePace(t *testing.T) {
 	assert.Less(t, cost(t, unimodal, []int{1, 2}, 4, halfway), 1.15)
 }
 
-// BenchmarkTwists measures the costs that docs/performance.md gives.
+// BenchmarkTwists measures what parts of a task that have no effect cost, in evaluations.
 func BenchmarkTwists(b *testing.B) {
 	instances := []int{11, 12, 13, 14, 15}
 	for _, dimension := range []int{5, 10} {

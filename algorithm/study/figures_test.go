@@ -25,7 +25,7 @@ import (
 	"github.com/sapeo-go/sapeo/problems"
 )
 
-var figures = flag.Bool("figures", false, "measure the figures of docs/studies.md, which takes minutes")
+var figures = flag.Bool("figures", false, "measure the figures of docs/results.md, which takes minutes")
 
 // conditions are those of a run on a simulated clock, where an evaluation takes from
 // 1 to 10 minutes.

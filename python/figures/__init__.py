@@ -1,0 +1,1 @@
+"""Measures the figures of the manual, and writes them into its pages."""
