@@ -13,6 +13,9 @@ import (
 // choice shows the knee and the chosen point, side by side if they differ.
 func (x explanation) choice() (blocks []page.Block) {
 	required := strings.Join(list.Map(x.Options.Require, explain.Requirement.String), ", ")
+	if x.Results == 0 {
+		return []page.Block{page.Note("The study has no measured result yet; get some with run, or with ask and tell.")}
+	}
 	if x.Front == 0 {
 		return []page.Block{page.Note("No result is feasible, so there is no best point to explain.")}
 	}

@@ -122,7 +122,9 @@ func (c *Config) validate() error {
 		return fmt.Errorf("there is no %v", c.Rule)
 	case !(c.Delta >= 0 && c.Delta < 1):
 		return fmt.Errorf("delta must be between 0 and 1, not %v", c.Delta)
-	case !c.Rule.classifies() && (c.Theory || c.Prior != nil || c.WidthScale != 0 || c.Noisy || c.RandomSampling):
+	case !c.Rule.classifies() && c.Noisy:
+		return fmt.Errorf("rule %v measures each row once; only pal, epal and safe measure a noisy row again", c.Rule)
+	case !c.Rule.classifies() && (c.Theory || c.Prior != nil || c.WidthScale != 0 || c.RandomSampling):
 		return fmt.Errorf("rule %v has no mode, prior, scale, noise or sampling option; pal, epal and safe do", c.Rule)
 	case c.Constraints < 0:
 		return fmt.Errorf("there cannot be %d constraints", c.Constraints)

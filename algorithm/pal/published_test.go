@@ -92,6 +92,8 @@ func TestBadRulesAreErrors(t *testing.T) {
 		_, err := ParseRule(spec)
 		assert.Error(t, err, spec)
 	}
+	_, err := Config{Noisy: true}.resolve(10, 2)
+	assert.ErrorContains(t, err, "measures each row once")
 }
 
 func FuzzParseRule(f *testing.F) {
