@@ -52,7 +52,7 @@ func TestProgramsRunInAnotherModule(t *testing.T) {
 
 	// The manual's commands lead from the relation to a paper.
 	var output strings.Builder
-	manual := strings.ReplaceAll(readFile(t, filepath.Join(root, "docs", "library.md")), "\\\n", "")
+	manual := strings.ReplaceAll(readFile(t, filepath.Join(root, "docs", "extending.md")), "\\\n", "")
 	for _, line := range regexp.MustCompile(`(?m)^go run \. (.*)`).FindAllStringSubmatch(manual, -1) {
 		output.WriteString(run(strings.Fields("bin/relation " + line[1])...))
 	}
@@ -78,7 +78,7 @@ func TestManualShowsCodeThatRuns(t *testing.T) {
 			examples.WriteString(squeeze(readFile(t, filepath.Join(root, path))))
 		}
 	}
-	for _, page := range []string{"README.md", "docs/library.md"} {
+	for _, page := range []string{"docs/library.md", "docs/extending.md"} {
 		blocks := regexp.MustCompile("(?s)```go\\s(.*?)```").FindAllStringSubmatch(readFile(t, filepath.Join(root, page)), -1)
 		assert.NotEmpty(t, blocks, page)
 		for _, block := range blocks {
