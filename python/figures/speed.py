@@ -52,10 +52,6 @@ def others(lab: Lab) -> Table:
         (metrics,) = lab.benchmark(package, name.replace("/", "$/") + "$", "5x").values()
         return f"{metrics['ns/op'] / 1e6:.0f} ms"
 
-    def metric(package: str, name: str, time: str) -> str:
-        metrics = next(iter(lab.benchmark(package, name, time).values()))
-        return ", ".join(f"{value:,.0f} {unit}" for unit, value in metrics.items() if unit != "ns/op")
-
     evaluations = 10_000
     call = f"import sapeo; sapeo.minimize(sum, [(0, 1)] * 5, budget={evaluations}, algorithm='random', progress=False)"
     package = sorted(ROOT.glob("python/sapeo/*.py"))
@@ -66,6 +62,14 @@ def others(lab: Lab) -> Table:
         ["A step of PAL on 100,000 smooth rows", duration("algorithm/pal", "Step/smooth/100000")],
         ["A step of PAL on 10,000 rugged rows", duration("algorithm/pal", "Step/rugged/10000")],
         ["`explain` on 10,000 results", duration("algorithm/explain", "Explain")],
-        ["A cluster of 256 slots, with jobs of a second", metric("cmd/sapeo/cli", "ClusterBusy", "1x")],
-        ["A cluster of 32 workers, with empty jobs", metric("cmd/sapeo/internal/cluster", "Ceiling/^32_", "10000x")],
+    ]
+
+
+def cluster(lab: Lab) -> Table:
+    (busy,) = lab.benchmark("cmd/sapeo/cli", "ClusterBusy").values()
+    (ceiling,) = lab.benchmark("cmd/sapeo/internal/cluster", "Ceiling/^32_", "10000x").values()
+    return [
+        ["Cluster", "Result"],
+        ["256 slots, with jobs of a second", f"{busy['%busy']:.0f} % busy"],
+        ["32 workers, with empty jobs", f"{ceiling['jobs/s']:,.0f} jobs a second"],
     ]

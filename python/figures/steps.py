@@ -31,4 +31,5 @@ STEPS: dict[str, Step] = {
     "optimisers": speed.optimisers,
     "commands": speed.commands,
     "others": speed.others,
+    "cluster": speed.cluster,
 }
