@@ -48,6 +48,16 @@ func (f *frame) enclose(x [][]float64, choices int) {
 	}
 }
 
+// leaves reports whether x differs from the enclosed points in an input in which they all agree.
+func (f *frame) leaves(x []float64) bool {
+	for a, scale := range f.trendScale {
+		if scale == 0 && x[a] != f.center[a] {
+			return true
+		}
+	}
+	return false
+}
+
 func (f *frame) measure(p *Process) {
 	scale := func(input int) float64 {
 		if len(p.Lengths) == 0 {

@@ -216,13 +216,17 @@ func (g *localGroup) rounding() float64 {
 }
 
 // widen calibrates the deviations of a prediction.
-func (g *localGroup) widen(deviations []float64) {
+func (g *localGroup) widen(output int, points [][]float64, deviations []float64) {
 	factor, least := math.Exp(g.inflation), g.rounding()
 	if g.ripples {
 		least = math.Hypot(least, factor*g.process.NoiseDeviation(0))
 	}
 	for i, deviation := range deviations {
 		deviations[i] = math.Hypot(factor*deviation, least)
+		// No value tells the slope off a face that holds the whole sample.
+		if g.metric == RegionMetric && g.process.frame.leaves(points[i]) {
+			deviations[i] = max(deviations[i], g.process.outputs[output-g.first].size)
+		}
 	}
 }
 
@@ -232,8 +236,8 @@ func (g *localGroup) predict(dst *surrogate.Prediction, points [][]float64, deta
 		deviations = nil
 	}
 	g.process.predictAll(points, means, deviations)
-	for _, deviation := range deviations {
-		g.widen(deviation)
+	for k, deviation := range deviations {
+		g.widen(g.first+k, points, deviation)
 	}
 }
 
@@ -244,7 +248,7 @@ func (g *localGroup) covariance(dst *surrogate.Prediction, output int, points []
 	for i := range points {
 		deviations[i] = math.Sqrt(covariance.At(i, i))
 	}
-	g.widen(deviations)
+	g.widen(output, points, deviations)
 	covariance.ScaleSym(math.Exp(2*g.inflation), covariance)
 	for i, deviation := range deviations {
 		covariance.SetSym(i, i, deviation*deviation)
