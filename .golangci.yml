@@ -74,6 +74,7 @@ linters:
           allow:
             - github.com/sapeo-go/sapeo/algorithm/bounds
             - github.com/sapeo-go/sapeo/algorithm/dominance
+            - github.com/sapeo-go/sapeo/algorithm/internal/improvement
             - github.com/sapeo-go/sapeo/algorithm/internal/option
           deny:
             - {pkg: github.com/sapeo-go/sapeo/algorithm/, desc: *up}

@@ -5,12 +5,10 @@ import "gonum.org/v1/gonum/mat"
 // Denoiser is a Posterior of a [Basin]. It has told the noise from the signal.
 type Denoiser interface {
 	Posterior
+	Noisy
 	// Estimate is Predict for distinct points, with the detail that is too fine
 	// for a smooth model: known where a point was measured, and elsewhere a doubt.
 	Estimate(dst *Prediction, points [][]float64, detail Detail)
-	// Noise returns the deviation of one measurement of an output at x, on its
-	// scale, given the mean there.
-	Noise(output int, x []float64, mean float64) float64
 	// Doubt returns the deviation of an estimate at a point that was chosen for it.
 	// It is the wider for that choice, and where the model fits badly.
 	Doubt(output int, x []float64) float64

@@ -69,6 +69,13 @@ type Validator interface {
 	Residual(x []float64) float64
 }
 
+// Noisy is a Posterior that has an estimate of the noise.
+type Noisy interface {
+	// Noise returns the deviation of one measurement of an output at x, on its
+	// scale, given the mean there.
+	Noise(output int, x []float64, mean float64) float64
+}
+
 // Smooth is a Posterior whose means can be differentiated.
 type Smooth interface {
 	// Derivatives returns the mean of an output at x, on its scale, and sets

@@ -56,6 +56,8 @@ func (o *Options) parts() (config sapeo.Config) {
 	}
 	config.Model = o.model(needsModel(config))
 	config.Alpha = o.alpha()
+	_, isOracle := config.Model.(*surrogate.Constant) // whose intervals hold by construction
+	config.Trusting = !o.Bool("calibrate", !isOracle, "widen the deviations, and pay for spot checks, until u and tau keep their promise")
 	config.MaxIdle = o.Count("idle", sapeo.DefaultMaxIdle, "the generations without an evaluation after which one is forced")
 	if o.Bool("reserve", true, "keep the last evaluations for survivors that were only predicted") {
 		config.Budget = o.Budget

@@ -163,8 +163,9 @@ func (c *Catalog) addSelections() {
 	c.Selections.Add("certified", "evaluate until the chain's first relation proves the selection", func(o *Options) dominance.Selection {
 		return &dominance.Certified{Relation: o.Chain("u")[0]} // A proof leaves no tie for the rest of the chain.
 	})
-	c.Selections.Add("tolerant", "rank by means, and evaluate while the mean risk across the cut is too high", func(o *Options) dominance.Selection {
-		const doc = "the mean error probability that is borne, up to 0.5; auto falls from 0.3 to 0.19 with the variables"
+	c.Selections.Add("tolerant", "rank by means, and evaluate while the risk to the survivors as a whole is too high", func(o *Options) dominance.Selection {
+		const doc = "the mean error probability that is borne, up to 0.5; auto falls from 0.3 to 0.19 with the variables. " +
+			"With several objectives one offspring in 25 × risk is evaluated"
 		risk := sapeo.DefaultRisk(o.Task)
 		if !strings.EqualFold(o.String("risk", fmt.Sprint(dominance.DefaultMeanRisk), doc), "auto") {
 			risk = o.Positive("risk", dominance.DefaultMeanRisk, doc)

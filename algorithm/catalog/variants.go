@@ -30,19 +30,19 @@ func defaultVariant(o *Options) []string {
 // and GECCO 2017). Their details are reconstructed: see docs/algorithms.md.
 func (c *Catalog) addVariants() {
 	const (
-		ordinary = "model=ordinary"
-		joint    = "model=kriging,kernel=squared-exponential,trend=constant,warp=false"
-		quantile = "epsilon=quantile"
+		ordinary  = "model=ordinary"
+		joint     = "model=kriging,kernel=squared-exponential,trend=constant,warp=false"
+		published = "epsilon=quantile,calibrate=false"
 	)
 	add := func(name, doc string, settings ...string) { c.Variants.Add(name, doc, Fixed(settings)) }
 	c.Variants.Add(Default, "our best optimiser for the task", defaultVariant)
-	add("sapeo-uf-ho", "published: rank by u, and evaluate what that leaves undecided", "chain=uf", ordinary, quantile)
-	add("sapeo-uf", "the name of sapeo-uf-ho for one objective", "chain=uf", ordinary, quantile)
-	add("sapeo-ucp-ho", "published: rank by u, c, then p; only the threshold evaluates", "chain=ucp", ordinary, quantile)
-	add("sapeo-ucp", "the name of sapeo-ucp-ho for one objective", "chain=ucp", ordinary, quantile)
-	add("sapeo-uc-hc", "published: rank by u, then c; ties favour low, tight intervals", "chain=uc", "secondary=hc", ordinary, quantile)
-	add("sapeo-tf-ho", "sapeo-uf-ho with the relation tau and a joint model", "chain=tau+f", joint, quantile)
-	add("sapeo-tp-ho", "rank by tau, then p; only the threshold evaluates", "chain=tau+p", joint, quantile)
+	add("sapeo-uf-ho", "published: rank by u, and evaluate what that leaves undecided", "chain=uf", ordinary, published)
+	add("sapeo-uf", "the name of sapeo-uf-ho for one objective", "chain=uf", ordinary, published)
+	add("sapeo-ucp-ho", "published: rank by u, c, then p; only the threshold evaluates", "chain=ucp", ordinary, published)
+	add("sapeo-ucp", "the name of sapeo-ucp-ho for one objective", "chain=ucp", ordinary, published)
+	add("sapeo-uc-hc", "published: rank by u, then c; ties favour low, tight intervals", "chain=uc", "secondary=hc", ordinary, published)
+	add("sapeo-tf-ho", "sapeo-uf-ho with the relation tau and a joint model", "chain=tau+f", joint, published)
+	add("sapeo-tp-ho", "rank by tau, then p; only the threshold evaluates", "chain=tau+p", joint, published)
 	add("sa-sms-p", "baseline: SMS-EMOA with pre-selection by p", "host=smsemoa", "proposer=preselect", ordinary, "reserve=false")
 	add("sa-sms-o", "baseline: SMS-EMOA with pre-selection by o", "host=smsemoa", "proposer=preselect,by=o", ordinary, "reserve=false")
 	add("sa-cma-p", "baseline: CMA-ES with pre-selection by p", "host=cmaes", "proposer=preselect", ordinary, "reserve=false")

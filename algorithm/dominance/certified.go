@@ -29,7 +29,7 @@ type Certified struct {
 
 // Select implements Selection. It asks for one evaluation at a time.
 func (c *Certified) Select(pool *Pool, survivors int, tieBreak Criterion) Decision {
-	relation := cmp.Or[Relation](c.Relation, Separated{})
+	relation := c.Relations()[0]
 	if next := c.next(pool, relation, survivors); next >= 0 {
 		return Decision{Evaluate: []int{next}}
 	}
@@ -37,15 +37,21 @@ func (c *Certified) Select(pool *Pool, survivors int, tieBreak Criterion) Decisi
 	return c.fronts.Select(pool, survivors, tieBreak)
 }
 
+// Relations implements Relational.
+func (c *Certified) Relations() []Relation {
+	return []Relation{cmp.Or[Relation](c.Relation, Separated{})}
+}
+
 // Validate reports a relation with bad options.
 func (c *Certified) Validate() error { return option.Validate(c.Relation) }
 
 // next returns the member to evaluate, or −1.
 func (c *Certified) next(pool *Pool, relation Relation, survivors int) int {
-	if !slices.ContainsFunc(pool.Members, func(m Member) bool { return !m.Measured }) {
+	if pool.countMeasured() == len(pool.Members) {
 		return -1
 	}
-	open := undecided(pool, relation, survivors)
+	relations := c.Relations()
+	open := list.Filter(identity(nil, len(pool.Members)), func(i int) bool { return !pool.proves(relations, i, survivors) })
 	if len(open) == 0 {
 		return -1
 	}
@@ -76,21 +82,6 @@ func (c *Certified) measuredTail(pool *Pool, survivors int) []int {
 		tail, survivors = tail[len(front):], survivors-len(front)
 	}
 	return tail
-}
-
-// undecided returns the members that are neither proved in nor out.
-func undecided(pool *Pool, relation Relation, survivors int) []int {
-	n := len(pool.Members)
-	wins, losses := make([]int, n), make([]int, n)
-	for i := range n {
-		for j := range n {
-			if i != j && pool.Precedes(relation, i, j) {
-				wins[i]++
-				losses[j]++
-			}
-		}
-	}
-	return list.Filter(identity(nil, n), func(i int) bool { return wins[i] < n-survivors && losses[i] < survivors })
 }
 
 // widest returns the most uncertain unmeasured member that is eligible, or −1.

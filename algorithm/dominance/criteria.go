@@ -28,7 +28,7 @@ func (Hypervolume) Keep(pool *Pool, tied []int, n int) {
 	if n >= len(tied) || !pool.allFinite(tied) {
 		return
 	}
-	reference := referencePoint(pool.values(tied))
+	reference := referencePoint(pool.values(tied), tieMargin)
 	for ; len(tied) > n; tied = tied[:len(tied)-1] {
 		least, ok := leastStep(pool, tied, reference)
 		if !ok {
@@ -86,10 +86,10 @@ func (IntervalHypervolume) Keep(pool *Pool, tied []int, n int) {
 	if n >= len(tied) || !pool.allFinite(tied) {
 		return
 	}
-	reference := referencePoint(pool.values(tied))
+	reference := referencePoint(pool.values(tied), tieMargin)
 	corners := make([][]float64, pool.Objectives())
 	for k := range corners {
-		corners[k] = referencePoint(pool.intervals(tied, k))
+		corners[k] = referencePoint(pool.intervals(tied, k), tieMargin)
 	}
 	for ; len(tied) > n; tied = tied[:len(tied)-1] {
 		products := slices.Repeat([]float64{1}, len(tied))
@@ -155,16 +155,19 @@ func (Newest) Keep(pool *Pool, tied []int, n int) {
 	Hypervolume{}.Keep(pool, tied, n)
 }
 
-// referencePoint lies a tenth of the range beyond the worst value of each
+// tieMargin is that of the criteria's reference point.
+const tieMargin = 0.1
+
+// referencePoint lies a share of the range beyond the worst value of each
 // coordinate. Where all values are equal, any margin ranks alike.
-func referencePoint(points [][]float64) []float64 {
+func referencePoint(points [][]float64, margin float64) []float64 {
 	reference := make([]float64, len(points[0]))
 	for k := range reference {
 		low, high := points[0][k], points[0][k]
 		for _, p := range points {
 			low, high = min(low, p[k]), max(high, p[k])
 		}
-		reference[k] = high + (high-low)/10
+		reference[k] = high + margin*(high-low)
 		if reference[k] == high {
 			reference[k] += max(1, math.Abs(high))
 		}

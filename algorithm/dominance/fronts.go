@@ -49,7 +49,12 @@ func (f *Fronts) Select(pool *Pool, survivors int, tieBreak Criterion) Decision 
 			return Decision{Order: f.order}
 		}
 	}
+	if pool.anyInDoubt(critical) { // A criterion knows nothing of violations.
+		critical, places = overflow(critical, f.sorter.split(pool, unrelated{}, critical), places)
+	}
 	switch {
+	case critical == nil:
+		return Decision{Order: f.order}
 	case f.Secondary != nil && !pool.allMeasured(critical):
 		tieBreak = f.Secondary
 	case tieBreak == nil:
@@ -57,6 +62,14 @@ func (f *Fronts) Select(pool *Pool, survivors int, tieBreak Criterion) Decision 
 	}
 	tieBreak.Keep(pool, critical, places)
 	return Decision{Order: f.order}
+}
+
+// Relations implements Relational: the chain up to Exact.
+func (f *Fronts) Relations() []Relation {
+	if i := slices.IndexFunc(f.Chain, func(r Relation) bool { _, exact := r.(Exact); return exact }); i >= 0 {
+		return f.Chain[:i]
+	}
+	return f.Chain
 }
 
 // overflow returns the front that the cut after places runs through and the

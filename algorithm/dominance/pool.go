@@ -13,11 +13,15 @@
 //
 // Each equals Pareto dominance between measured members. u implies c, o and τ
 // at level m·α/2 for m objectives; c and τ imply p. All objectives are minimised.
+//
+// u and τ promise a largest share of wrong pairs. A Calibration makes that hold
+// when the model is wrong.
 package dominance
 
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
@@ -34,20 +38,31 @@ type Member struct {
 	// Value is Mean in the objective's own units. Criteria read it, and so do
 	// relations between two measured members.
 	Value []float64
+	// Spread is how far one deviation reaches below Value. Nil means SD.
+	Spread []float64
 	// Violation is the measured or predicted excess over the constraints. It
 	// is +Inf for a failed trial, whose values are +Inf too. Selections rank by
-	// violation first, and consult relations only where it is equal.
+	// violation first: see [Pool.Precedes].
 	Violation float64
-	// Measured says that evaluating the member can add nothing: SD is zero. A
-	// trial under way counts as measured at its predicted mean.
-	Measured bool
+	// Constraints, unless empty, are the predictions that Violation sums up, in their own
+	// units and feasible up to zero. Without them Violation is taken as certain.
+	Constraints []Estimate
+	// Measured says that the member has had its trial, and so SD is zero unless
+	// there is Noise. A trial under way is Pending, and counts as measured at its predicted mean.
+	Measured, Pending bool
+	// Noise is set if the member is measured but still in doubt. It is the deviation
+	// of one more measurement, on the model's scale.
+	Noise []float64
 }
+
+// Estimate is a prediction with its standard deviation.
+type Estimate struct{ Mean, SD float64 }
 
 // Pool holds the candidates of one selection.
 type Pool struct {
 	Members []Member
 	// Cov is the joint posterior covariance per objective, zero in the rows of
-	// measured members. It is empty if the model has none.
+	// certain members. It is empty if the model has none.
 	Cov []*mat.SymDense
 	// Z = Φ⁻¹(1 − α/2) turns a deviation into the half-width of an interval.
 	Z float64
@@ -77,17 +92,13 @@ type Selection interface {
 // Decision is the answer of a Selection. Its slices may be reused by the next
 // call.
 type Decision struct {
-	// Evaluate lists unmeasured members that must be measured first.
+	// Evaluate lists members that must be measured first: unmeasured ones, or
+	// ones with Noise, which are measured again.
 	Evaluate []int
+	// SpotCheck says that they are to test a decision, not to reach one.
+	SpotCheck bool
 	// Order, once Evaluate is empty, lists all members from best to worst.
 	Order []int
-}
-
-// Promiser is a Relation whose errors theory bounds.
-type Promiser interface {
-	// Promise returns the largest probability, under a calibrated model, that
-	// a member called better is in truth worse in some objective.
-	Promise(pool *Pool) float64
 }
 
 // Measurement returns a feasible member whose values are known.
@@ -97,6 +108,16 @@ func Measurement(values ...float64) Member {
 
 // Prediction returns a feasible member predicted in the objectives' own units.
 func Prediction(mean, sd []float64) Member { return Member{Mean: mean, Value: mean, SD: sd} }
+
+// Certain reports whether the member's values are beyond doubt.
+func (m *Member) Certain() bool { return m.Measured && m.Noise == nil }
+
+func (m *Member) spread() []float64 {
+	if m.Spread == nil {
+		return m.SD
+	}
+	return m.Spread
+}
 
 // Objectives returns the number of objectives, or 0 for an empty pool.
 func (p *Pool) Objectives() int {
@@ -113,11 +134,38 @@ func (p *Pool) Lower(i, k int) float64 { return p.Members[i].Mean[k] - p.Z*p.Mem
 // Upper returns the upper end.
 func (p *Pool) Upper(i, k int) float64 { return p.Members[i].Mean[k] + p.Z*p.Members[i].SD[k] }
 
-// Precedes reports whether a selection puts member i before member j: by a
-// smaller violation, or at equal violations by the relation.
-func (p *Pool) Precedes(relation Relation, i, j int) bool {
-	x, y := p.Members[i].Violation, p.Members[j].Violation
-	return x < y || x == y && relation.Better(p, i, j)
+// Clone returns a copy that shares no memory with p.
+func (p *Pool) Clone() *Pool { return p.Widened(1) }
+
+// Widened returns a copy of the pool with every deviation multiplied by factor.
+func (p *Pool) Widened(factor float64) *Pool {
+	wide := &Pool{Members: slices.Clone(p.Members), Z: p.Z}
+	for i, m := range p.Members {
+		c := &wide.Members[i]
+		c.Mean, c.SD, c.Value = slices.Clone(m.Mean), slices.Clone(m.SD), slices.Clone(m.Value)
+		c.Spread, c.Noise, c.Constraints = slices.Clone(m.Spread), slices.Clone(m.Noise), slices.Clone(m.Constraints)
+	}
+	for _, cov := range p.Cov {
+		copied := mat.NewSymDense(len(p.Members), nil)
+		copied.CopySym(cov)
+		wide.Cov = append(wide.Cov, copied)
+	}
+	wide.widen(factor)
+	return wide
+}
+
+func (p *Pool) widen(factor float64) {
+	for _, m := range p.Members {
+		floats.Scale(factor, m.SD)
+		floats.Scale(factor, m.Spread)
+		floats.Scale(factor, m.Noise)
+		for k := range m.Constraints {
+			m.Constraints[k].SD *= factor
+		}
+	}
+	for _, cov := range p.Cov {
+		cov.ScaleSym(factor*factor, cov)
+	}
 }
 
 // ErrorProbability returns the model's probability that member i is worse than
@@ -137,7 +185,7 @@ func (p *Pool) rankingError(i, j, k int) float64 {
 	if !number.Finite(varX + varY) {
 		return 0.5 // The model knows nothing of one of them.
 	}
-	if len(p.Cov) > 0 && !x.Measured && !y.Measured {
+	if len(p.Cov) > 0 && !x.Certain() && !y.Certain() {
 		// Rounding in a posterior can push a correlation past ±1.
 		limit := x.SD[k] * y.SD[k]
 		covariance = max(-limit, min(limit, p.Cov[k].At(i, j)))
@@ -147,7 +195,20 @@ func (p *Pool) rankingError(i, j, k int) float64 {
 
 func (p *Pool) measured(i int) bool { return p.Members[i].Measured }
 
-func (p *Pool) bothMeasured(i, j int) bool { return p.measured(i) && p.measured(j) }
+func (p *Pool) bothCertain(i, j int) bool { return p.Members[i].Certain() && p.Members[j].Certain() }
+
+func (p *Pool) allCertain(members []int) bool {
+	return !slices.ContainsFunc(members, func(i int) bool { return !p.Members[i].Certain() })
+}
+
+func (p *Pool) countMeasured() (count int) {
+	for _, m := range p.Members {
+		if m.Measured {
+			count++
+		}
+	}
+	return count
+}
 
 func (p *Pool) allMeasured(members []int) bool {
 	return !slices.ContainsFunc(members, func(i int) bool { return !p.measured(i) })

@@ -11,6 +11,7 @@ import (
 
 // Exact is the relation f: Pareto dominance between measured values. It leaves
 // predictions unrelated, so a selection that reaches it in a chain evaluates.
+// Under noise it compares the best estimates of the measured members.
 type Exact struct{}
 
 // Better reports whether both members are measured and i dominates j.
@@ -19,7 +20,7 @@ func (Exact) Better(pool *Pool, i, j int) bool {
 	return x.Measured && y.Measured && archive.Dominates(x.Value, y.Value)
 }
 
-// Promise returns 0: measurements do not err.
+// Promise returns 0: exact measurements do not err.
 func (Exact) Promise(*Pool) float64 { return 0 }
 
 // Separated is the relation u: the better member's interval lies wholly below
@@ -28,7 +29,7 @@ type Separated struct{}
 
 // Better reports whether up(i) < lo(j) in every objective.
 func (Separated) Better(pool *Pool, i, j int) bool {
-	if pool.bothMeasured(i, j) {
+	if pool.bothCertain(i, j) {
 		return Exact{}.Better(pool, i, j)
 	}
 	for k := range pool.Members[i].Mean {
@@ -53,7 +54,7 @@ func (Bounds) Better(pool *Pool, i, j int) bool { return pool.dominatesAt(i, j, 
 
 // dominatesAt compares the points that lie so many deviations above the means.
 func (p *Pool) dominatesAt(i, j int, deviations ...float64) bool {
-	if p.bothMeasured(i, j) {
+	if p.bothCertain(i, j) {
 		return Exact{}.Better(p, i, j)
 	}
 	x, y, strict := &p.Members[i], &p.Members[j], false
@@ -77,7 +78,7 @@ type Means struct{}
 
 // Better reports whether the mean of i dominates that of j.
 func (Means) Better(pool *Pool, i, j int) bool {
-	if pool.bothMeasured(i, j) {
+	if pool.bothCertain(i, j) {
 		return Exact{}.Better(pool, i, j)
 	}
 	return archive.Dominates(pool.Members[i].Mean, pool.Members[j].Mean)
@@ -120,7 +121,7 @@ func (r Risk) Better(pool *Pool, i, j int) bool {
 	if !(Means{}).Better(pool, i, j) {
 		return false
 	}
-	if pool.bothMeasured(i, j) {
+	if pool.bothCertain(i, j) {
 		return true
 	}
 	level := r.Promise(pool)

@@ -18,8 +18,8 @@ type Sorter struct {
 }
 
 // Sort returns the fronts of the pool, best first: the members that none is
-// better than, then those among the rest, and so on. A smaller violation comes
-// before any relation. Within a front, members are in lexicographic order of
+// better than, then those among the rest, and so on. "Better" is meant as in
+// [Pool.Precedes]. Within a front, members are in order of their violations, then
 // their values, then by index. Should the relation have a cycle, all that it
 // blocks share the last front, and the pool is marked.
 //
@@ -34,11 +34,15 @@ func (s *Sorter) Sort(pool *Pool, relation Relation) [][]int {
 func (s *Sorter) split(pool *Pool, relation Relation, members []int) [][]int {
 	slices.SortFunc(members, pool.compare)
 	s.fronts = s.fronts[:0]
+	inDoubt := pool.anyInDoubt(members) && pool.caution(relation, 1) > 0 // so violations make no groups
 	for start, end := 0, 0; start < len(members); start = end {
+		if inDoubt {
+			end = len(members)
+		}
 		for end < len(members) && cmp.Compare(pool.Members[members[start]].Violation, pool.Members[members[end]].Violation) == 0 {
 			end++
 		}
-		if group := members[start:end]; paretoWhenMeasured(relation) && pool.allMeasured(group) {
+		if group := members[start:end]; paretoWhenMeasured(relation) && pool.allCertain(group) {
 			s.scan(pool, group)
 		} else {
 			s.peel(pool, relation, group)
@@ -94,7 +98,7 @@ func (s *Sorter) peel(pool *Pool, relation Relation, members []int) {
 	clear(s.beaten)
 	for a, i := range members {
 		for b, j := range members {
-			s.beats[a*n+b] = a != b && relation.Better(pool, i, j)
+			s.beats[a*n+b] = a != b && pool.Precedes(relation, i, j)
 			if s.beats[a*n+b] {
 				s.beaten[b]++
 			}

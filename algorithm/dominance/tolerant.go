@@ -15,10 +15,15 @@ import (
 //
 // An evolution strategy averages over its survivors, so it bears a few errors
 // well. Tolerant evaluates the most promising member, not the most contested,
-// since that one may also be a new best. It is meant for one objective.
+// since that one may also be a new best.
 //
 // A host enlarges its population where the objective is rugged, and there errors
 // cost more: the risk then falls as the square of the growth.
+//
+// With several objectives most pairs are incomparable, and the risk is one to the
+// hypervolume. Tolerant then evaluates the prediction that is expected to add most to
+// all measurements so far, if that stake is among the largest of late. About one
+// offspring in 25·Risk is evaluated.
 //
 // A Tolerant keeps state, so each run needs its own.
 type Tolerant struct {
@@ -28,6 +33,7 @@ type Tolerant struct {
 	Secondary Criterion
 
 	byMeans Fronts
+	stakes  stakes
 	first   int // the survivors of the first selection
 }
 
@@ -42,13 +48,23 @@ func (t *Tolerant) Validate() error {
 	return nil
 }
 
-// Select implements Selection. It has at least one member measured, so that
-// the model keeps up with the search, and at most half of them.
+// Relations implements Relational.
+func (*Tolerant) Relations() []Relation { return []Relation{Means{}} }
+
+// Select implements Selection. With one objective it has at least one member measured,
+// so that the model keeps up with the search, and at most half of them.
 func (t *Tolerant) Select(pool *Pool, survivors int, tieBreak Criterion) Decision {
 	if t.byMeans.Chain == nil {
 		t.byMeans = Fronts{Chain: []Relation{Means{}}, Secondary: t.Secondary}
 	}
 	decision := t.byMeans.Select(pool, survivors, tieBreak)
+	if pool.Objectives() > 1 {
+		const offspringPerRisk = 25
+		if i := t.stakes.next(pool, decision.Order, survivors, offspringPerRisk*cmp.Or(t.Risk, DefaultMeanRisk)); i >= 0 {
+			return Decision{Evaluate: []int{i}}
+		}
+		return decision
+	}
 	open := list.Filter(decision.Order, func(i int) bool { return !pool.measured(i) })
 	measured := len(pool.Members) - len(open)
 	t.first = cmp.Or(t.first, survivors)

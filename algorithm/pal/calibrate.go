@@ -33,7 +33,7 @@ type calibration struct {
 	// is nearly normal. It is in use if localUnit is not 0.
 	local     kriging.Process
 	localUnit float64
-	trust float64 // see trustIn
+	trust     float64 // see trustIn
 }
 
 // fit examines the errors of p, which is fitted to the given rows at the points x.

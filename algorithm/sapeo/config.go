@@ -36,6 +36,10 @@ type Config struct {
 	// itself. Zero switches it off.
 	Validation float64
 
+	// Trusting takes the model at its word, as the published variants do. Otherwise
+	// relations that make a promise are held to it by a [dominance.Calibration].
+	Trusting bool
+
 	// Budget, if set, reserves the last evaluations of a run for survivors
 	// that were only predicted. The asks then depend on it.
 	Budget int

@@ -17,7 +17,7 @@
 //  3. Each [Proposer] may add members, have them measured, or steer the host.
 //  4. Members whose intervals are wider than the threshold ε are measured.
 //  5. The selection asks for evaluations until it can rank the pool, and the
-//     host adapts to that ranking.
+//     host adapts to that ranking. The results calibrate its relations.
 //
 // Hosts, models and proposers work in the unit cube. Only requests, trials and
 // a [Trace] hold points in the user's units.
@@ -34,4 +34,5 @@ package sapeo
 //	ledger.go      the members of a pool, and their trials in the log
 //	predictor.go   the posterior, kept in step with the log
 //	proposer.go    the loop's side of a proposer's turn
+//	evidence.go    the results by which the relations are calibrated
 //	trace.go       the record of a generation

@@ -30,8 +30,9 @@ type generation struct {
 	proposer int
 	// members is the pool: the parents, the host's offspring, then the rest.
 	members []*member
-	// predicted is the pool as first predicted, kept only for a trace.
+	// predicted is the pool as first predicted, kept only for a trace or a calibration.
 	predicted *dominance.Pool
+	widening  float64
 	scales    []surrogate.Scale
 	epsilon   []float64
 }
@@ -134,12 +135,16 @@ func (o *Optimizer) invite(cause Cause) {
 // applyThreshold asks for the members whose predictions are not to be trusted.
 func (o *Optimizer) applyThreshold() error {
 	g := &o.generation
-	if o.config.Schedule == nil && o.config.Validation == 0 && o.config.Trace == nil {
+	keeps := o.config.Trace != nil || o.calibration != nil
+	if o.config.Schedule == nil && o.config.Validation == 0 && !keeps {
 		return nil
 	}
 	pool := o.model.pool(g.members)
-	if o.config.Trace != nil {
-		g.predicted, g.scales = clonePool(pool), o.model.scales()
+	if keeps {
+		g.predicted, g.scales, g.widening = pool.Clone(), o.model.scales(), 1
+	}
+	if o.calibration != nil {
+		g.widening = o.calibration.Begin(pool)
 	}
 	if o.config.Schedule != nil {
 		g.epsilon = o.config.Schedule.Next(pool)
@@ -165,10 +170,14 @@ func (o *Optimizer) selectSurvivors() error {
 	survivors := min(g.Survivors, len(g.members))
 	decision := o.config.Selection.Select(pool, survivors, g.TieBreak)
 	for _, i := range decision.Evaluate {
-		if pool.Members[i].Measured {
+		if pool.Members[i].Certain() {
 			return errors.New("the selection asked to evaluate a measured individual")
 		}
-		g.members[i].wanted = Undecided
+		m := g.members[i]
+		m.wanted, m.Measured = Undecided, false
+		if decision.SpotCheck {
+			m.wanted = SpotCheck
+		}
 	}
 	if len(decision.Evaluate) > 0 {
 		return nil
@@ -206,6 +215,9 @@ func (o *Optimizer) finish(pool *dominance.Pool, order []int, survivors int) {
 	}
 	if o.config.Trace != nil {
 		o.config.Trace(o.trace(pool, order, survivors))
+	}
+	if o.calibration != nil {
+		o.calibrate(pool)
 	}
 	o.host.Update(ranked)
 	o.generations++

@@ -26,6 +26,8 @@ type member struct {
 	wanted, paid Cause
 	// proposer is as in [Origin].
 	proposer int
+	// result is that of its latest trial, if that ended while it was this member.
+	result *archive.Entry
 }
 
 // ledger ties members to the trials of a log, so that no point is paid for twice.
@@ -162,7 +164,7 @@ func (l *ledger) record(trial algorithm.Trial) error {
 
 // settle gives m the values of an entry.
 func (l *ledger) settle(m *member, entry archive.Entry) {
-	m.Measured, m.Pending = true, false
+	m.Measured, m.Pending, m.result = true, false, &entry
 	m.Objectives, m.Violation = entry.Objectives, entry.Violation()
 	if entry.Failed {
 		m.Objectives, m.Violation = slices.Repeat([]float64{math.Inf(1)}, l.task.Objectives), math.Inf(1)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/algorithm/proposer"
 	"github.com/sapeo-go/sapeo/problems"
@@ -27,6 +28,10 @@ type Optimizer struct {
 	// draws the same numbers with and without a model.
 	setup host.Setup
 	rand  *rand.Rand
+
+	// calibration, unless nil, stands in for the selection.
+	calibration *dominance.Calibration
+	evidence    []evidence
 
 	generation generation
 	// newcomers join the next pool from outside the host: the starting point,
@@ -55,6 +60,12 @@ func New(task problems.Task, config Config) (*Optimizer, error) {
 	o := &Optimizer{config: config.withDefaults(), ledger: newLedger(task), rand: rand.New(rand.NewPCG(config.Seed, 1))}
 	o.model = predictor{model: config.Model, ledger: o.ledger, z: bounds.Z(o.config.Alpha)}
 	o.aside = o.model
+	if config.Model != nil && !config.Trusting {
+		o.calibration = dominance.NewCalibration(o.config.Selection, task.Objectives, o.model.z)
+	}
+	if o.calibration != nil {
+		o.config.Selection, o.model.doubtsNoise = o.calibration, true
+	}
 	l := o.ledger
 	o.setup = host.Setup{
 		Dimension: len(l.domain.Axes), Choices: l.domain.Choices, Objectives: task.Objectives,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/archive"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -19,6 +20,8 @@ type predictor struct {
 	model  surrogate.Model
 	ledger *ledger
 	z      float64
+	// doubtsNoise keeps the deviations of members that were measured with noise.
+	doubtsNoise bool
 
 	// recent holds the ledger's entries after the first hidden ones, unless none is hidden.
 	hidden int
@@ -161,15 +164,16 @@ func (p *predictor) pool(members []*member) *dominance.Pool {
 
 func (p *predictor) describe(members []*member, detail surrogate.Detail) *dominance.Pool {
 	objectives := p.ledger.task.Objectives
-	p.values = append(p.values[:0], make([]float64, 3*objectives*len(members))...)
+	p.values = append(p.values[:0], make([]float64, 4*objectives*len(members))...)
 	p.result = dominance.Pool{Members: p.result.Members[:0], Z: p.z, Cyclic: p.result.Cyclic}
 	p.points, p.unknown = p.points[:0], p.unknown[:0]
 	for i, m := range members {
-		v := p.values[3*objectives*i:]
+		v := p.values[4*objectives*i:]
 		known := dominance.Member{
 			Mean: v[:objectives], SD: v[objectives : 2*objectives], Value: v[2*objectives : 3*objectives],
-			Measured: !p.ledger.open(m),
+			Spread: v[3*objectives : 4*objectives], Measured: !p.ledger.open(m),
 		}
+		known.Pending = m.Pending
 		if p.posterior != nil && (p.predicts(m) || p.ledger.unlucky(m)) {
 			p.points, p.unknown = append(p.points, p.ledger.locate(m)), append(p.unknown, i)
 		} else {
@@ -180,6 +184,7 @@ func (p *predictor) describe(members []*member, detail surrogate.Detail) *domina
 	if len(p.points) > 0 {
 		p.posterior.Predict(&p.prediction, p.points, detail)
 		for j, i := range p.unknown {
+			p.fillNoise(&p.result.Members[i], j, members[i])
 			p.fillPredicted(&p.result.Members[i], j, detail)
 		}
 		p.fillCovariance()
@@ -197,8 +202,19 @@ func (p *predictor) fillMeasured(dst *dominance.Member, m *member) {
 	}
 }
 
+// fillNoise leaves m, the j-th point of the prediction, in doubt if its result was noisy.
+func (p *predictor) fillNoise(dst *dominance.Member, j int, m *member) {
+	noisy, tells := p.posterior.(surrogate.Noisy)
+	if tells && p.doubtsNoise && m.Measured && p.predicts(m) {
+		for k := range dst.Mean {
+			dst.Noise = append(dst.Noise, noisy.Noise(k, p.points[j], p.prediction.Mean[k][j]))
+		}
+	}
+}
+
 // fillPredicted copies the j-th point of the prediction.
 func (p *predictor) fillPredicted(dst *dominance.Member, j int, detail surrogate.Detail) {
+	inDoubt := !dst.Certain() && detail >= surrogate.Deviations
 	for k, mean := range p.prediction.Mean {
 		value := p.scale(k).Invert(mean[j])
 		if math.IsNaN(value) {
@@ -206,19 +222,33 @@ func (p *predictor) fillPredicted(dst *dominance.Member, j int, detail surrogate
 		}
 		if k >= len(dst.Mean) {
 			dst.Violation += max(value, 0)
+			if inDoubt {
+				dst.Constraints = append(dst.Constraints, p.constraint(k, j, value))
+			}
 			continue
 		}
 		dst.Mean[k], dst.Value[k] = mean[j], value
-		if !dst.Measured && detail >= surrogate.Deviations {
+		if inDoubt {
 			dst.SD[k] = p.prediction.SD[k][j]
+			dst.Spread[k] = value - p.scale(k).Invert(mean[j]-dst.SD[k])
 		}
 		if !(dst.SD[k] >= 0) {
 			p.fault = fmt.Errorf("the model predicted the deviation %v", dst.SD[k])
 		}
 	}
 	if depth := p.ledger.hazards.Depth(p.points[j]); depth > 0 {
-		dst.Violation = failureViolation(depth)
+		dst.Violation, dst.Constraints = failureViolation(depth), nil
 	}
+}
+
+// constraint returns output k at the j-th point in its own units, where its mean is
+// value. The limit stays as many deviations away as on the model's scale.
+func (p *predictor) constraint(k, j int, value float64) dominance.Estimate {
+	deviation := p.prediction.SD[k][j]
+	if slope := value / (p.prediction.Mean[k][j] - p.scale(k).Apply(0)); slope > 0 && number.Finite(slope) {
+		deviation *= slope
+	}
+	return dominance.Estimate{Mean: value, SD: deviation}
 }
 
 // fillCovariance spreads the covariance of the predicted members over the pool.
@@ -235,8 +265,8 @@ func (p *predictor) fillCovariance() {
 		p.cov[k].ReuseAsSym(len(members))
 		dst, src := p.cov[k].RawSymmetric(), p.prediction.Cov[k].RawSymmetric()
 		for a, i := range p.unknown {
-			for b := a; b < len(p.unknown) && !members[i].Measured; b++ {
-				if j := p.unknown[b]; !members[j].Measured {
+			for b := a; b < len(p.unknown) && !members[i].Certain(); b++ {
+				if j := p.unknown[b]; !members[j].Certain() {
 					dst.Data[i*dst.Stride+j] = src.Data[a*src.Stride+b]
 				}
 			}

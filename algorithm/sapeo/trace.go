@@ -21,6 +21,7 @@ const (
 	Validation   Cause = "validation" // the model failed its own check nearby
 	Undecided    Cause = "undecided"  // the selection could not rank without it
 	Proposed     Cause = "proposed"   // a proposer or the user chose it
+	SpotCheck    Cause = "spot check" // the calibration tested a decision that was made without it
 	Idle         Cause = "idle"       // a worker or the search stood still
 )
 
@@ -40,6 +41,9 @@ type Trace struct {
 	// any of it, on Scales. It is nil if there was no model.
 	Predicted *dominance.Pool
 	Scales    []surrogate.Scale
+	// Widening is the factor on the deviations of both pools under which the relations
+	// saw them: 1 without a calibration, and 0 without a model.
+	Widening float64
 	// Epsilon is the threshold per objective, or nil.
 	Epsilon []float64
 	// Final is the pool as it was ranked, on FinalScales. Order lists it from
@@ -56,11 +60,11 @@ func (o *Optimizer) trace(pool *dominance.Pool, order []int, survivors int) Trac
 	g := &o.generation
 	t := Trace{
 		Generation: o.generations + 1, Evaluations: o.ledger.spent(), Parents: len(g.Parents),
-		Epsilon: slices.Clone(g.epsilon), Final: clonePool(pool), Order: slices.Clone(order), Survivors: survivors,
+		Epsilon: slices.Clone(g.epsilon), Final: pool.Clone(), Order: slices.Clone(order), Survivors: survivors,
 		FinalScales: o.model.scales(), TieBreak: g.TieBreak,
 	}
 	if g.predicted != nil && len(g.predicted.Members) == len(g.members) {
-		t.Predicted, t.Scales = g.predicted, g.scales
+		t.Predicted, t.Scales, t.Widening = g.predicted, g.scales, g.widening
 	}
 	for _, m := range g.members {
 		t.Points = append(t.Points, o.ledger.decode(o.ledger.locate(m)))
@@ -116,18 +120,4 @@ func (o *Optimizer) Origin() Origin {
 		origin.High = append(origin.High, scale.Invert(mean+reach))
 	}
 	return origin
-}
-
-func clonePool(pool *dominance.Pool) *dominance.Pool {
-	clone := &dominance.Pool{Members: slices.Clone(pool.Members), Z: pool.Z}
-	for i, m := range pool.Members {
-		c := &clone.Members[i]
-		c.Mean, c.SD, c.Value = slices.Clone(m.Mean), slices.Clone(m.SD), slices.Clone(m.Value)
-	}
-	for _, cov := range pool.Cov {
-		copied := mat.NewSymDense(len(pool.Members), nil)
-		copied.CopySym(cov)
-		clone.Cov = append(clone.Cov, copied)
-	}
-	return clone
 }

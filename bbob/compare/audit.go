@@ -4,21 +4,20 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/proposer"
 	"github.com/sapeo-go/sapeo/algorithm/sapeo"
-	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/archive"
 )
 
 // Pairs counts how relations fared on the pairs of a pool, as first predicted,
-// that hold an unmeasured member.
+// that hold a member in doubt.
 type Pairs struct {
 	Total   int `json:"total"`
 	Ordered int `json:"ordered"`
-	// Wrong counts the ordered pairs whose better member is in truth worse in
-	// some objective. Expected is the count that the model itself predicts.
+	// Wrong counts the ordered pairs whose better member is in truth worse: see
+	// [dominance.Reversed]. Expected is the count that the calibrated model predicts.
 	Wrong    int     `json:"wrong"`
 	Expected float64 `json:"expected"`
 }
@@ -43,10 +42,11 @@ type Tally struct {
 	Covered   int `json:"covered"`
 	// Offspring counts the new points, all of which the plain host evaluates.
 	Offspring int `json:"offspring"`
-	// ByThreshold counts the evaluations that ε or validation asked for, and
-	// Undecided those that the selection needed.
+	// ByThreshold counts the evaluations that ε or validation asked for,
+	// Undecided those that the selection needed, and SpotChecks those that tested it.
 	ByThreshold int `json:"by_threshold"`
 	Undecided   int `json:"undecided"`
+	SpotChecks  int `json:"spot_checks"`
 }
 
 func (t *Tally) add(u Tally) {
@@ -59,6 +59,7 @@ func (t *Tally) add(u Tally) {
 	t.Offspring += u.Offspring
 	t.ByThreshold += u.ByThreshold
 	t.Undecided += u.Undecided
+	t.SpotChecks += u.SpotChecks
 }
 
 // Generation is the audit of one generation.
@@ -70,38 +71,27 @@ type Generation struct {
 	Tally
 }
 
-// Audit compares the decisions of one run with the true objectives. Violations
-// of constraints count as the run knew or predicted them, since no relation
-// decides those. It only reads the run's traces, so it cannot change the run.
+// Audit compares the decisions of one run with the true values. It only
+// reads the run's traces, so it cannot change the run.
 type Audit struct {
 	truth     func(x []float64) []float64
 	relations []dominance.Relation
 	judge     judge
-	values    [][]float64 // the truth about the latest pool
+	values    []dominance.Member // the truth about the latest pool
 	total     Tally
 }
 
 // NewAudit returns an audit for a run of config. truth gives the objectives at
-// a point; its calls are nobody's evaluations.
+// a point, then the constraints; its calls are nobody's evaluations. If it leaves
+// out the constraints, violations count as the run knew or predicted them.
 func NewAudit(config sapeo.Config, truth func(x []float64) []float64) *Audit {
 	return &Audit{truth: truth, relations: relationsOf(config), judge: judge{rand: rand.New(rand.NewPCG(1, 1))}}
 }
 
 // relationsOf returns the relations by which config orders predictions.
 func relationsOf(config sapeo.Config) []dominance.Relation {
-	switch selection := config.Selection.(type) {
-	case *dominance.Certified:
-		return []dominance.Relation{cmp.Or[dominance.Relation](selection.Relation, dominance.Separated{})}
-	case *dominance.Tolerant:
-		return []dominance.Relation{dominance.Means{}}
-	case *dominance.Fronts:
-		chain := selection.Chain
-		if i := slices.IndexFunc(chain, isExact); i >= 0 {
-			chain = chain[:i]
-		}
-		if len(chain) > 0 {
-			return chain
-		}
+	if relations := dominance.RelationsOf(config.Selection); len(relations) > 0 {
+		return relations
 	}
 	for _, part := range config.Proposers {
 		if p, ok := part.(proposer.Preselection); ok {
@@ -110,8 +100,6 @@ func relationsOf(config sapeo.Config) []dominance.Relation {
 	}
 	return nil
 }
-
-func isExact(r dominance.Relation) bool { _, ok := r.(dominance.Exact); return ok }
 
 // Total returns the sum over the generations so far.
 func (a *Audit) Total() Tally { return a.total }
@@ -128,28 +116,44 @@ func (a *Audit) Observe(t sapeo.Trace) Generation {
 			g.ByThreshold++
 		case sapeo.Undecided:
 			g.Undecided++
+		case sapeo.SpotCheck:
+			g.SpotChecks++
 		}
 	}
 	if t.Predicted != nil {
-		a.values = list.Map(t.Points, a.truth)
+		a.values = a.truthOf(t)
 		g.Generations = 1
-		g.Pairs = countPairs(t.Predicted, a.relations, a.values)
+		g.Pairs = countPairs(t.Predicted.Widened(cmp.Or(t.Widening, 1)), a.relations, a.values)
 		g.Intervals, g.Covered = coverage(t, a.values)
-		g.Errors = a.judge.errors(t, t.Final, t.Order[:t.Survivors], a.values)
+		g.Errors = a.judge.errors(t, t.Order[:t.Survivors], a.values)
 		g.ErrorBound = a.judge.bound(t)
 	}
 	a.total.add(g.Tally)
 	return g
 }
 
+// truthOf returns the members of the pool as if all were measured without noise.
+func (a *Audit) truthOf(t sapeo.Trace) []dominance.Member {
+	members := make([]dominance.Member, len(t.Points))
+	for i, x := range t.Points {
+		outputs, objectives := a.truth(x), t.Final.Objectives()
+		members[i] = dominance.Measurement(outputs[:objectives]...)
+		members[i].Violation = archive.Entry{Constraints: outputs[objectives:]}.Violation()
+		if len(outputs) == objectives {
+			members[i].Violation = t.Final.Members[i].Violation
+		}
+	}
+	return members
+}
+
 // countPairs lets the first of the relations that can order a pair do so.
-func countPairs(pool *dominance.Pool, relations []dominance.Relation, truth [][]float64) (p Pairs) {
+func countPairs(pool *dominance.Pool, relations []dominance.Relation, truth []dominance.Member) (p Pairs) {
 	if len(relations) == 0 {
 		return p
 	}
 	for i := range pool.Members {
 		for j := range i {
-			if pool.Members[i].Measured && pool.Members[j].Measured {
+			if pool.Members[i].Certain() && pool.Members[j].Certain() {
 				continue
 			}
 			p.Total++
@@ -158,7 +162,7 @@ func countPairs(pool *dominance.Pool, relations []dominance.Relation, truth [][]
 				if risk := pool.ErrorProbability(better, worse); !math.IsNaN(risk) {
 					p.Expected += risk
 				}
-				if worseSomewhere(truth[better], truth[worse]) {
+				if dominance.Reversed(&truth[better], &truth[worse]) {
 					p.Wrong++
 				}
 			}
@@ -169,47 +173,24 @@ func countPairs(pool *dominance.Pool, relations []dominance.Relation, truth [][]
 
 func order(pool *dominance.Pool, relations []dominance.Relation, i, j int) (better, worse int, ok bool) {
 	for _, relation := range relations {
-		if relation.Better(pool, i, j) {
+		if pool.Precedes(relation, i, j) {
 			return i, j, true
 		}
-		if relation.Better(pool, j, i) {
+		if pool.Precedes(relation, j, i) {
 			return j, i, true
 		}
 	}
 	return 0, 0, false
 }
 
-func worseSomewhere(a, b []float64) bool {
-	for k := range a {
-		if a[k] > b[k] {
-			return true
-		}
-	}
-	return false
-}
-
-func coverage(t sapeo.Trace, truth [][]float64) (intervals, covered int) {
+func coverage(t sapeo.Trace, truth []dominance.Member) (intervals, covered int) {
 	for i, m := range t.Predicted.Members {
 		for k := 0; k < len(m.Mean) && !m.Measured; k++ {
 			intervals++
-			if math.Abs(t.Scales[k].Apply(truth[i][k])-m.Mean[k]) <= t.Predicted.Z*m.SD[k] {
+			if math.Abs(t.Scales[k].Apply(truth[i].Value[k])-m.Mean[k]) <= t.Predicted.Z*m.SD[k] {
 				covered++
 			}
 		}
 	}
 	return intervals, covered
-}
-
-// promise returns the largest error rate that theory allows any of the
-// relations, or 1 if one of them promises nothing.
-func promise(pool *dominance.Pool, relations []dominance.Relation) float64 {
-	largest := 0.0
-	for _, relation := range relations {
-		promiser, ok := relation.(dominance.Promiser)
-		if !ok {
-			return 1
-		}
-		largest = max(largest, promiser.Promise(pool))
-	}
-	return largest
 }

@@ -95,13 +95,13 @@ func fresh(setup host.Setup) (host.Host, error) {
 	return orphans{search}, err
 }
 
-func (s synthetic) audit(t *testing.T, selection dominance.Selection, schedule threshold.Schedule) (compare.Tally, int) {
+func (s synthetic) audit(t *testing.T, config sapeo.Config) (compare.Tally, int) {
 	t.Helper()
 	task := problems.Task{Space: problems.Cube(s.objectives+1, 0, 1), Objectives: s.objectives}
 	problem := problems.New(task, func(_ context.Context, x []float64) (problems.Outcome, error) {
 		return problems.Outcome{Objectives: s.truth(x)}, nil
 	})
-	config := sapeo.Config{Host: fresh, Model: s, Selection: selection, Schedule: schedule, MaxGenerations: 1500, MaxIdle: 1e6}
+	config.Host, config.Model, config.MaxGenerations, config.MaxIdle = fresh, s, 1500, 1e6
 	audit := compare.NewAudit(config, s.truth)
 	config.Trace = func(t sapeo.Trace) { audit.Observe(t) }
 	optimizer, err := sapeo.New(task, config)
@@ -122,7 +122,7 @@ func TestCalibratedErrorsMatchTheory(t *testing.T) {
 		pool := &dominance.Pool{Z: bounds.Z(0.05), Members: []dominance.Member{{Value: make([]float64, objectives)}}}
 		fewer := 0
 		for _, relation := range []dominance.Relation{dominance.Separated{}, dominance.Risk{Level: 0.1}, dominance.Means{}} {
-			total, _ := synthetic{objectives, 1}.audit(t, chainOf(relation), nil)
+			total, _ := synthetic{objectives, 1}.audit(t, sapeo.Config{Selection: chainOf(relation), Trusting: true})
 			pairs := total.Pairs
 			require.InDelta(t, pairs.Expected, pairs.Wrong, tolerance(pairs.Expected), "%T", relation)
 			require.Positive(t, pairs.Wrong)
@@ -135,7 +135,7 @@ func TestCalibratedErrorsMatchTheory(t *testing.T) {
 		}
 	}
 
-	total, _ := synthetic{1, 0.3}.audit(t, chainOf(dominance.Separated{}), nil)
+	total, _ := synthetic{1, 0.3}.audit(t, sapeo.Config{Selection: chainOf(dominance.Separated{}), Trusting: true})
 	require.Greater(t, float64(total.Pairs.Wrong), total.Pairs.Expected+tolerance(total.Pairs.Expected), "over-confidence must show")
 	require.InDelta(t, 1-2*bounds.NormalCDF(-0.3*bounds.Z(0.05)), float64(total.Covered)/float64(total.Intervals), 0.03)
 }
@@ -143,11 +143,12 @@ func TestCalibratedErrorsMatchTheory(t *testing.T) {
 func TestEveryEvaluationHasItsCause(t *testing.T) {
 	model := synthetic{1, 1}
 	// A fifth of the deviations exceed 0.1.
-	total, evaluations := model.audit(t, new(dominance.Certified), threshold.Constant{Epsilon: 0.1 * bounds.Z(0.05)})
+	total, evaluations := model.audit(t, sapeo.Config{Selection: new(dominance.Certified), Schedule: threshold.Constant{Epsilon: 0.1 * bounds.Z(0.05)}})
 	require.Equal(t, 15000, total.Offspring)
 	require.InDelta(t, 3000, total.ByThreshold, 220)
 	require.Positive(t, total.Undecided)
-	require.Equal(t, evaluations, total.ByThreshold+total.Undecided)
+	require.Positive(t, total.SpotChecks)
+	require.Equal(t, evaluations, total.ByThreshold+total.Undecided+total.SpotChecks)
 }
 
 func TestSelectionBoundMatchesTheOrthantProbability(t *testing.T) {
@@ -174,4 +175,30 @@ func TestSelectionBoundMatchesTheOrthantProbability(t *testing.T) {
 	p, err := bounds.RankingProbability(mean, &cov, [][]int{{0, 1}, {2, 3, 4}}, 1e-3)
 	require.NoError(t, err)
 	require.InDelta(t, bounds.SelectionErrors(2, 5, p.Value), audit.Total().ErrorBound/repeats, 0.035)
+}
+
+func TestRelationsKeepTheirPromiseWithARealModel(t *testing.T) {
+	problems := few(bbob.Single, 50, 6, 8, 13, 15, 17, 20)
+	problems.Dimensions, problems.Instances = []int{3}, []int{1, 2, 3}
+	_, results := run(t, compare.Settings{
+		Problems: problems, Specs: []string{"cmaes:chain=tau+f", "cmaes:chain=tau+f,calibrate=false"}, Sweeps: []string{"tau:tau=0.1", "u:alpha=0.05"},
+	}, t.TempDir(), 1)
+	calibrated, trusting := results.Contests[0].Rows[0], results.Contests[0].Rows[1]
+	require.Positive(t, calibrated.SpotChecks)
+	require.Greater(t, calibrated.Ordered, compare.Number(0.02))
+	require.Less(t, calibrated.Wrong.Value, calibrated.Promised)
+	require.Zero(t, trusting.SpotChecks)
+	require.Greater(t, trusting.Wrong.Value, trusting.Promised)
+}
+
+func TestTheAuditJudgesPredictedViolations(t *testing.T) {
+	feasible := dominance.Prediction([]float64{0}, []float64{0.01})
+	pool := &dominance.Pool{Z: 2, Members: []dominance.Member{feasible, dominance.Measurement(1)}}
+	scales := []surrogate.Scale{surrogate.Identity{}}
+	trace := sapeo.Trace{
+		Points: [][]float64{{0}, {1}}, Predicted: pool, Final: pool, Scales: scales, FinalScales: scales, Order: []int{0, 1}, Survivors: 1,
+	}
+	audit := compare.NewAudit(sapeo.Config{Selection: new(dominance.Certified)}, func(x []float64) []float64 { return []float64{x[0], 0.5 - x[0]} })
+	g := audit.Observe(trace)
+	require.Equal(t, []int{1, 1, 1}, []int{g.Pairs.Ordered, g.Pairs.Wrong, g.Errors})
 }

@@ -196,10 +196,9 @@ func (c *Comparison) algorithm(spec string, observe func(bench.Job, Generation))
 		if err != nil {
 			return nil, nil, err
 		}
-		objectives := func(x []float64) []float64 { return run.Truth(x)[:task.Objectives] }
-		a := &auditor{Audit: NewAudit(config, objectives), problem: problem}
+		a := &auditor{Audit: NewAudit(config, run.Truth), problem: problem}
 		if c.isReference(spec, task.Objectives) {
-			if a.found.Probes, err = newProbes(c.rungs, c.parts, run); err != nil {
+			if a.found.Probes, err = newProbes(c.rungs, c.parts, run, config.Trusting); err != nil {
 				return nil, nil, err
 			}
 		}

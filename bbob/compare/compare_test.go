@@ -230,7 +230,7 @@ func (a apart) Better(pool *dominance.Pool, i, j int) bool {
 }
 
 func TestAnyRelationIsSwept(t *testing.T) {
-	settings := compare.Settings{Problems: few(bbob.Single, 20, 8), Specs: []string{"cmaes:chain=uf"}, Catalog: catalog.New()}
+	settings := compare.Settings{Problems: few(bbob.Single, 20, 8), Specs: []string{"cmaes:chain=uf,calibrate=false"}, Catalog: catalog.New()}
 	settings.Catalog.Relations.Add("apart", "", func(o *catalog.Options) dominance.Relation { return apart(o.Positive("z", 1, "")) })
 	dir := t.TempDir()
 	trials := func(relation string) []compare.Trial {

@@ -105,7 +105,8 @@ func (row Row) fields() []field {
 		cell("other", row.Other), cell("saved", row.Saved), cell("area", row.Area))
 	fields = append(fields, row.Reached.fields("reached")...)
 	fields = append(fields, row.Host.fields("host", "")...)
-	return append(fields, row.Reference.fields("reference", "_reference")...)
+	fields = append(fields, row.Reference.fields("reference", "_reference")...)
+	return append(fields, cell("spot_checks", row.SpotChecks))
 }
 
 func (d Decay) fields() []field {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
+	"github.com/sapeo-go/sapeo/algorithm/dominance"
 	"github.com/sapeo-go/sapeo/algorithm/sapeo"
 	"github.com/sapeo-go/sapeo/bbob"
 )
@@ -53,7 +54,7 @@ func (a *auditor) observe(t sapeo.Trace) Generation {
 	if t.Predicted == nil {
 		return g
 	}
-	a.found.Promise, a.found.Nominal = promise(t.Predicted, a.relations), 1-2*bounds.NormalCDF(-t.Predicted.Z)
+	a.found.Promise, a.found.Nominal = t.Predicted.Promise(a.relations), 1-2*bounds.NormalCDF(-t.Predicted.Z)
 	for _, p := range a.found.Probes {
 		p.observe(t, a.Audit)
 	}
@@ -62,8 +63,8 @@ func (a *auditor) observe(t sapeo.Trace) Generation {
 	}
 	now := moment{Evaluations: g.Evaluations, Epsilon: g.Epsilon[0]}
 	if len(t.Points) == 2 && t.Parents == 1 && len(g.Epsilon) == 1 {
-		now.Gap = a.values[0][0] - a.problem.Ideal[0]
-		a.found.Duels.add(g, t.Order[0] == 1, a.values[1][0] <= a.values[0][0])
+		now.Gap = a.values[0].Value[0] - a.problem.Ideal[0]
+		a.found.Duels.add(g, t.Order[0] == 1, !dominance.Reversed(&a.values[1], &a.values[0]))
 	}
 	a.found.Course = append(a.found.Course, now)
 	return g

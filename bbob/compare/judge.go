@@ -24,15 +24,12 @@ type judge struct {
 }
 
 // errors counts the survivors that the host would not select if it knew the
-// objectives of the pool. A survivor may stand in for another of equal values.
-func (j *judge) errors(t sapeo.Trace, pool *dominance.Pool, survivors []int, values [][]float64) int {
-	j.pool.Members = j.pool.Members[:0]
-	for i, v := range values {
-		j.pool.Members = append(j.pool.Members, dominance.Member{Mean: v, Value: v, Violation: pool.Members[i].Violation, Measured: true})
-	}
+// members' values. A survivor may stand in for another of equal values.
+func (j *judge) errors(t sapeo.Trace, survivors []int, members []dominance.Member) int {
+	j.pool.Members = members
 	best := slices.Clone(j.exact.Select(&j.pool, len(survivors), t.TieBreak).Order[:len(survivors)])
 	for _, own := range survivors {
-		if at := slices.IndexFunc(best, func(i int) bool { return slices.Equal(values[own], values[i]) }); at >= 0 {
+		if at := slices.IndexFunc(best, func(i int) bool { return slices.Equal(members[own].Value, members[i].Value) }); at >= 0 {
 			best = slices.Delete(best, at, at+1)
 		}
 	}
@@ -46,9 +43,10 @@ func (j *judge) errors(t sapeo.Trace, pool *dominance.Pool, survivors []int, val
 func (j *judge) bound(t sapeo.Trace) float64 {
 	members := t.Final.Members
 	var open []int
-	values := make([][]float64, len(members))
+	drawn := make([]dominance.Member, len(members))
 	for i, m := range members {
-		values[i] = slices.Clone(m.Value)
+		drawn[i] = dominance.Measurement(slices.Clone(m.Value)...)
+		drawn[i].Violation = m.Violation
 		if !m.Measured {
 			open = append(open, i)
 		}
@@ -64,10 +62,10 @@ func (j *judge) bound(t sapeo.Trace) float64 {
 	for draw := range draws {
 		for at, i := range open {
 			for k, scale := range t.FinalScales {
-				values[i][k] = scale.Invert(members[i].Mean[k] + noise[k].At(at, draw))
+				drawn[i].Value[k] = scale.Invert(members[i].Mean[k] + noise[k].At(at, draw))
 			}
 		}
-		if j.errors(t, t.Final, t.Order[:t.Survivors], values) == 0 {
+		if j.errors(t, t.Order[:t.Survivors], drawn) == 0 {
 			right++
 		}
 	}

@@ -19,11 +19,12 @@ type probe struct {
 	Evaluations int `json:"evaluations"`
 	Errors      int `json:"errors"`
 
-	fronts dominance.Fronts
-	z      float64
+	fronts      dominance.Fronts
+	calibration *dominance.Calibration
+	z           float64
 }
 
-func newProbes(rungs []rung, parts *catalog.Catalog, run catalog.Run) ([]*probe, error) {
+func newProbes(rungs []rung, parts *catalog.Catalog, run catalog.Run, trusting bool) ([]*probe, error) {
 	probes := make([]*probe, len(rungs))
 	for i, r := range rungs {
 		relation, z, err := r.build(parts, run)
@@ -31,6 +32,9 @@ func newProbes(rungs []rung, parts *catalog.Catalog, run catalog.Run) ([]*probe,
 			return nil, err
 		}
 		probes[i] = &probe{rung: r, z: z, fronts: dominance.Fronts{Chain: []dominance.Relation{relation, dominance.Exact{}}}}
+		if !trusting {
+			probes[i].calibration = dominance.NewCalibration(&probes[i].fronts, run.Task.Objectives, z)
+		}
 	}
 	return probes, nil
 }
@@ -44,20 +48,27 @@ func (f findings) probe(r rung) *probe {
 }
 
 // observe replays the generation's selection. An evaluation reveals its own
-// member and leaves the other predictions as they were.
+// member, without noise, and leaves the other predictions as they were.
 func (p *probe) observe(t sapeo.Trace, a *Audit) {
-	pool := &dominance.Pool{Members: slices.Clone(t.Predicted.Members), Cov: t.Predicted.Cov, Z: p.z}
-	p.Promise = promise(pool, p.fronts.Chain[:1])
-	p.Pairs.add(countPairs(pool, p.fronts.Chain[:1], a.values))
+	predicted := &dominance.Pool{Members: t.Predicted.Members, Cov: t.Predicted.Cov, Z: p.z}
+	pool, widening := predicted.Clone(), 1.0
+	var selection dominance.Selection = &p.fronts
+	if p.calibration != nil {
+		selection, widening = p.calibration, p.calibration.Begin(pool)
+		defer p.calibration.Observe(predicted, pool.Members)
+	}
+	relation := p.fronts.Chain[:1]
+	p.Promise = pool.Promise(relation)
+	p.Pairs.add(countPairs(pool.Widened(widening), relation, a.values))
 	for {
-		decision := p.fronts.Select(pool, t.Survivors, t.TieBreak)
+		decision := selection.Select(pool, t.Survivors, t.TieBreak)
 		if len(decision.Evaluate) == 0 {
-			p.Errors += a.judge.errors(t, pool, decision.Order[:t.Survivors], a.values)
+			p.Errors += a.judge.errors(t, decision.Order[:t.Survivors], a.values)
 			return
 		}
 		for _, i := range decision.Evaluate {
-			m := dominance.Measurement(a.values[i]...)
-			m.Mean, m.Violation = make([]float64, len(m.Value)), pool.Members[i].Violation
+			m := a.values[i]
+			m.Mean = make([]float64, len(m.Value))
 			for k, scale := range t.Scales {
 				m.Mean[k] = scale.Apply(m.Value[k])
 			}

@@ -62,10 +62,11 @@ type Row struct {
 	// share that should.
 	Coverage Number `json:"coverage"`
 	Nominal  Number `json:"nominal_coverage"`
-	// These four divide up the offspring. Other evaluations are those made
+	// These five divide up the offspring. Other evaluations are those made
 	// without a model, for a proposer, or at the very end.
 	ByThreshold Number `json:"by_threshold"`
 	Undecided   Number `json:"undecided"`
+	SpotChecks  Number `json:"spot_checks"`
 	Other       Number `json:"other"`
 	Saved       Number `json:"saved"`
 	// Reached is the fraction of targets within the budget, and Area its mean
@@ -83,8 +84,8 @@ type PairRates struct {
 	// Ordered is a share of all pairs, and the others are shares of the ordered.
 	Ordered Number   `json:"ordered"`
 	Wrong   Estimate `json:"wrong"`
-	// Expected is the model's own forecast of Wrong, and Promised the most that
-	// theory allows under a calibrated model.
+	// Expected is the calibrated model's own forecast of Wrong, and Promised the
+	// most that the relations allow.
 	Expected Number `json:"expected"`
 	Promised Number `json:"promised"`
 }
@@ -222,7 +223,8 @@ func newRow(e entrant, runs []run) Row {
 		Nominal:     Number(meanOf(list.Filter(runs, run.modelled), func(r run) float64 { return r.Nominal })),
 		ByThreshold: ofOffspring(func(r run) int { return r.ByThreshold }),
 		Undecided:   ofOffspring(func(r run) int { return r.Undecided }),
-		Other:       ofOffspring(func(r run) int { return r.Evaluations - r.ByThreshold - r.Undecided }),
+		SpotChecks:  ofOffspring(func(r run) int { return r.SpotChecks }),
+		Other:       ofOffspring(func(r run) int { return r.Evaluations - r.ByThreshold - r.Undecided - r.SpotChecks }),
 		Saved:       ofOffspring(func(r run) int { return max(r.Offspring-r.Evaluations, 0) }),
 		Reached:     estimate(list.Map(scored, run.reached), func(sample []float64) float64 { return stat.Mean(sample, nil) }),
 		Area:        mean(run.area),

@@ -54,7 +54,7 @@ func (c Contest) notes() (notes []string) {
 		notes = append(notes, "The truth is the noise-free value, so errors include those that noise causes. "+
 			"Uniform and Cauchy noise are biased, which makes intervals miss the truth.")
 	case bbob.Constrained, bbob.Engineering:
-		notes = append(notes, "The audit is of the objective, which the relations decide. It takes violations of constraints as predicted.")
+		notes = append(notes, "A pair is also wrong if its better member in truth violates the constraints more.")
 	default:
 	}
 	return notes
@@ -98,19 +98,19 @@ func (t Trial) label() string {
 func (c Contest) gainTable() page.Table {
 	t := page.Table{
 		Name:   "savings",
-		Header: []string{"setting", "by threshold", "undecided", "saved", "targets", "speed-up", "95 % interval"},
+		Header: []string{"setting", "by threshold", "undecided", "spot checks", "saved", "targets", "speed-up", "95 % interval"},
 		Caption: `Of all offspring, some were evaluated because their interval was wider than the threshold ε, some
-because the relations left the selection undecided, and some were saved; the rest had no model yet.
-Targets is the share reached within the budget. Speed-up is how many times fewer evaluations than its
-plain host a setting needs, as a geometric mean over the problems; * marks a difference that a paired
-test confirms at 5 %, corrected for the number of settings.`,
+because the relations left the selection undecided, some to check a decision, and some were saved; the
+rest had no model yet. Targets is the share reached within the budget. Speed-up is how many times fewer
+evaluations than its plain host a setting needs, as a geometric mean over the problems; * marks a
+difference that a paired test confirms at 5 %, corrected for the number of settings.`,
 	}
 	for _, row := range c.Rows {
 		if row.Host == nil {
-			t.Add(c.label(row), "", "", "", percent(row.Reached.Value), "", "")
+			t.Add(c.label(row), "", "", "", "", percent(row.Reached.Value), "", "")
 			continue
 		}
-		t.Add(c.label(row), percent(row.ByThreshold), percent(row.Undecided), percent(row.Saved),
+		t.Add(c.label(row), percent(row.ByThreshold), percent(row.Undecided), percent(row.SpotChecks), percent(row.Saved),
 			percent(row.Reached.Value), row.Host.starred(), row.Host.Speedup.interval(2))
 	}
 	return t
@@ -120,9 +120,9 @@ func (c Contest) riskTable() page.Table {
 	t := page.Table{
 		Name:   "risks",
 		Header: []string{"setting", "pairs ordered", "wrong", "promised", "intervals held", "nominal", "selection errors", "bound"},
-		Caption: `Wrong is the share of the ordered pairs that true values reverse; theory promises at most the next
-figure, if the model is right. Where intervals held the truth less often than nominal, it is not, and
-a broken promise is the model's fault. Selection errors are wrong survivors per generation.`,
+		Caption: `Wrong is the share of the ordered pairs that true values reverse, and the relation promises at most the
+next figure. Where the model's own intervals held the truth less often than nominal, only calibration
+keeps that promise; the published variants have none. Selection errors are wrong survivors per generation.`,
 	}
 	for _, row := range c.Rows {
 		if row.Host != nil {

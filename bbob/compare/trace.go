@@ -59,6 +59,7 @@ func writeTrace(path string, objectives int, generations []Generation) error {
 	for k := range objectives {
 		fmt.Fprintf(&text, ",epsilon%d", k+1)
 	}
+	text.WriteString(",spot_checks")
 	for _, g := range generations {
 		fmt.Fprintf(&text, "\n%d,%d,%d,%d,%d,%d,%d,%d,%d,%.6g,%d,%g,%d,%d", g.Number, g.Evaluations, g.Generations,
 			g.Offspring, g.ByThreshold, g.Undecided, g.Pairs.Total, g.Pairs.Ordered, g.Pairs.Wrong, g.Pairs.Expected,
@@ -69,6 +70,7 @@ func writeTrace(path string, objectives int, generations []Generation) error {
 				fmt.Fprint(&text, g.Epsilon[k])
 			}
 		}
+		fmt.Fprint(&text, ",", g.SpotChecks)
 	}
 	text.WriteByte('\n')
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {

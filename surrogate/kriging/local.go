@@ -15,8 +15,8 @@ import (
 // points. It needs n+1 of them for n ordered inputs. Its hyperparameters follow
 // the likelihood from one fit to the next. Under noise it leaves out gross errors.
 //
-// Its posterior has a joint covariance, and is also a [surrogate.Validator] and
-// a [surrogate.Smooth].
+// Its posterior has a joint covariance, and is also a [surrogate.Validator],
+// a [surrogate.Noisy] and a [surrogate.Smooth].
 type Local struct {
 	// Kernel is the correlation. Zero is [Matern52].
 	Kernel Kernel

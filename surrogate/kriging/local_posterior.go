@@ -54,6 +54,11 @@ func (f *localFit) Condition(x, outputs []float64) error {
 
 func (f *localFit) Scale(output int) surrogate.Scale { return f.groupOf(output).scale }
 
+func (f *localFit) Noise(output int, _ []float64, _ float64) float64 {
+	g := f.groupOf(output)
+	return math.Exp(g.inflation) * g.process.NoiseDeviation(output-g.first)
+}
+
 func (f *localFit) Residual(x []float64) (largest float64) {
 	n := len(f.sample.points)
 	residual, deviation := make([]float64, n), make([]float64, n)

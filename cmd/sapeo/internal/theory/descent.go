@@ -54,6 +54,7 @@ func scaledHost(dimension int, on landscape) oneplusone.Config {
 
 // optimise runs the loop on f over the unit cube, until its last generation.
 func (s *campaign) optimise(start []float64, f func([]float64) []float64, config sapeo.Config) error {
+	config.Trusting = true // as the report has it
 	task := problems.Task{Space: problems.Cube(len(start), 0, 1), Objectives: len(f(start)), Start: start}
 	problem := problems.New(task, func(_ context.Context, x []float64) (problems.Outcome, error) {
 		return problems.Outcome{Objectives: f(x)}, nil

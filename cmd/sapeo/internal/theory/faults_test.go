@@ -64,6 +64,19 @@ var faults = []fault{
 		sound := p.fronts
 		p.fronts = func(chain ...dominance.Relation) dominance.Selection { return sound(chain[0]) }
 	}},
+	{"the calibration makes no spot checks", "N5", func(p *parts) {
+		sound := p.calibration
+		p.calibration = func(s dominance.Selection, z float64) calibration { return unchecked{sound(s, z)} }
+	}},
+	{"a predicted violation counts as certain", "N6", func(p *parts) {
+		p.precedes = func(pool *dominance.Pool, relation dominance.Relation, i, j int) bool {
+			x, y := pool.Members[i].Violation, pool.Members[j].Violation
+			return x < y || x == y && relation.Better(pool, i, j)
+		}
+	}},
+	{"τ takes a noisy measurement for certain", "N7", func(p *parts) {
+		p.tau = func(level float64) dominance.Relation { return certainIfMeasured{dominance.Risk{Level: level}} }
+	}},
 
 	{"β_t is 2 % too small", "P1", configured(func(c *pal.Config) { c.WidthScale = 0.99 })},
 	{"the model takes the deviation of the noise for its variance", "P2", configured(func(c *pal.Config) { c.Prior.Noise = math.Sqrt(c.Prior.Noise) })},
@@ -148,6 +161,23 @@ func (a altered) Better(pool *dominance.Pool, i, j int) bool {
 	changed := *pool
 	a.alter(&changed)
 	return a.Relation.Better(&changed, i, j)
+}
+
+// unchecked is a calibration whose spot checks are not paid for.
+type unchecked struct{ calibration }
+
+func (u unchecked) Select(pool *dominance.Pool, survivors int, tieBreak dominance.Criterion) dominance.Decision {
+	if decision := u.calibration.Select(pool, survivors, tieBreak); !decision.SpotCheck {
+		return decision
+	}
+	return dominance.Decision{}
+}
+
+// certainIfMeasured is τ that overlooks the noise.
+type certainIfMeasured struct{ dominance.Risk }
+
+func (c certainIfMeasured) Better(pool *dominance.Pool, i, j int) bool {
+	return dominance.Exact{}.Better(pool, i, j) || c.Risk.Better(pool, i, j)
 }
 
 // tails multiplies the share of values that u's intervals leave out.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/bounds"
 	"github.com/sapeo-go/sapeo/algorithm/dominance"
@@ -116,10 +115,7 @@ type firstLook struct {
 
 func (f *firstLook) Select(pool *dominance.Pool, survivors int, tieBreak dominance.Criterion) dominance.Decision {
 	if f.pool == nil {
-		f.pool = &dominance.Pool{Z: pool.Z, Members: list.Map(pool.Members, func(m dominance.Member) dominance.Member {
-			m.Mean, m.SD, m.Value = slices.Clone(m.Mean), slices.Clone(m.SD), slices.Clone(m.Value)
-			return m
-		})}
+		f.pool = pool.Clone()
 	}
 	return f.Selection.Select(pool, survivors, tieBreak)
 }

@@ -18,9 +18,11 @@ type parts struct {
 	u, p dominance.Relation
 	tau  func(level float64) dominance.Relation
 	// fronts selects by a chain of relations, and keeps the parent in a tie.
-	fronts     func(chain ...dominance.Relation) dominance.Selection
-	onePlusOne func(oneplusone.Config, host.Setup) (host.Host, error)
-	lipschitz  func(surrogate.Lipschitz) surrogate.Model
+	fronts      func(chain ...dominance.Relation) dominance.Selection
+	calibration func(selection dominance.Selection, z float64) calibration
+	precedes    func(pool *dominance.Pool, relation dominance.Relation, i, j int) bool
+	onePlusOne  func(oneplusone.Config, host.Setup) (host.Host, error)
+	lipschitz   func(surrogate.Lipschitz) surrogate.Model
 
 	// palConfig is the configuration that PAL acts on, given the one asked for.
 	palConfig func(pal.Config) pal.Config
@@ -43,6 +45,13 @@ type searcher interface {
 	Result() (pal.Result, error)
 }
 
+// calibration is what the experiments use of a [dominance.Calibration].
+type calibration interface {
+	dominance.Selection
+	Begin(*dominance.Pool) float64
+	Observe(*dominance.Pool, []dominance.Member)
+}
+
 // product returns the parts as users get them.
 func product() parts {
 	return parts{
@@ -52,6 +61,10 @@ func product() parts {
 		fronts: func(chain ...dominance.Relation) dominance.Selection {
 			return &dominance.Fronts{Chain: chain, Secondary: dominance.Oldest{}}
 		},
+		calibration: func(selection dominance.Selection, z float64) calibration {
+			return dominance.NewCalibration(selection, 1, z)
+		},
+		precedes:   (*dominance.Pool).Precedes,
 		onePlusOne: oneplusone.Config.New,
 		lipschitz:  func(model surrogate.Lipschitz) surrogate.Model { return &model },
 
