@@ -317,7 +317,10 @@ func verdict(optimizer algorithm.Optimizer, objectives []Objective) (string, err
 		text += "It claims that they cover " + covered + " to within " + strings.Join(claims, " and ") + ". "
 	}
 	text += result.Basis.Describe(outputNames(objectives, nil))
-	return strings.TrimSpace(text + result.Caveat), nil
+	if result.Caveat != "" {
+		text += "Note: " + result.Caveat + "."
+	}
+	return strings.TrimSpace(text), nil
 }
 
 func (r *rows) isNumeric(name string) bool {
