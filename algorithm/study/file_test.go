@@ -165,3 +165,21 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+// The Python package defines studies in JSON.
+func FuzzDefine(f *testing.F) {
+	f.Add(`{"rules": ["a + b <= 1"], "stall": 5, "max_time": "1h", "variable": [{"name": "a", "min": 0, "max": 1, "step": 0.1},
+		{"name": "b", "min": 1e-3, "max": 1, "scale": "log", "when": "k == 'x'"}, {"name": "k", "values": ["x", 2, true]}],
+		"objective": [{"name": "f", "residuals": 3, "target": 0}], "constraint": [{"name": "g", "equals": 2, "tolerance": 0.1, "pattern": "g=(.*)"}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(text, "templates") || strings.Contains(text, `\u`) {
+			t.Skip("it may name files")
+		}
+		draft, err := Define("study", []byte(text))
+		if err != nil {
+			require.ErrorAs(t, err, new(InputError))
+		} else if draft.Table.Path == "" {
+			require.NoError(t, draft.task(variables{Definition: draft.Definition}).Validate())
+		}
+	})
+}

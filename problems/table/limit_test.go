@@ -2,6 +2,7 @@ package table_test
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -70,4 +71,20 @@ func TestBadLimitsAreErrors(t *testing.T) {
 		_, err := limited(assays, strings.Split(conditions, "&")...)
 		assert.ErrorContains(t, err, want, conditions)
 	}
+}
+
+func FuzzLimits(f *testing.F) {
+	f.Add(assays, "purity>=95%", "t<90 <= 2,5")
+	f.Add(assays, "sealed == yes", "heat≤4e1")
+	f.Fuzz(func(t *testing.T, text, first, second string) {
+		designs, err := limited(text, first, second)
+		if err != nil {
+			return
+		}
+		require.GreaterOrEqual(t, len(designs.Limits), 2)
+		for _, l := range designs.Limits {
+			require.False(t, math.IsNaN(l.Bound))
+			require.Len(t, l.Values, designs.Sheet.Len())
+		}
+	})
 }
