@@ -149,13 +149,16 @@ func (d Domain) Check(x []float64) error {
 }
 
 // Allows reports whether the point that u decodes to meets the rules.
-func (d Domain) Allows(u []float64) bool { return d.rules == nil || d.broken(u) == 0 }
+func (d Domain) Allows(u []float64) bool { return d.rules == nil || d.broken(u, 1) == 0 }
 
-// broken counts the clauses that do not hold at u.
-func (d Domain) broken(u []float64) (count int) {
+// broken counts the clauses that do not hold at u, up to a limit.
+func (d Domain) broken(u []float64, limit int) (count int) {
+	if len(d.rules.clauses) == 0 {
+		return 0
+	}
 	x := d.rules.hide(d.Decode(u))
-	for _, c := range d.rules.clauses {
-		if !c.Holds(x, askedTolerance) {
+	for i := 0; i < len(d.rules.clauses) && count < limit; i++ {
+		if !d.rules.clauses[i].Holds(x, askedTolerance) {
 			count++
 		}
 	}

@@ -121,11 +121,11 @@ func (d Domain) findAllowed(count int) (found [][]float64) {
 	for start := 0; start < mostStarts && len(found) < count; start++ {
 		point := d.round(d.uniform(random))
 		// Of many rules on discrete variables, repairs meet only the last few.
-		broken := d.broken(point)
+		broken := d.broken(point, len(d.rules.clauses))
 		for try := 0; broken > 0 && try < mutationsPerAxis*len(discrete); try++ {
 			next, i := slices.Clone(point), discrete[random.IntN(len(discrete))]
 			next[i] = d.Axes[i].Mutate(next[i], random)
-			if now := d.broken(next); now <= broken {
+			if now := d.broken(next, broken+1); now <= broken {
 				point, broken = next, now
 			}
 		}

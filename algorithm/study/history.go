@@ -95,6 +95,8 @@ type History struct {
 	running  bool
 	hasUnits bool // in any record
 	tally
+	// lastRetracted is the highest ID that Retracted has held.
+	lastRetracted int
 
 	// After the last of restarts, an optimiser was told the first warm evaluations,
 	// and then went through steps.
@@ -153,13 +155,29 @@ func (h *History) load(records []journal.Record) error {
 }
 
 func (h *History) apply(records ...journal.Record) {
-	for _, record := range records {
+	results := 0
+	for i := range records {
+		if records[i].Kind == journal.Result {
+			results++
+		}
+	}
+	h.Evaluations = slices.Grow(h.Evaluations, results)
+	retracts := 0 // in a row, which are applied together
+	for i, record := range records {
 		h.lastID = max(h.lastID, record.ID)
 		h.hasUnits = h.hasUnits || len(record.Units) > 0
 		if record.Kind != journal.Study {
 			h.stop = journal.Record{}
 		}
-		h.applyOne(record)
+		if record.Kind != journal.Retract {
+			h.applyOne(record)
+			continue
+		}
+		retracts++
+		if next := i + 1; next == len(records) || records[next].Kind != journal.Retract {
+			h.withdraw(records[next-retracts : next])
+			retracts = 0
+		}
 	}
 	for _, e := range h.Evaluations[len(h.outcomes):] {
 		h.count(e)
@@ -184,8 +202,12 @@ func (h *History) applyOne(record journal.Record) {
 		h.steps = append(h.steps, step{e.ID, e.X})
 	case journal.Result:
 		e := h.result(record)
-		e.requested = h.isPending(e.ID) || slices.ContainsFunc(h.Retracted, func(old Evaluation) bool { return id(old) && old.requested })
-		h.asked, h.Retracted = slices.DeleteFunc(h.asked, id), slices.DeleteFunc(h.Retracted, id)
+		e.requested = h.isPending(e.ID)
+		h.asked = slices.DeleteFunc(h.asked, id)
+		if e.ID <= h.lastRetracted {
+			e.requested = e.requested || slices.ContainsFunc(h.Retracted, func(old Evaluation) bool { return id(old) && old.requested })
+			h.Retracted = slices.DeleteFunc(h.Retracted, id)
+		}
 		h.Evaluations = append(h.Evaluations, e)
 		h.steps = append(h.steps, step{})
 	case journal.Part:
@@ -194,10 +216,6 @@ func (h *History) applyOne(record journal.Record) {
 		if i := slices.IndexFunc(h.Evaluations, id); i >= 0 {
 			h.Evaluations[i].Retried = true
 		}
-	case journal.Retract:
-		h.asked, h.Evaluations = h.withdraw(h.asked, record.ID), h.withdraw(h.Evaluations, record.ID)
-		h.tally = newTally(h.Definition)
-		h.restart()
 	case journal.Stop:
 		h.stop = record
 	}
@@ -210,14 +228,22 @@ func (h *History) restart() {
 	h.warm, h.steps = len(h.Evaluations), nil
 }
 
-// withdraw moves the evaluation id, if from has it, to Retracted.
-func (h *History) withdraw(from []Evaluation, id int) []Evaluation {
-	i := slices.IndexFunc(from, hasID(id))
-	if i < 0 {
-		return from
+// withdraw moves the evaluations that the records name to Retracted, in one pass.
+func (h *History) withdraw(records []journal.Record) {
+	named := map[int]bool{}
+	for _, record := range records {
+		named[record.ID] = true
+		h.lastRetracted = max(h.lastRetracted, record.ID)
 	}
-	h.Retracted = append(h.Retracted, from[i])
-	return slices.Delete(from, i, i+1)
+	isNamed := func(e Evaluation) bool { return named[e.ID] }
+	withdrawn := append(list.Filter(h.asked, isNamed), list.Filter(h.Evaluations, isNamed)...)
+	slices.SortStableFunc(withdrawn, func(a, b Evaluation) int { return cmp.Compare(a.ID, b.ID) })
+	h.Retracted = append(h.Retracted, withdrawn...)
+	h.asked, h.Evaluations = slices.DeleteFunc(h.asked, isNamed), slices.DeleteFunc(h.Evaluations, isNamed)
+	h.tally = newTally(h.Definition)
+	for range records {
+		h.restart()
+	}
 }
 
 func (h *History) evaluation(record journal.Record) Evaluation {
