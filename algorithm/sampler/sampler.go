@@ -123,6 +123,9 @@ func (s *Sampler) finish(t Trial) {
 	for _, p := range t.Parameters {
 		c := s.column(p)
 		if planned != nil && planned.given != nil {
+			if p.Imposed {
+				delete(planned.given, p.key())
+			}
 			_, given := planned.given[p.key()]
 			c.noteImposed(!given, p.searched())
 		}
@@ -136,7 +139,7 @@ func (s *Sampler) finish(t Trial) {
 func (s *Sampler) column(p Parameter) *column {
 	c := s.byKey[p.key()]
 	if c == nil {
-		c = &column{name: fmt.Sprint("p", len(s.columns)), values: map[int]float64{}, spans: map[span]bool{}}
+		c = &column{name: fmt.Sprint("p", len(s.columns)), values: map[int]float64{}, spans: map[span]bool{}, evidence: map[*column]*evidence{}}
 		s.columns, s.byKey[p.key()] = append(s.columns, c), c
 	}
 	return c

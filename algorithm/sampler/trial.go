@@ -2,7 +2,6 @@ package sampler
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -51,10 +50,19 @@ type Parameter struct {
 	// ordered sizes.
 	Choices []string `json:"choices"`
 	Value   float64  `json:"value"`
+	// Imposed says that the trial did not take its value from the sampler. It is needed
+	// only by a caller that asks for suggestions in advance.
+	Imposed bool `json:"imposed"`
 }
 
 // key is equal for parameters whose values can be compared.
-func (p Parameter) key() string { return fmt.Sprintf("%q %t %q", p.Name, p.Integer, p.Choices) }
+func (p Parameter) key() string {
+	key := strconv.AppendBool(strconv.AppendQuote(nil, p.Name), p.Integer)
+	for _, choice := range p.Choices {
+		key = strconv.AppendQuote(key, choice)
+	}
+	return string(key)
+}
 
 // order lists the indices of the choices by size, or is nil if they are no sizes.
 func (p Parameter) order() []int {

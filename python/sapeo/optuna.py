@@ -7,7 +7,7 @@ import numbers
 import os
 import secrets
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
@@ -73,7 +73,7 @@ class SapeoSampler(BaseSampler):
     ) -> Any:
         session = self._sessions.get(os.getpid()) or self._sessions.setdefault(os.getpid(), _Session())
         config = {"seed": self._seed, "objectives": len(study.directions), **self._settings}
-        value = session.suggest(study, trial.number, _parameter(param_name, param_distribution), config)
+        value = session.suggest(study, trial.number, param_name, param_distribution, config)
         return param_distribution.to_external_repr(value)
 
     def after_trial(self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None) -> None:
@@ -96,33 +96,67 @@ class _Session:
         self._lock = threading.Lock()
         self._server: Server | None = None
         self._study: tuple[Any, ...] = ()
-        self._begun: set[tuple[str, int]] = set()
-        self._finished: set[int] = set()
+        self._forget()
 
-    def suggest(self, study: Study, number: int, parameter: dict[str, Any], config: dict[str, Any]) -> float:
+    def _forget(self) -> None:
+        # By the number of a trial that has begun, the values that were fetched for it and not taken yet.
+        self._ahead: dict[int, dict[str, tuple[BaseDistribution, float]]] = {}
+        # What the latest trial has asked for, as the next one probably will.
+        self._asked: dict[str, BaseDistribution] = {}
+        # The numbers of the trials that were unfinished, among so many.
+        self._unfinished: list[int] = []
+        self._count = 0
+
+    def suggest(
+        self, study: Study, number: int, name: str, distribution: BaseDistribution, config: dict[str, Any]
+    ) -> float:
         with self._lock:
             if self._server is None or not self._server.usable:
                 self._server, self._study = Server(), ()
-            trials = []
-            # A study's storage has all trials; under Hyperband, the study itself shows only some.
-            if self._study[:2] != (study._storage, study._study_id) or (study.study_name, number) not in self._begun:
-                trials = study._storage.get_all_trials(study._study_id, deepcopy=False)
-                identity = (study._storage, study._study_id, trials[0].datetime_start if trials else None)
-                if identity != self._study:
-                    self._study, self._begun, self._finished = (), set(), set()
-                    self._server.call("sampler", sampler=config)
-                    self._study = identity
-            news = [
-                trial
-                for trial in trials
-                if trial.number not in self._finished and (trial.state.is_finished() or trial.params)
-            ]
-            answer = self._server.call(
-                "suggest", number=number, parameter=parameter, trials=[_trial(trial, study) for trial in news]
-            )
-            self._begun.add((study.study_name, number))
-            self._finished.update(trial.number for trial in news if trial.state.is_finished())
-            return float(answer["value"])
+            if self._study[:3] != (study._storage, study._study_id, study.study_name) or number not in self._ahead:
+                return self._begin(self._server, study, number, name, distribution, config)
+            fetched_for, value = self._ahead[number].pop(name, (None, 0.0))
+            if fetched_for != distribution:
+                value = self._server.call("suggest", number=number, parameter=_parameter(name, distribution))["value"]
+            self._asked[name] = distribution
+            return float(value)
+
+    def _begin(
+        self,
+        server: Server,
+        study: Study,
+        number: int,
+        name: str,
+        distribution: BaseDistribution,
+        config: dict[str, Any],
+    ) -> float:
+        """Pass on the news, and return a trial's first value."""
+        # A study's storage has all trials; under Hyperband, the study itself shows only some.
+        trials = study._storage.get_all_trials(study._study_id, deepcopy=False)
+        identity = (study._storage, study._study_id, study.study_name, trials[0].datetime_start if trials else None)
+        if identity != self._study:
+            self._study = ()
+            self._forget()
+            server.call("sampler", sampler=config)
+            self._study = identity
+        unheard = [trials[n] for n in self._unfinished] + trials[self._count :]
+        unfinished = [trial.number for trial in unheard if not trial.state.is_finished()]
+        likely = {other: each for other, each in self._asked.items() if other != name}
+        answer = server.call(
+            "suggest",
+            number=number,
+            parameter=_parameter(name, distribution),
+            likely=[_parameter(other, each) for other, each in likely.items()],
+            trials=[
+                _trial(trial, study, self._ahead.get(trial.number, ()))
+                for trial in unheard
+                if trial.state.is_finished() or trial.params
+            ],
+        )
+        self._unfinished, self._count, self._asked = unfinished, len(trials), {name: distribution}
+        self._ahead = {n: self._ahead[n] for n in unfinished if n in self._ahead}
+        self._ahead[number] = dict(zip(likely, zip(likely.values(), answer["likely"])))
+        return float(answer["value"])
 
 
 def _parameter(name: str, distribution: BaseDistribution) -> dict[str, Any]:
@@ -149,7 +183,7 @@ def _parameter(name: str, distribution: BaseDistribution) -> dict[str, Any]:
     }
 
 
-def _trial(trial: FrozenTrial, study: Study) -> dict[str, Any]:
+def _trial(trial: FrozenTrial, study: Study, imposed: Container[str]) -> dict[str, Any]:
     signs = [-1 if direction == StudyDirection.MAXIMIZE else 1 for direction in study.directions]
     objectives = [sign * value for sign, value in zip(signs, trial.values or ())]
     # From Optuna 5 on, a trial can set constraints by name.
@@ -164,7 +198,7 @@ def _trial(trial: FrozenTrial, study: Study) -> dict[str, Any]:
         "number": trial.number,
         "state": state,
         "parameters": [
-            {**_parameter(name, trial.distributions[name]), "value": value}
+            {**_parameter(name, trial.distributions[name]), "value": value, "imposed": name in imposed}
             for name, value in values.items()
             if math.isfinite(value)
         ],

@@ -3,9 +3,11 @@ import copy
 import importlib.util
 import io
 import math
+import os
 import pickle
 import warnings
 from pathlib import Path
+from unittest import mock
 
 from support import InFolder, needs
 
@@ -143,6 +145,20 @@ class Sampler(InFolder):
             study.sampler = optuna.samplers.PartialFixedSampler({"y": 4}, study.sampler)
         study.optimize(bowl, 25)
         self.assertAlmostEqual(min(trial.value for trial in study.trials[8:]), 36, 4)
+
+    def test_a_fixed_parameter_is_not_searched(self):
+        # Values are fetched ahead, so the sampler must hear which of them a trial did not take.
+        study = create()
+        study.optimize(lambda trial: trial.suggest_int("x", 0, 11) + trial.suggest_int("y", 0, 99), 2)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            study.sampler = optuna.samplers.PartialFixedSampler({"y": 4}, study.sampler)
+        session = study.sampler._base_sampler._sessions[os.getpid()]
+        with mock.patch.object(session._server, "call", wraps=session._server.call) as call:
+            study.optimize(lambda trial: trial.suggest_int("x", 0, 11) + trial.suggest_int("y", 0, 99), 2)
+        (trial,) = call.call_args.kwargs["trials"]
+        self.assertEqual([each["imposed"] for each in trial["parameters"]], [False, True])
+        self.assertEqual(call.call_count, 2)
 
     def test_conditional_and_dependent_spaces(self):
         def objective(trial):

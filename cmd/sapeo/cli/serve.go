@@ -112,6 +112,8 @@ type request struct {
 	Trials    []sampler.Trial   `json:"trials"`
 	Number    int               `json:"number"`
 	Parameter sampler.Parameter `json:"parameter"`
+	// Likely are parameters that the trial may ask for next. Their values save a request each.
+	Likely []sampler.Parameter `json:"likely"`
 }
 
 // reply is a line of output.
@@ -266,6 +268,13 @@ func (s *service) suggest(r request) (any, error) {
 	if err := s.sampler.Record(r.Trials...); err != nil {
 		return nil, usage(err)
 	}
-	value, err := s.sampler.Suggest(r.Number, r.Parameter)
-	return map[string]float64{"value": value}, err
+	var values []float64
+	for _, p := range append([]sampler.Parameter{r.Parameter}, r.Likely...) {
+		value, err := s.sampler.Suggest(r.Number, p)
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return map[string]any{"value": values[0], "likely": values[1:]}, nil
 }
