@@ -18,27 +18,21 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
 )
 
-func commands() []*cobra.Command {
-	return []*cobra.Command{
-		initCommand(),
-		runCommand(),
-		askCommand(),
-		tellCommand(),
-		retractCommand(),
-		statusCommand(),
-		explainCommand(),
-		predictCommand(),
-		serveCommand(),
-		palCommand(),
-		reportCommand(),
-		benchCommand(),
-		compareCommand(),
-		traceCommand(),
-		verifyCommand(),
-		evalCommand(),
-		algorithmsCommand(),
-		workerCommand(),
+// addCommands groups them as the manual does, by what a user sets out to do.
+func addCommands(root *cobra.Command) {
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
 	}
+	group("Optimise your problem",
+		initCommand(), runCommand(), statusCommand(), askCommand(), tellCommand(), retractCommand(),
+		explainCommand(), predictCommand(), serveCommand(), workerCommand())
+	group("Work with a table", palCommand())
+	group("Develop and benchmark algorithms",
+		benchCommand(), reportCommand(), compareCommand(), traceCommand(), evalCommand(), algorithmsCommand(), verifyCommand())
 }
 
 // Main runs the command that os.Args names, and exits with its status. A SPEC
@@ -65,7 +59,7 @@ func programName() string { return strings.TrimSuffix(filepath.Base(os.Args[0]),
 // commandLine is the way to repeat the running command.
 func commandLine() string { return shellLine(append([]string{programName()}, os.Args[1:]...)...) }
 
-func execute(ctx context.Context) (status int) {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "sapeo",
 		Short: "Optimise expensive functions with few evaluations",
@@ -82,18 +76,26 @@ interrupted, and 2 for bad usage or input.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	// Whatever cobra refuses before a command starts is bad usage.
-	started := false
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), checkOut(cmd))
-		started = err == nil
-		return err
-	}
-	root.AddCommand(commands()...)
+	addCommands(root)
 	root.SetGlobalNormalizationFunc(britishFlags)
 	root.SetFlagErrorFunc(explainFlag)
 	refuseUnknownTopics(root)
+	return root
+}
 
+func checkFlags(cmd *cobra.Command) error {
+	return errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), checkOut(cmd))
+}
+
+func execute(ctx context.Context) (status int) {
+	root := rootCommand()
+	// Whatever cobra refuses before a command starts is bad usage.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := checkFlags(cmd)
+		started = err == nil
+		return err
+	}
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 )
 
@@ -38,7 +39,9 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, cmd := range commands() {
+	root := &cobra.Command{}
+	addCommands(root)
+	for _, cmd := range root.Commands() {
 		assert.Contains(t, cmd.Example, "sapeo "+cmd.Name())
 	}
 }
