@@ -159,12 +159,12 @@ func TestKnownIndicesAndCoverage(t *testing.T) {
 		name, algorithm string
 		known
 		runs int
-	}{{"borehole", "sapeo", borehole, 5}, {"Ishigami", "sapeo", ishigami, 20}, {"Ishigami", "random", ishigami, 1}} {
+	}{{"borehole", "sapeo", borehole, 5}, {"Ishigami", "sapeo", ishigami, 10}, {"Ishigami", "random", ishigami, 1}} {
 		t.Run(c.name+" "+c.algorithm, func(t *testing.T) {
 			runs := cmp.Or(*seeds, c.runs)
 			count := c.tally(t, c.algorithm, runs)
-			assert.GreaterOrEqual(t, count.Right, runs-runs/4)
-			assert.LessOrEqual(t, count.Wrong, runs/10)
+			assert.GreaterOrEqual(t, count.Right, runs-runs/10)
+			assert.LessOrEqual(t, count.Wrong, runs/20)
 			assert.GreaterOrEqual(t, count.Held, runs-runs/10)
 		})
 	}

@@ -36,6 +36,10 @@ type spring struct {
 
 func (r *spring) force(length float64) float64 { return r.stiffness * max(r.excess+length*r.rate, 0) }
 
+// touches holds at a bound too. Were the curvature across it to count there, a
+// negative one would call for damping, and the steps along the bound would crawl.
+func (r *spring) touches() bool { return r.excess >= 0 }
+
 // solve returns the next step of s, and updates its multipliers. It finds the
 // damping by Newton's method within a bracket (Moré and Sorensen 1983).
 func (p *program) solve(s *Solver) []float64 {
@@ -121,8 +125,9 @@ func (p *program) relax(s *Solver, damping float64) bool {
 		settled := true
 		for i := range p.springs {
 			r := &p.springs[i]
-			settled = settled && (r.excess > 0) == (r.force(length) > 0)
+			touched := r.touches()
 			r.excess += length * r.rate
+			settled = settled && touched == r.touches()
 		}
 		if settled {
 			break
@@ -131,7 +136,7 @@ func (p *program) relax(s *Solver, damping float64) bool {
 	return true
 }
 
-// direct finds the Newton direction for the springs that are now compressed, if there is one.
+// direct finds the Newton direction for the springs that now touch, if there is one.
 func (p *program) direct(curvature *linalg.Matrix, damping float64) bool {
 	p.system.Copy(curvature)
 	p.newton = append(p.newton[:0], p.slope...)
@@ -139,7 +144,7 @@ func (p *program) direct(curvature *linalg.Matrix, damping float64) bool {
 		p.system.Row(a)[a] += damping
 	}
 	for _, r := range p.springs {
-		if r.excess <= 0 {
+		if !r.touches() {
 			continue
 		}
 		floats.AddScaled(p.newton, r.force(0), r.normal)

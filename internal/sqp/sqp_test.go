@@ -106,3 +106,12 @@ func TestStepsStayInsideAndComeNearAGridSearch(t *testing.T) {
 		assert.GreaterOrEqual(t, f(middle)-f(x), 0.8*(f(middle)-least))
 	}
 }
+
+// A model whose sample lies on a face of the cube can have any curvature across it.
+func TestNegativeCurvatureAcrossABoundDoesNotShortenTheStepAlongIt(t *testing.T) {
+	problem, _ := quadratic([]float64{0.3, 0.999}, []float64{1, -1e4}, 1)
+	problem.Center, problem.Metric = []float64{0.5, 1}, nil
+	x := []float64{0.5, 1}
+	new(Solver).Minimize(problem, x, 1)
+	assert.InDeltaSlice(t, []float64{0.3, 1}, x, 1e-3)
+}
