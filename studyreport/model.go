@@ -30,8 +30,8 @@ func (r report) predictions() []page.Block {
 	if len(figure.Panels) == 0 {
 		return []page.Block{page.Text("There are too few results that differ to check a model.")}
 	}
-	return []page.Block{page.Text("Well-spread results are each predicted from the others, by the model that says what matters. " +
-		"One that orders half of the pairs rightly knows nothing. Where its intervals hold too few, they are widened."), table, figure}
+	return []page.Block{page.Text("This checks the model that says what matters. Each of a well-spread sample of results is predicted from the others. " +
+		"Guessing would put half of the pairs in the right order. If too few results lie inside their intervals, the intervals are widened."), table, figure}
 }
 
 // rightlyOrdered is the share of the pairs of unequal measurements that the

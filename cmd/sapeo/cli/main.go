@@ -38,6 +38,7 @@ func addCommands(root *cobra.Command) {
 // Main runs the command that os.Args names, and exits with its status. A SPEC
 // can name all that is in parts; nil means the built-in ones.
 func Main(parts *catalog.Catalog) {
+	cobra.EnableCommandSorting = false // The help lists them in the order of use.
 	ctx := context.WithValue(context.Background(), partsKey{}, parts)
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop; a second one ends the process.

@@ -295,7 +295,7 @@ func TestReadmeLinksEveryPage(t *testing.T) {
 	readme := readPage(t, filepath.Join(reference.Root(t), "README.md"))
 	forEachPage(t, func(t *testing.T, p manualPage) {
 		if p.path != readme.path {
-			assert.True(t, strings.Contains(readme.prose, filepath.Base(p.path)+")"), "the README has no link to this page")
+			assert.Contains(t, readme.prose, filepath.Base(p.path)+")")
 		}
 	})
 }

@@ -30,7 +30,7 @@ of a figure. It changes nothing. STUDY defaults to study.toml, except before a F
   sapeo predict study.toml candidates.csv --json`,
 		Args: atMost(2),
 	}
-	sheet := cmd.Flags().String("sheet", "", "`name` of the sheet in a workbook (default the first)")
+	sheet := cmd.Flags().String("sheet", "", "`name` of the sheet in a workbook (default the first that is not empty)")
 	asJSON := jsonFlag(cmd)
 	predict := withDefinition(func(cmd *cobra.Command, definition *study.Definition, args []string) error {
 		h, err := readHistory(definition)

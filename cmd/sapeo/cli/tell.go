@@ -38,7 +38,7 @@ STUDY defaults to study.toml, except before a FILE.`,
 		Args: atMost(2),
 	}
 	keepOutside := cmd.Flags().Bool("keep-outside", false, "record points beyond the bounds or between steps too; they inform the model, but cannot be the best")
-	sheet := cmd.Flags().String("sheet", "", "`name` of the sheet in a workbook (default the first)")
+	sheet := cmd.Flags().String("sheet", "", "`name` of the sheet in a workbook (default the first that is not empty)")
 	replicates := cmd.Flags().Bool("replicates", false, "record each as a further measurement, even if the study holds an equal one or another value for its point")
 	asJSON := jsonFlag(cmd)
 	turnFlags(cmd)

@@ -26,7 +26,12 @@ Name the claims to check; without any, all run.
   kriging    The report's rates under a real model
 
 Where a paper is wrong, the corrected claim is checked, and the printed form runs
-as a control that must fail. The defaults are the papers' settings.`,
+as a control that must fail. The defaults are the papers' settings, and a control
+keeps its own. A claim's numbers depend on the seed and the settings, not on which
+other claims run.
+
+--out writes report.html, and the data as claims.csv (a row for each claim),
+checks.csv (each comparison), figures.csv (each plotted point) and kriging.csv.`,
 		Example: `  sapeo verify --out theory
   sapeo verify T14 T18 N1 --dimensions 3,10 --sigma 0.5 --errors two-point
   sapeo verify P12 P13 --table designs.csv --minimize area --maximize speed`,
