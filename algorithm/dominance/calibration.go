@@ -128,7 +128,8 @@ func (c *Calibration) spotCheck(pool *Pool, order []int) int {
 // Of those it reads Value, Violation and Measured.
 func (c *Calibration) Observe(predicted *Pool, outcome []Member) {
 	const memory = 40 // measurements, after which the record counts 1/e as much
-	fresh := list.Filter(identity(nil, len(outcome)), func(i int) bool { return outcome[i].Measured && !predicted.measured(i) })
+	isFresh := func(i int) bool { return outcome[i].Measured && !predicted.measured(i) }
+	fresh := list.Filter(identity(nil, len(outcome)), isFresh)
 	if len(fresh) == 0 {
 		return
 	}
@@ -136,7 +137,7 @@ func (c *Calibration) Observe(predicted *Pool, outcome []Member) {
 	var pairs [][2]int
 	for i := range outcome {
 		for j := range outcome {
-			if i != j && (slices.Contains(fresh, i) || slices.Contains(fresh, j)) {
+			if i != j && (isFresh(i) || isFresh(j)) {
 				pairs = append(pairs, [2]int{i, j})
 			}
 		}

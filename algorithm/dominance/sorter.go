@@ -24,7 +24,7 @@ type Sorter struct {
 // blocks share the last front, and the pool is marked.
 //
 // Sort takes O(n²) comparisons, but O(n log n) time for measured members with
-// up to two objectives. The result is valid until the next call.
+// up to two objectives, and for [Means] with one. The result is valid until the next call.
 func (s *Sorter) Sort(pool *Pool, relation Relation) [][]int {
 	s.order = identity(s.order, len(pool.Members))
 	return s.split(pool, relation, s.order)
@@ -42,7 +42,7 @@ func (s *Sorter) split(pool *Pool, relation Relation, members []int) [][]int {
 		for end < len(members) && cmp.Compare(pool.Members[members[start]].Violation, pool.Members[members[end]].Violation) == 0 {
 			end++
 		}
-		if group := members[start:end]; paretoWhenMeasured(relation) && pool.allCertain(group) {
+		if group := members[start:end]; pool.followsValues(relation, group) {
 			s.scan(pool, group)
 		} else {
 			s.peel(pool, relation, group)
@@ -52,6 +52,24 @@ func (s *Sorter) split(pool *Pool, relation Relation, members []int) [][]int {
 		members = members[copy(members, front):]
 	}
 	return s.fronts
+}
+
+// followsValues reports whether, among sorted members of equal violation, the
+// relation is known to be Pareto dominance between their values.
+func (p *Pool) followsValues(relation Relation, members []int) bool {
+	if _, means := relation.(Means); !means || p.Objectives() > 1 {
+		return paretoWhenMeasured(relation) && p.allCertain(members)
+	}
+	// The model's scale rises, but rounding can make or break a tie.
+	for at := 1; at < len(members); at++ {
+		a, b := &p.Members[members[at-1]], &p.Members[members[at]]
+		rises := a.Mean[0] < b.Mean[0] && a.Value[0] < b.Value[0]
+		level := a.Mean[0] == b.Mean[0] && a.Value[0] == b.Value[0]
+		if !rises && !level {
+			return p.allCertain(members)
+		}
+	}
+	return true
 }
 
 // compare orders members by violation, then by their values, then by index.
@@ -72,8 +90,8 @@ func (s *Sorter) place(member, rank int) {
 	s.fronts[rank] = append(s.fronts[rank], member)
 }
 
-// scan ranks sorted measurements by putting each into the first front that
-// does not dominate it (Zhang, Tian, Cheng and Jin 2015). With up to two
+// scan ranks sorted members by their values, putting each into the first front
+// that does not dominate it (Zhang, Tian, Cheng and Jin 2015). With up to two
 // objectives, a front dominates a newcomer exactly if its latest member does.
 func (s *Sorter) scan(pool *Pool, members []int) {
 	first := len(s.fronts)

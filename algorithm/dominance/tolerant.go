@@ -70,7 +70,7 @@ func (t *Tolerant) Select(pool *Pool, survivors int, tieBreak Criterion) Decisio
 	t.first = cmp.Or(t.first, survivors)
 	growth := max(float64(survivors)/float64(t.first), 1)
 	risk := cmp.Or(t.Risk, DefaultMeanRisk) / (growth * growth)
-	if measured > 0 && (2*measured >= len(pool.Members) || meanRisk(pool, decision.Order, survivors) <= risk) {
+	if measured > 0 && (2*measured >= len(pool.Members) || bearable(pool, decision.Order, survivors, risk)) {
 		return decision
 	}
 	hope := func(m *Member) float64 { return m.Mean[0] - 2*m.SD[0] }
@@ -82,17 +82,22 @@ func (t *Tolerant) Select(pool *Pool, survivors int, tieBreak Criterion) Decisio
 	return Decision{Evaluate: open[:min(1+len(pool.Members)/32, len(open))]}
 }
 
-// meanRisk is the mean probability that a survivor is worse than a dropped
-// member, over the pairs that their violations do not decide.
-func meanRisk(pool *Pool, order []int, survivors int) float64 {
+// bearable reports whether the mean probability that a survivor is worse than a dropped
+// member is at most risk, over the pairs that their violations do not decide.
+func bearable(pool *Pool, order []int, survivors int, risk float64) bool {
+	mostPairs := float64(survivors * (len(order) - survivors))
 	var sum, pairs float64
-	for _, i := range order[:survivors] {
+	// The last survivors are the most contested, and often settle the answer.
+	for _, i := range slices.Backward(order[:survivors]) {
 		for _, j := range order[survivors:] {
 			if pool.Members[i].Violation == pool.Members[j].Violation {
 				sum += pool.ErrorProbability(i, j)
 				pairs++
 			}
 		}
+		if sum/mostPairs > risk {
+			return false
+		}
 	}
-	return sum / max(pairs, 1)
+	return sum/max(pairs, 1) <= risk
 }
