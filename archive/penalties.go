@@ -12,8 +12,8 @@ type penalties struct {
 	// By objective: the sorted early and extreme values, and the level above which one is a penalty.
 	samples    [][]float64
 	thresholds []float64
-	// failures counts the entries that failed or have a penalty.
-	failures int
+	// So many entries have failed, and so many others have a penalty.
+	failed, penalised int
 }
 
 // Penalised reports whether an objective of e is one of the huge values, such as
@@ -26,12 +26,13 @@ func (a *Archive) Penalised(e Entry) bool {
 // Failures counts the entries that have failed or are penalised.
 func (a *Archive) Failures() int {
 	a.findPenalties()
-	return a.penalties.failures
+	return a.penalties.failed + a.penalties.penalised
 }
 
 // SoundFront returns [Archive.Front] without the penalised, unless all are.
 func (a *Archive) SoundFront() []int {
-	if a.Failures() == 0 {
+	a.findPenalties()
+	if a.penalties.penalised == 0 {
 		return a.front
 	}
 	sound := slices.DeleteFunc(slices.Clone(a.front), func(i int) bool { return a.penalties.holds(a.entries[i]) })
@@ -47,11 +48,14 @@ func (a *Archive) findPenalties() {
 		recount = !e.Failed && p.takeIn(e.Objectives) || recount
 	}
 	if recount {
-		p.seen, p.failures = 0, 0
+		p.seen, p.failed, p.penalised = 0, 0, 0
 	}
 	for _, e := range a.entries[p.seen:] {
-		if e.Failed || p.holds(e) {
-			p.failures++
+		switch {
+		case e.Failed:
+			p.failed++
+		case p.holds(e):
+			p.penalised++
 		}
 	}
 	p.seen = len(a.entries)

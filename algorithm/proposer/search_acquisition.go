@@ -15,8 +15,7 @@ type acquisition struct {
 	optimism float64
 	scales   []surrogate.Scale // by objective
 	zeros    []float64         // by constraint, on its scale
-	// front holds the measured front and what the pending trials are predicted to give.
-	front [][]float64
+	front    front
 	// level is the value to beat, on its scale, if there is one objective.
 	level float64
 	// awaited is the lowest mean of the pending trials that are predicted to be feasible.
@@ -32,19 +31,16 @@ func (a *acquisition) reset(v *View, optimism float64) {
 	const mostPending = 64
 	m := v.Task.Objectives
 	a.view, a.optimism, a.awaited = v, optimism, math.Inf(1)
-	a.scales, a.zeros, a.front = a.scales[:0], a.zeros[:0], a.front[:0]
+	a.scales, a.zeros = a.scales[:0], a.zeros[:0]
+	a.front = front{measured: &v.Measured.Archive, members: v.Measured.SoundFront()}
 	for k := range m {
 		a.scales = append(a.scales, v.Posterior.Scale(k))
 	}
 	for c := range v.Task.Constraints {
 		a.zeros = append(a.zeros, v.Posterior.Scale(m+c).Apply(0))
 	}
-	front := v.Measured.SoundFront()
-	if len(front) == 0 {
+	if a.front.size() == 0 {
 		return
-	}
-	for _, i := range front {
-		a.front = append(a.front, v.Measured.At(i).Objectives)
 	}
 	var expected [][]float64
 	pending := v.Measured.Pending()
@@ -53,20 +49,20 @@ func (a *acquisition) reset(v *View, optimism float64) {
 	}
 	if m > 1 {
 		const boldShare = 0.25 // of the generations, which reward widening the front
-		a.reference.measure(&v.Measured.Archive, a.front, v.Metric == nil || v.Rand.Float64() < boldShare)
+		a.reference.measure(a.front, v.Metric == nil || v.Rand.Float64() < boldShare)
 	}
 	for _, member := range v.Pool(expected, surrogate.Means).Members {
 		if member.Violation == 0 {
-			a.front, a.awaited = append(a.front, slices.Clone(member.Value)), min(a.awaited, member.Mean[0])
+			a.front.expected, a.awaited = append(a.front.expected, slices.Clone(member.Value)), min(a.awaited, member.Mean[0])
 		}
 	}
 	switch {
 	case m > 1:
 		a.cutSpace()
 	case v.Task.Noisy:
-		a.levelAtMeans([][]float64{v.Measured.At(front[0]).X})
+		a.levelAtMeans([][]float64{v.Measured.At(a.front.members[0]).X})
 	default:
-		a.level = min(a.scales[0].Apply(a.front[0][0]), a.awaited)
+		a.level = min(a.scales[0].Apply(a.front.at(0)[0]), a.awaited)
 	}
 }
 
@@ -118,7 +114,7 @@ func (a *acquisition) logGains() []float64 {
 	for j, mean := range a.prediction.Mean[0] {
 		gain := 1.0
 		switch {
-		case len(a.front) == 0:
+		case a.front.size() == 0:
 		case len(a.scales) == 1:
 			gain = improvement.Shortfall(a.level-mean, a.optimism*a.prediction.SD[0][j])
 		default:
@@ -150,7 +146,7 @@ func finiteLog(p float64) float64 {
 func (a *acquisition) chance(point []float64) float64 {
 	means, deviations := a.predictConstraints([][]float64{point}, surrogate.Deviations)
 	chance := 1.0
-	if len(a.front) > 0 {
+	if a.front.size() > 0 {
 		chance = improvement.Probability(a.level-a.prediction.Mean[0][0], a.prediction.SD[0][0])
 		for c, zero := range a.zeros {
 			chance *= improvement.Probability(zero-means[c][0], deviations[c][0])

@@ -3,11 +3,41 @@ package proposer
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/archive"
 )
+
+// front lists the objectives of the measured front, in its order, and then those
+// that the pending trials are predicted to give. It copies none of the former, which may be many.
+type front struct {
+	measured *archive.Archive
+	members  []int
+	expected [][]float64
+}
+
+func (f *front) size() int { return len(f.members) + len(f.expected) }
+
+func (f *front) at(i int) []float64 {
+	if i >= len(f.members) {
+		return f.expected[i-len(f.members)]
+	}
+	return f.measured.At(f.members[i]).Objectives
+}
+
+// worst returns the largest measured value of objective k.
+func (f *front) worst(k int) float64 {
+	worst := max(f.at(0)[k], f.at(len(f.members) - 1)[k])
+	if len(f.at(0)) == 2 {
+		return worst // The ends of a sorted front are its extremes.
+	}
+	for i := range f.members {
+		worst = max(worst, f.at(i)[k])
+	}
+	return worst
+}
 
 // reference is the reference point of the hypervolume. It frees the gains from
 // the objectives' units: each is measured from the front's ideal point, in units
@@ -31,8 +61,9 @@ const (
 
 // measure takes in the new entries, and the objectives of the front. If bold is
 // set the reference point lies beyond all early values too.
-func (r *reference) measure(measured *archive.Archive, front [][]float64, bold bool) {
-	if m := len(front[0]); r.ideal == nil {
+func (r *reference) measure(front front, bold bool) {
+	measured := front.measured
+	if m := len(front.at(0)); r.ideal == nil {
 		r.ideal = slices.Repeat([]float64{math.Inf(1)}, m)
 		r.unit, r.doubt, r.ties = make([]float64, m), make([]float64, m), make([]float64, m)
 	}
@@ -49,7 +80,7 @@ func (r *reference) measure(measured *archive.Archive, front [][]float64, bold b
 		}
 	}
 	if early == nil { // Each result has a penalty in some objective.
-		early = archive.Entry{Objectives: front[0]}.AppendOutputs(nil)
+		early = archive.Entry{Objectives: front.at(0)}.AppendOutputs(nil)
 	}
 	for k, ties := range r.ties {
 		r.unit[k], r.doubt[k] = r.reach(front, early[k], k, bold), 1-1/(ties*ties*ties)
@@ -72,13 +103,10 @@ func (r *reference) takeIn(objectives []float64) {
 // reach returns how far the reference point lies from the ideal in objective k:
 // some way beyond the front's worst value, so that the front can grow. A front
 // of one point has no extent, and the early values stand in.
-func (r *reference) reach(front [][]float64, early []float64, k int, bold bool) float64 {
+func (r *reference) reach(front front, early []float64, k int, bold bool) float64 {
 	slices.Sort(early)
 	ideal, worst := r.ideal[k], early[len(early)-1]
-	nadir := ideal
-	for _, values := range front {
-		nadir = max(nadir, values[k])
-	}
+	nadir := max(ideal, front.worst(k))
 	reach := (1 + referenceMargin/float64(len(r.unit)-1)) * (nadir - ideal)
 	if bold {
 		reach = max(reach, worst-ideal)
@@ -107,18 +135,23 @@ func (r *reference) room() int {
 // window pulls the reference point towards focus until few members of the front
 // lie below it, and returns those. Gains below it are exact, at a cost that does
 // not grow with the front.
-func (r *reference) window(front [][]float64, focus []float64) (points [][]float64, corner []float64) {
+func (r *reference) window(front front, focus []float64) (points [][]float64, corner []float64) {
+	room := r.room()
+	excess := func(objectives []float64, k int) float64 { return (objectives[k] - focus[k]) / r.unit[k] }
+	if len(focus) == 2 { // The first excess rises along the front and the second falls, so the nearest lie where they cross.
+		cross := sort.Search(len(front.members), func(i int) bool { return excess(front.at(i), 0) >= excess(front.at(i), 1) })
+		front.members = front.members[max(cross-room-1, 0):min(cross+room+1, len(front.members))]
+	}
 	r.beyond = r.beyond[:0]
-	for _, objectives := range front {
-		most := math.Inf(-1)
-		for k, v := range objectives {
-			if d := (v - focus[k]) / r.unit[k]; d > most {
+	for i := range front.size() {
+		objectives, most := front.at(i), math.Inf(-1)
+		for k := range objectives {
+			if d := excess(objectives, k); d > most {
 				most = d
 			}
 		}
 		r.beyond = append(r.beyond, most)
 	}
-	room := r.room()
 	least := slices.Repeat([]float64{math.Inf(1)}, room+1)
 	// Along a sorted front the distances fall, then rise. From the lowest on, few are inserted.
 	lowest := floats.MinIdx(r.beyond)
@@ -132,7 +165,7 @@ func (r *reference) window(front [][]float64, focus []float64) (points [][]float
 	}
 	for i, d := range r.beyond {
 		if d < least[room] {
-			points = append(points, r.normalize(front[i]))
+			points = append(points, r.normalize(front.at(i)))
 		}
 	}
 	for _, z := range r.normalize(focus) {
@@ -142,10 +175,10 @@ func (r *reference) window(front [][]float64, focus []float64) (points [][]float
 }
 
 // outline returns the whole reference point, and members from all over the front.
-func (r *reference) outline(front [][]float64) (points [][]float64, corner []float64) {
-	count := min(len(front), 2*r.room())
+func (r *reference) outline(front front) (points [][]float64, corner []float64) {
+	count := min(front.size(), 2*r.room())
 	for i := range count {
-		points = append(points, r.normalize(front[i*(len(front)-1)/max(count-1, 1)]))
+		points = append(points, r.normalize(front.at(i*(front.size()-1)/max(count-1, 1))))
 	}
 	return points, slices.Repeat([]float64{1}, len(r.unit))
 }
