@@ -8,10 +8,13 @@ import (
 
 // Thinned returns an archive with the best entry of each cell of a grid. A
 // cell holds one combination of choices.
-func (a *Archive) Thinned(spacing float64) *Archive {
+func (a *Archive) Thinned(spacing float64) *Archive { return a.ThinnedSince(0, spacing) }
+
+// ThinnedSince is [Archive.Thinned] for the entries from index first on.
+func (a *Archive) ThinnedSince(first int, spacing float64) *Archive {
 	var kept []Entry
 	places := map[uint64]int{}
-	for _, e := range a.entries {
+	for _, e := range a.entries[first:] {
 		var cell uint64
 		for i, u := range e.X {
 			if i < len(e.X)-a.Choices {

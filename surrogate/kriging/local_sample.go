@@ -61,6 +61,7 @@ func (s *localSample) thin(measured *archive.Archive, region surrogate.Region) *
 		widening    = 10       // marks a restart of the search
 		crowded     = 1.0 / 30 // of the region's width
 		wideSpacing = 0.02     // of the cube
+		memory      = 10_000   // results that outlast a restart; with all, restarts would take ever longer
 	)
 	if region.Kind == surrogate.Wide || region.Kind == surrogate.Survey {
 		return measured.Thinned(wideSpacing)
@@ -70,7 +71,11 @@ func (s *localSample) thin(measured *archive.Archive, region surrogate.Region) *
 	}
 	width := math.Sqrt(float64(region.Metric.RawMatrix().Rows)) / mat.Norm(region.Metric, 2)
 	if measured != s.source || width > widening*s.width {
-		s.source, s.seen, s.kept = measured, measured.Len(), measured.Thinned(crowded*width)
+		first := 0
+		if measured == s.source {
+			first = max(measured.Len()-memory, 0)
+		}
+		s.source, s.seen, s.kept = measured, measured.Len(), measured.ThinnedSince(first, crowded*width)
 	}
 	for ; s.seen < measured.Len(); s.seen++ {
 		s.kept.Add(measured.At(s.seen))

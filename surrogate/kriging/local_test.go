@@ -110,3 +110,18 @@ func TestSampleDropsTheClusterAfterARestart(t *testing.T) {
 	measure(&measured, random, tilted, 1, 1e-6)
 	assert.Equal(t, kept+1, s.thin(&measured, region(0.7)).Len())
 }
+
+func TestOnlyARestartForgetsTheOldestOfManyResults(t *testing.T) {
+	var measured archive.Archive
+	var s localSample
+	for i := range 12_000 {
+		measured.Add(archive.Entry{X: []float64{float64(i) / 12_000}, Objectives: []float64{0}})
+	}
+	region := func(width float64) surrogate.Region {
+		return surrogate.Region{Metric: mat.NewDense(1, 1, []float64{1 / width})}
+	}
+	assert.Equal(t, 12_000, s.thin(&measured, region(1e-6)).Len())
+	restarted := s.thin(&measured, region(1e-4))
+	assert.Equal(t, 10_000, restarted.Len())
+	assert.Equal(t, measured.At(2_000), restarted.At(0))
+}
