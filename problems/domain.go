@@ -27,10 +27,10 @@ type Domain struct {
 // its steps.
 type Axis struct {
 	Variable
-	index     int       // in the space, or −1
-	low, high float64   // what 0 and 1 stand for, on the variable's scale
-	stepped   *Variable // whose steps it counts, or nil
-	origin    float64   // the steps from 0 to that one's Min, for a log scale
+	index     int     // in the space, or −1
+	low, high float64 // what 0 and 1 stand for, on the variable's scale
+	stepped   *grid   // whose steps it counts, or nil
+	origin    float64 // the steps from 0 to that one's Min, for a log scale
 }
 
 // Domain returns the image of a valid space.
@@ -60,7 +60,8 @@ func newAxis(v Variable, index int) Axis {
 	v.Log = v.Log && v.Kind != Categorical
 	a := Axis{Variable: v, index: index}
 	if v.Step != 0 {
-		a.Variable, a.stepped, a.origin = v.counter(), &v, v.Min/v.Step
+		steps := v.grid()
+		a.Variable, a.stepped, a.origin = v.counter(), &steps, v.Min/v.Step
 	}
 	margin := 0.0
 	if a.Kind != Real {
@@ -112,21 +113,23 @@ func (d Domain) Encode(x []float64) []float64 {
 func (d Domain) Decode(u []float64) []float64 {
 	x := slices.Clone(d.least)
 	for i := range d.Axes {
-		switch a := &d.Axes[i]; {
-		case a.stepped != nil:
-			x[a.index] = a.stepped.afterSteps(a.decode(u[i]))
-		case a.index >= 0:
-			x[a.index] = a.decode(u[i])
-		}
+		d.Axes[i].place(x, u[i])
 	}
 	if d.rules != nil {
-		hidden := d.rules.hide(x)
-		for _, v := range d.rules.derived {
-			x[v.index] = v.nearest(v.needed(hidden))
-		}
+		d.rules.derive(x)
 		x = d.Canonical(x)
 	}
 	return x
+}
+
+// place sets the axis's variable in x to the value nearest to u.
+func (a *Axis) place(x []float64, u float64) {
+	switch {
+	case a.stepped != nil:
+		x[a.index] = a.stepped.afterSteps(a.decode(u))
+	case a.index >= 0:
+		x[a.index] = a.decode(u)
+	}
 }
 
 // Snap returns the coordinates of the point of the space nearest to u or, if that

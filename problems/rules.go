@@ -48,6 +48,8 @@ type clause struct {
 	rule string
 	// solved says that the derived variables meet it.
 	solved bool
+	// follows says, by variable, whether it may change with that one, if none is conditional.
+	follows []bool
 }
 
 // Domain returns the image of a valid task's space under its rules and conditions.
@@ -79,6 +81,7 @@ func (t Task) domain() (Domain, error) {
 		}
 	}
 	r.eliminate()
+	r.link()
 	boxed := slices.Clone(t.Space)
 	for _, v := range r.derived {
 		boxed[v.index] = Variable{}
@@ -87,6 +90,22 @@ func (t Task) domain() (Domain, error) {
 	d.rules = r
 	r.anchors = sync.OnceValue(func() [][]float64 { return d.findAllowed(mostAnchors) })
 	return d, nil
+}
+
+// link finds the variables that each clause follows, itself or through a derived one.
+func (r *rules) link() {
+	for k := range r.clauses {
+		follows := make([]bool, len(r.space))
+		for _, i := range r.clauses[k].Variables() {
+			follows[i] = true
+		}
+		for _, v := range r.derived {
+			for i := range follows {
+				follows[i] = follows[i] || follows[v.index] && v.weights[i] != 0
+			}
+		}
+		r.clauses[k].follows = follows
+	}
 }
 
 // names are what expressions know of the variables. One without a name is x1, x2 and so on.
@@ -151,6 +170,23 @@ func (d Domain) Check(x []float64) error {
 // Allows reports whether the point that u decodes to meets the rules.
 func (d Domain) Allows(u []float64) bool { return d.rules == nil || d.broken(u, 1) == 0 }
 
+// stillAllows is Allows for a point that was allowed until u[axis] changed. It checks only
+// what follows that axis. It updates x, which is what u decoded to but for that axis.
+func (d Domain) stillAllows(u, x []float64, axis int) bool {
+	a := &d.Axes[axis]
+	if d.rules.conditionals != nil || a.index < 0 {
+		return d.Allows(u)
+	}
+	a.place(x, u[axis])
+	d.rules.derive(x)
+	for k := range d.rules.clauses {
+		if c := &d.rules.clauses[k]; c.follows[a.index] && !c.Holds(x, askedTolerance) {
+			return false
+		}
+	}
+	return true
+}
+
 // broken counts the clauses that do not hold at u, up to a limit.
 func (d Domain) broken(u []float64, limit int) (count int) {
 	if len(d.rules.clauses) == 0 {
@@ -174,6 +210,7 @@ func (d Domain) Whole() Domain {
 	whole, r := d.rules.space.Domain(), *d.rules
 	r.derived = nil
 	r.clauses = list.Map(r.clauses, func(c clause) clause { return clause{Condition: c.Condition, rule: c.rule} })
+	r.link()
 	r.anchors = sync.OnceValue(func() [][]float64 {
 		return list.Map(d.rules.anchors(), func(u []float64) []float64 { return whole.Encode(d.Decode(u)) })
 	})

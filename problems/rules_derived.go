@@ -13,7 +13,7 @@ const cancelled = 1e-12
 
 // derived is a variable that a linear equality determines, as the last part of a mixture.
 type derived struct {
-	Variable
+	grid
 	index int
 	// weights of the variables, and a last one of 1, give a sum of 0. Its own is −1.
 	weights []float64
@@ -43,7 +43,7 @@ func (r *rules) eliminate() {
 		for j := range weights {
 			weights[j] /= -own
 		}
-		v := derived{r.space[index], index, weights}
+		v := derived{r.space[index].grid(), index, weights}
 		if v.Kind == Integer && v.Step == 0 {
 			v.Step = 1
 		}
@@ -55,7 +55,7 @@ func (r *rules) eliminate() {
 }
 
 // substitute takes v out of a linear form.
-func (v derived) substitute(weights []float64) {
+func (v *derived) substitute(weights []float64) {
 	factor := weights[v.index]
 	for j, before := range weights {
 		weights[j] += factor * v.weights[j]
@@ -87,9 +87,18 @@ func (r *rules) pivot(weights []float64) int {
 	return best
 }
 
+// derive sets the derived variables of x to the allowed values that best meet their equalities.
+func (r *rules) derive(x []float64) {
+	hidden := r.hide(x)
+	for k := range r.derived {
+		v := &r.derived[k]
+		x[v.index] = v.nearest(v.needed(hidden))
+	}
+}
+
 // needed returns the value that meets the equality at x, be it allowed or not.
 // An absent variable is NaN there.
-func (v derived) needed(x []float64) float64 {
+func (v *derived) needed(x []float64) float64 {
 	sum := v.weights[len(x)]
 	for j, value := range x {
 		if j != v.index && !math.IsNaN(value) {
@@ -100,7 +109,7 @@ func (v derived) needed(x []float64) float64 {
 }
 
 // nearest returns the allowed value that is nearest to x.
-func (v derived) nearest(x float64) float64 {
+func (v *derived) nearest(x float64) float64 {
 	switch slack := cancelled * (v.Max - v.Min); {
 	case v.Step != 0:
 		return v.afterSteps(min(max(math.Round(v.stepsTo(x)), 0), v.steps()))

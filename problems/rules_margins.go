@@ -57,6 +57,11 @@ func (r *rules) marginKinds() []marginKind {
 
 // margins appends one number for each of the marginKinds.
 func (d Domain) margins(dst, u []float64) []float64 {
+	return d.rules.margins(dst, d.relaxed(u), nil, 0)
+}
+
+// relaxed is [Domain.Decode] without regard to bounds, steps and derived variables. Absent ones are NaN.
+func (d Domain) relaxed(u []float64) []float64 {
 	x := slices.Clone(d.least)
 	for i := range d.Axes {
 		if a := &d.Axes[i]; a.index >= 0 {
@@ -68,13 +73,24 @@ func (d Domain) margins(dst, u []float64) []float64 {
 			x[i] = math.NaN()
 		}
 	}
-	for _, v := range d.rules.derived {
+	return x
+}
+
+// margins appends those of a relaxed point, whose derived variables it sets. Unless before
+// is nil, it holds the margins from before one variable moved, and dst is empty.
+func (r *rules) margins(dst, x, before []float64, moved int) []float64 {
+	for k := range r.derived {
+		v := &r.derived[k]
 		x[v.index] = v.needed(x)
 		dst = append(dst, v.Min-x[v.index], x[v.index]-v.Max)
 	}
-	for _, c := range d.rules.clauses {
-		if !c.solved {
+	for k := range r.clauses {
+		switch c := &r.clauses[k]; {
+		case c.solved:
+		case before == nil || c.follows[moved]:
 			dst = append(dst, c.Margin(x))
+		default:
+			dst = append(dst, before[len(dst)])
 		}
 	}
 	return dst
@@ -122,18 +138,25 @@ func (d Domain) project(point []float64, free []int) bool {
 // how far it must go along each. There are none if a broken rule has no slope.
 func (d Domain) linearize(point []float64, free []int, kinds []marginKind) (normals [][]float64, gaps []float64) {
 	const probe, clearance, touching = 1e-7, 1e-10, 1e-9 // in the cube
-	margins := d.margins(nil, point)
+	x := d.relaxed(point)
+	margins := d.rules.margins(nil, x, nil, 0)
 	if len(free) == 0 || slices.Contains(margins, math.Inf(1)) {
 		return nil, nil
 	}
 	slopes := make([]float64, len(margins)*len(free))
 	var beside []float64
 	for a, i := range free {
-		u := point[i]
+		axis, u := &d.Axes[i], point[i]
 		step := math.Copysign(probe, 0.5-u)
-		point[i] += step
-		beside = d.margins(beside[:0], point)
-		point[i] = u
+		if d.rules.conditionals == nil {
+			x[axis.index] = axis.relaxed(u + step)
+			beside = d.rules.margins(beside[:0], x, margins, axis.index)
+			x[axis.index] = axis.relaxed(u)
+		} else {
+			point[i] += step
+			beside = d.margins(beside[:0], point)
+			point[i] = u
+		}
 		for k, margin := range margins {
 			if slope := (beside[k] - margin) / step; math.Abs(slope) < math.Inf(1) {
 				slopes[k*len(free)+a] = slope

@@ -156,12 +156,13 @@ func (d Domain) Draw(random *rand.Rand) []float64 {
 		}
 	}
 	point = d.Snap(point)
+	x := d.Decode(point)
 	for range sweeps {
 		for _, i := range random.Perm(len(point)) {
 			here, low, high := point[i], 0.0, 1.0
 			for range shrinkings {
 				u := low + (high-low)*random.Float64()
-				if point[i] = d.Axes[i].Snap(u); d.Allows(point) {
+				if point[i] = d.Axes[i].Snap(u); d.stillAllows(point, x, i) {
 					break
 				}
 				if point[i] = here; u < here {
@@ -170,6 +171,7 @@ func (d Domain) Draw(random *rand.Rand) []float64 {
 					high = u
 				}
 			}
+			d.Axes[i].place(x, point[i])
 		}
 	}
 	return d.Snap(point)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -64,4 +65,36 @@ func TestMixtureLosesAnAxisAndIsDrawnEvenly(t *testing.T) {
 	// The moments of the flat Dirichlet law.
 	assert.InDeltaSlice(t, slices.Repeat([]float64{1.0 / 6}, 6), mean, 0.02)
 	assert.InDelta(t, 2.0/7, squares, 0.01)
+}
+
+func TestAMoveIsJudgedByTheRulesThatFollowIt(t *testing.T) {
+	task := Task{Space: Cube(5, 0, 1), Rules: []string{"x1 + x2 + x3 == 1", "x3 < x4", "x4 * x5 < 0.3"}}
+	random, verdicts := rand.New(rand.NewPCG(1, 2)), map[bool]int{}
+	for _, d := range []Domain{task.Domain(), task.Domain().Whole()} {
+		for range 200 {
+			point, axis := d.Draw(random), random.IntN(len(d.Axes))
+			x := d.Decode(point)
+			point[axis] = random.Float64()
+			require.Equal(t, d.Allows(point), d.stillAllows(point, x, axis))
+			verdicts[d.Allows(point)]++
+		}
+	}
+	assert.Len(t, verdicts, 2)
+}
+
+func BenchmarkDrawAMixture(b *testing.B) {
+	for _, step := range []float64{0, 0.01} {
+		b.Run(fmt.Sprint("step=", step), func(b *testing.B) {
+			parts := make([]string, 50)
+			for i := range parts {
+				parts[i] = fmt.Sprint("x", i+1)
+			}
+			space := slices.Repeat(Space{{Max: 1, Step: step}}, len(parts))
+			d := Task{Space: space, Rules: []string{strings.Join(parts, " + ") + " == 1"}}.Domain()
+			random := rand.New(rand.NewPCG(1, 2))
+			for b.Loop() {
+				d.Draw(random)
+			}
+		})
+	}
 }

@@ -50,16 +50,35 @@ func (v Variable) stepsTo(x float64) float64 {
 	return count
 }
 
+// grid is a variable with the number of decimals that its steps have.
+type grid struct {
+	Variable
+	decimals int
+}
+
+func (v Variable) grid() grid { return grid{v, max(decimals(v.Min), decimals(v.Step))} }
+
 // afterSteps is Min plus count steps, with no more decimals than those two have.
-func (v Variable) afterSteps(count float64) float64 {
-	x := v.Min + count*v.Step
-	if math.Abs(x-v.Max) <= v.slack() {
-		return v.Max
+func (g *grid) afterSteps(count float64) float64 {
+	x := g.Min + count*g.Step
+	if math.Abs(x-g.Max) <= g.slack() {
+		return g.Max
 	}
-	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'f', max(decimals(v.Min), decimals(v.Step)), 64), 64)
-	if x == 0 {
+	if x = roundTo(x, g.decimals); x == 0 {
 		return 0 // never −0
 	}
+	return x
+}
+
+// roundTo returns x as it would be read after being printed with so many decimals.
+func roundTo(x float64, decimals int) float64 {
+	const exactPowers, exactDigits, farFromATie = 22, 1e14, 0.25
+	// The quotient of two exact numbers is rounded as in parsing, and is far cheaper.
+	scale := math.Pow10(decimals)
+	if digits := math.Round(x * scale); decimals <= exactPowers && math.Abs(digits) <= exactDigits && math.Abs(x*scale-digits) < farFromATie {
+		return digits / scale
+	}
+	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'f', decimals, 64), 64)
 	return x
 }
 
@@ -80,7 +99,8 @@ func (v Variable) Tidy(x float64) float64 {
 	if v.Step == 0 || !v.onStep(x) {
 		return x
 	}
-	return v.afterSteps(v.stepsTo(x))
+	steps := v.grid()
+	return steps.afterSteps(v.stepsTo(x))
 }
 
 // counter is the integer that an optimiser searches instead of a variable with a step.

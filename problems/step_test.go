@@ -49,3 +49,13 @@ func TestFaultySteps(t *testing.T) {
 		assert.ErrorIs(t, v.Validate(), ErrStep, "%+v", v)
 	}
 }
+
+func TestRoundingAgreesWithPrinting(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		decimals := rapid.IntRange(0, 30).Draw(t, "decimals")
+		x := float64(rapid.Int64().Draw(t, "digits")) / math.Pow10(decimals+rapid.IntRange(0, 2).Draw(t, "spare"))
+		want, err := strconv.ParseFloat(fmt.Sprintf("%.*f", decimals, x), 64)
+		require.NoError(t, err)
+		require.Equal(t, want, roundTo(x, decimals))
+	})
+}

@@ -163,9 +163,9 @@ func (p *parser) arithmetic(part func() operand, operators ...string) operand {
 func calculate(operator string, a, b *term) *term {
 	switch operator {
 	case "+":
-		return combine(sum, a, b)
+		return add(a, b)
 	case "-":
-		return combine(sum, a, negative(b))
+		return add(a, negative(b))
 	case "*":
 		return combine(product, a, b)
 	case "/":

@@ -1,6 +1,9 @@
 package expression
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // term is a number that depends on a point.
 type term struct {
@@ -9,6 +12,7 @@ type term struct {
 	variable  int
 	// sizes, unless nil, are the numbers for which the variable holds an index.
 	sizes       []float64
+	addends     []*term // of a sum
 	left, right *term
 	function    func(a, b float64) float64
 	variables   []int
@@ -30,6 +34,15 @@ func number(value float64) *term { return &term{value: value} }
 
 func combine(op operation, left, right *term) *term {
 	return &term{operation: op, left: left, right: right, variables: union(left.variables, right.variables)}
+}
+
+// add keeps a chain of sums in one term, which is then evaluated without recursion. It uses up left.
+func add(left, right *term) *term {
+	addends := []*term{left}
+	if left.operation == sum {
+		addends = left.addends
+	}
+	return &term{operation: sum, addends: append(addends, right), variables: union(left.variables, right.variables)}
 }
 
 func negative(t *term) *term { return combine(product, number(-1), t) }
@@ -57,14 +70,16 @@ func (t *term) at(x []float64) (value, size float64) {
 			value = interpolate(t.sizes, value)
 		}
 		return value, math.Abs(value)
+	case sum:
+		return t.sumAt(x)
 	}
 	a, sizeA := t.left.at(x)
 	b, sizeB := t.right.at(x)
-	if t.operation != sum && (sizeA == absent || sizeB == absent) {
+	if sizeA == absent || sizeB == absent {
 		return 0, absent
 	}
 	switch t.operation {
-	case sum, difference:
+	case difference:
 		return a + b, max(sizeA, sizeB)
 	case product:
 		return a * b, max(sizeA*math.Abs(b), math.Abs(a)*sizeB)
@@ -73,6 +88,22 @@ func (t *term) at(x []float64) (value, size float64) {
 	}
 	value = t.function(a, b)
 	return value, math.Abs(value)
+}
+
+func (t *term) sumAt(x []float64) (value, size float64) {
+	value, size = t.addends[0].at(x)
+	for _, addend := range t.addends[1:] {
+		if addend.operation != variable || addend.sizes != nil {
+			part, partSize := addend.at(x)
+			value, size = value+part, max(size, partSize)
+		} else if part := x[addend.variable]; !math.IsNaN(part) { // as in a mixture, and worth the shortcut
+			value += part
+			if math.Abs(part) > size {
+				size = math.Abs(part)
+			}
+		}
+	}
+	return value, size
 }
 
 // interpolate lets a solver move between sizes.
@@ -99,7 +130,9 @@ func (t *term) addTo(weights []float64, factor float64) bool {
 	case t.operation == variable:
 		weights[t.variable] += factor
 		return t.sizes == nil
-	case t.operation == sum || t.operation == difference:
+	case t.operation == sum:
+		return !slices.ContainsFunc(t.addends, func(addend *term) bool { return !addend.addTo(weights, factor) })
+	case t.operation == difference:
 		return t.left.addTo(weights, factor) && t.right.addTo(weights, factor)
 	case t.operation == product && t.left.variables == nil:
 		return t.right.addTo(weights, factor*valueOf(t.left))
