@@ -148,9 +148,9 @@ func (r Risk) Validate() error {
 	return nil
 }
 
-// paretoWhenMeasured reports whether relation is known to equal Exact among
-// measured members. Relations from elsewhere need not.
-func paretoWhenMeasured(relation Relation) bool {
+// builtIn reports whether relation is known to be acyclic, and to equal Exact among
+// measured members. Relations from elsewhere need not be.
+func builtIn(relation Relation) bool {
 	switch relation.(type) {
 	case Exact, Separated, Bounds, Means, Optimistic, Risk:
 		return true

@@ -63,6 +63,13 @@ func TestSorterSurvivesACycleAndHonoursOutsideRelations(t *testing.T) {
 	require.Equal(t, [][]int{{3}, {0, 1, 2}}, new(dominance.Sorter).Sort(measured([]float64{0}, []float64{1}, []float64{2}, []float64{3}), cyclic{}))
 }
 
+func TestAnOverflowIsNoFaultOfABuiltInRelation(t *testing.T) {
+	pool := measured([]float64{1}, []float64{2}, []float64{3})
+	pool.Members[0].Mean, pool.Members[2].Measured = []float64{math.Inf(1)}, false
+	require.Equal(t, [][]int{{0, 1, 2}}, new(dominance.Sorter).Sort(pool, dominance.Means{}))
+	require.False(t, pool.Cyclic)
+}
+
 func measured(values ...[]float64) *dominance.Pool {
 	pool := &dominance.Pool{Z: z95}
 	for _, v := range values {

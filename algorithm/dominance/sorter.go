@@ -21,7 +21,7 @@ type Sorter struct {
 // better than, then those among the rest, and so on. "Better" is meant as in
 // [Pool.Precedes]. Within a front, members are in order of their violations, then
 // their values, then by index. Should the relation have a cycle, all that it
-// blocks share the last front, and the pool is marked.
+// blocks share the last front, and the pool is marked unless the relation is built in.
 //
 // Sort takes O(n²) comparisons, but O(n log n) time for measured members with
 // up to two objectives, and for [Means] with one. The result is valid until the next call.
@@ -58,7 +58,7 @@ func (s *Sorter) split(pool *Pool, relation Relation, members []int) [][]int {
 // relation is known to be Pareto dominance between their values.
 func (p *Pool) followsValues(relation Relation, members []int) bool {
 	if _, means := relation.(Means); !means || p.Objectives() > 1 {
-		return paretoWhenMeasured(relation) && p.allCertain(members)
+		return builtIn(relation) && p.allCertain(members)
 	}
 	// The model's scale rises, but rounding can make or break a tie.
 	for at := 1; at < len(members); at++ {
@@ -127,7 +127,9 @@ func (s *Sorter) peel(pool *Pool, relation Relation, members []int) {
 		front = slices.DeleteFunc(append(front[:0], rest...), func(a int) bool { return s.beaten[a] > 0 })
 		rest = slices.DeleteFunc(rest, func(a int) bool { return s.beaten[a] == 0 })
 		if len(front) == 0 {
-			front, rest, pool.Cyclic = rest, nil, true
+			front, rest = rest, nil
+			// A relation of ours is not at fault: an overflow has set a mean against its value.
+			pool.Cyclic = pool.Cyclic || !builtIn(relation)
 		}
 		for _, a := range front {
 			s.place(members[a], rank)

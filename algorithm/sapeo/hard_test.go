@@ -98,6 +98,22 @@ func TestHalfOfTheBoxGivesNonsense(t *testing.T) {
 	})
 }
 
+func TestValuesNearTheLargestNumberDoNotEndTheRun(t *testing.T) {
+	for seed := range uint64(24) {
+		task := problems.Task{Space: problems.Cube(2, -2, 2), Objectives: 1, Constraints: 1, Noisy: seed%4 == 0}
+		problem := problems.New(task, func(_ context.Context, x []float64) (problems.Outcome, error) {
+			wave := math.MaxFloat64 * math.Sin(3*x[0]+x[1]+float64(seed))
+			return problems.Outcome{Objectives: []float64{math.Abs(wave)}, Constraints: []float64{wave}}, nil
+		})
+		config := sapeo.Default(task)
+		config.Seed = seed
+		optimizer, err := sapeo.New(task, config)
+		require.NoError(t, err)
+		result, err := algorithm.Run(t.Context(), problem, optimizer, algorithm.Settings{Budget: 40})
+		require.Len(t, result.Trials, 40, "seed %d: %v", seed, err) // A model that never fits is reported at the end.
+	}
+}
+
 func TestOptimumAtTheEdgeOfAFailingRegion(t *testing.T) {
 	eachDefault(t, func(t *testing.T, s shape) {
 		result := optimize(t, s.problem(problems.Cube(2, -5, 5), func(x []float64) float64 {

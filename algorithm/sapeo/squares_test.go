@@ -200,3 +200,20 @@ func TestSquaresLeaveAFailingStart(t *testing.T) {
 	})
 	assert.Less(t, least(t, optimize(t, problem, 50)), 1e-8)
 }
+
+// Sums so near the largest number overflow the model of their noise.
+func TestNoisySumsThatNearlyOverflowDoNotEndTheRun(t *testing.T) {
+	for _, seed := range []uint64{20, 27, 40, 48} {
+		problem := problems.Squares(problems.Cube(4, -2, 2), 2, func(x []float64) []float64 {
+			return []float64{1e154 * (math.Sin(3*x[0]-2*x[1]+x[2]) + 0.5), 1e154 * (math.Sin(x[1]+4*x[3]) + 0.5)}
+		})
+		task := problem.Task()
+		task.Noisy = true
+		config := sapeo.Default(task)
+		config.Seed = seed
+		optimizer, err := sapeo.New(task, config)
+		require.NoError(t, err)
+		_, err = algorithm.Run(t.Context(), problems.New(task, problem.Evaluate), optimizer, algorithm.Settings{Budget: 70})
+		require.NoError(t, err)
+	}
+}

@@ -2,11 +2,14 @@ package kriging
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/internal/linalg"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // factorize computes what the outputs share, and then solves for them.
@@ -135,6 +138,11 @@ func (p *Process) Add(x []float64, y ...float64) error {
 	}
 	if err := checkOutputs(y, len(p.outputs)); err != nil {
 		return err
+	}
+	for k, o := range p.outputs {
+		if !number.Finite(max(slices.Max(o.values), y[k]) - min(slices.Min(o.values), y[k])) {
+			return fmt.Errorf("kriging: with %v the range of output %d overflows", y[k], k)
+		}
 	}
 	b := p.newBatch([][]float64{x})
 	defer b.release()

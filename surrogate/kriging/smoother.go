@@ -73,7 +73,10 @@ func (s *Smoother) Fit(measured *archive.Archive, _ surrogate.Region) (surrogate
 // refine draws the sample, fits each output, and judges the places anew.
 func (f *smoothFit) refine(most, steps int) error {
 	b, s := &f.basin, &f.sample
-	b.gather(s, most)
+	if err := b.gather(s, most); err != nil {
+		*f = smoothFit{} // Its judgements are lost, so the next fit begins anew.
+		return err
+	}
 	for k := len(f.outputs); k < len(s.values); k++ {
 		o := newSmoothOutput(k, s)
 		f.outputs, f.groups = append(f.outputs, o), append(f.groups, o.localGroup)

@@ -2,6 +2,7 @@ package kriging
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 
@@ -33,6 +34,8 @@ type place struct {
 const confirmed = 3
 
 func (p *place) count() int { return len(p.values[0]) }
+
+var errOverflow = errors.New("kriging: the values are too large to tell their noise")
 
 // basin finds the best of noisy results, and the sample around them.
 type basin struct {
@@ -137,10 +140,12 @@ func (b *basin) span(output int) (low, high float64) {
 }
 
 // gather fills the sample with at most so many places.
-func (b *basin) gather(s *localSample, most int) {
+func (b *basin) gather(s *localSample, most int) error {
 	// The sample grows with the places whose lag is still relevant, from a few for each term of a quadratic.
 	const relevant, perTerm, mostTerms, spare = 30, 3, 100, 10
-	b.shape()
+	if b.extent.Metric = inverseRoot(b.scatter()); b.extent.Metric == nil {
+		return errOverflow
+	}
 	size := 0
 	for _, p := range b.places {
 		p.distance = math.Inf(1)
@@ -168,6 +173,7 @@ func (b *basin) gather(s *localSample, most int) {
 	}
 	s.points, s.values = pointsOf(b.sample), make([][]float64, len(b.noises))
 	s.Metric, s.ordered, s.objectives = b.extent.Metric, b.ordered, b.objectives
+	return nil
 }
 
 func pointsOf(places []*place) [][]float64 {
@@ -222,8 +228,8 @@ func (b *basin) usualNoise(output int) float64 {
 	return b.noises[output]
 }
 
-// shape sets the metric to the inverse root of the scatter of the results that lag least.
-func (b *basin) shape() {
+// scatter returns the covariance of the places that lag least.
+func (b *basin) scatter() *mat.SymDense {
 	const perInput, leastUnit = 3, 4 // A place counts if it is among so many best, or lags so little.
 	lags := list.Map(b.places, func(p *place) float64 { return p.lag })
 	slices.Sort(lags)
@@ -240,17 +246,20 @@ func (b *basin) shape() {
 		floats.SubTo(offset.RawVector().Data, p.x[:n], center)
 		scatter.SymRankOne(scatter, weights[i], offset)
 	}
-	b.extent.Metric = inverseRoot(scatter)
+	return scatter
 }
 
 // inverseRoot returns the symmetric one, which changes little when the scatter does.
+// It is nil if the scatter is not finite.
 func inverseRoot(scatter *mat.SymDense) *mat.Dense {
 	const thinnest, least = 1e-12, 1e-26 // a variance, against the largest and outright
 	n := scatter.SymmetricDim()
 	root := mat.NewDense(n, n, nil)
 	var eigen mat.EigenSym
 	var axes mat.Dense
-	eigen.Factorize(scatter, true)
+	if !eigen.Factorize(scatter, true) {
+		return nil
+	}
 	eigen.VectorsTo(&axes)
 	variances := eigen.Values(nil)
 	for a, variance := range variances {
