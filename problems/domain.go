@@ -171,6 +171,13 @@ func (a *Axis) Mutate(u float64, random *rand.Rand) float64 {
 	return a.encode(a.clamp(value + step))
 }
 
+// Neighbour returns a copy of u with another value on one of the given discrete axes, and that axis.
+func (d Domain) Neighbour(u []float64, discrete []int, random *rand.Rand) (point []float64, axis int) {
+	point, axis = slices.Clone(u), discrete[random.IntN(len(discrete))]
+	point[axis] = d.Axes[axis].Mutate(u[axis], random)
+	return point, axis
+}
+
 func (a *Axis) clamp(x float64) float64 { return min(max(x, a.Min), a.Max) }
 
 func (a *Axis) scale(x float64) float64 {

@@ -51,8 +51,7 @@ func (d Domain) nearby(from []float64, held []int) []float64 {
 	// The same point always gets the same repair, and no axis or value is favoured.
 	random := rand.New(rand.NewPCG(number.Hash(0, from...), 0))
 	for range min(mostNeighbours, 4*len(discrete)) {
-		neighbour, i := slices.Clone(from), discrete[random.IntN(len(discrete))]
-		neighbour[i] = d.Axes[i].Mutate(from[i], random)
+		neighbour, _ := d.Neighbour(from, discrete, random)
 		if point := settle(neighbour); point != nil {
 			return point
 		}
@@ -123,8 +122,7 @@ func (d Domain) findAllowed(count int) (found [][]float64) {
 		// Of many rules on discrete variables, repairs meet only the last few.
 		broken := d.broken(point, len(d.rules.clauses))
 		for try := 0; broken > 0 && try < mutationsPerAxis*len(discrete); try++ {
-			next, i := slices.Clone(point), discrete[random.IntN(len(discrete))]
-			next[i] = d.Axes[i].Mutate(next[i], random)
+			next, _ := d.Neighbour(point, discrete, random)
 			if now := d.broken(next, broken+1); now <= broken {
 				point, broken = next, now
 			}

@@ -4,11 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/internal/number"
+	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -32,14 +31,7 @@ type Anywhere struct {
 	seen   int
 }
 
-// closeBy is the distance within which the best point is left to the rest of the search.
-const closeBy = 0.05
-
-// isClose reports whether u lies close by an allowed point, and has its very values on some discrete axes.
-func isClose(v *View, u, point []float64, discrete []int) bool {
-	return floats.Distance(u, point, math.Inf(1)) < closeBy &&
-		!slices.ContainsFunc(discrete, func(i int) bool { return v.Domain.Axes[i].Snap(u[i]) != point[i] })
-}
+func (*Anywhere) check(_ Goal, task problems.Task, _ surrogate.Model) error { return fromBest(task) }
 
 func (r *Anywhere) propose(s *Search, v *View) Proposal {
 	const patience, longestRest = 3, 20
@@ -78,16 +70,6 @@ func (r *Anywhere) judge(v *View) {
 	r.misses, r.pace, r.move = 0, pace{}, moveTo(v, result.X)
 }
 
-// moveTo sends the host to a new best point.
-func moveTo(v *View, best []float64) *host.Move {
-	// A host whose steps are far shorter than this jump would only crawl there.
-	const farJump = 10 // deviations
-	if distance(v, best, v.Center) > farJump {
-		return &host.Move{Center: best, Step: closeBy / 2}
-	}
-	return &host.Move{Center: best}
-}
-
 // search returns the most promising point away from the rival, or nil.
 func (r *Anywhere) search(s *Search, v *View) []float64 {
 	const descents, rounds, mutants = 3, 3, 32
@@ -122,8 +104,7 @@ func jump(s *Search, v *View, best []float64, discrete []int) []float64 {
 		start := v.Domain.Snap(v.uniform())
 		return s.descend(start, s.around(start, start, nil, longRadius, true), v.Rand.Float64())
 	}
-	start, i := slices.Clone(best), discrete[v.Rand.IntN(len(discrete))]
-	start[i] = v.Domain.Axes[i].Mutate(start[i], v.Rand)
+	start, i := v.Domain.Neighbour(best, discrete, v.Rand)
 	region := s.around(start, start, nil, shortRadius, true)
 	region.Lower[i], region.Upper[i] = start[i], start[i]
 	return s.descend(start, region, v.Rand.Float64())

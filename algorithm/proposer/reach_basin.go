@@ -9,6 +9,8 @@ import (
 
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/surrogate"
 )
 
 // Basin is the [Reach] of all that noise leaves in doubt around the best results.
@@ -32,6 +34,8 @@ const (
 	optimumShare = 0.1 // of its own, as is checkShare
 	checkShare   = 0.1
 )
+
+func (*Basin) check(_ Goal, task problems.Task, _ surrogate.Model) error { return fromBest(task) }
 
 func (r *Basin) propose(s *Search, v *View) Proposal {
 	const firstPerAxis, trialsPerPoint = 5, 25

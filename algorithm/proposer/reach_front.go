@@ -8,12 +8,21 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/surrogate"
 )
 
 // Front is the [Reach] of the host's own steps. The search starts from the best
 // of many offspring, and goes as far from the nearest parent as those steps do.
 // Its point replaces the offspring, and the selection decides whether it is evaluated.
 type Front struct{}
+
+func (Front) check(goal Goal, task problems.Task, _ surrogate.Model) error {
+	if goal == Improvement {
+		return nil
+	}
+	return fromBest(task)
+}
 
 func (Front) propose(s *Search, v *View) Proposal {
 	const (
@@ -35,8 +44,7 @@ func (Front) propose(s *Search, v *View) Proposal {
 	}
 	for range min(len(discrete), 2) {
 		s.consider(draws(starts, func() []float64 {
-			point, i := slices.Clone(s.chosen), discrete[v.Rand.IntN(len(discrete))]
-			point[i] = v.Domain.Axes[i].Mutate(point[i], v.Rand)
+			point, _ := v.Domain.Neighbour(s.chosen, discrete, v.Rand)
 			return point
 		})...)
 	}

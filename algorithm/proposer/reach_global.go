@@ -4,8 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/surrogate"
 )
 
 // Global is the [Reach] of the whole space, on a model for few and rough
@@ -68,6 +70,17 @@ func grainOf(d problems.Domain) grain {
 		return mixed
 	}
 	return fine
+}
+
+func (*Global) hasOwnModel() {}
+
+func (*Global) check(Goal, problems.Task, surrogate.Model) error { return nil }
+
+func (*Global) open(_ host.Setup, domain problems.Domain) [][]float64 {
+	if grainOf(domain) == fine {
+		return nil
+	}
+	return [][]float64{} // Start gives the points, as many as are asked for.
 }
 
 func (r *Global) propose(s *Search, v *View) Proposal {

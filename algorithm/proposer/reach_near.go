@@ -2,14 +2,15 @@ package proposer
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/surrogate"
 )
 
 // Near is the [Reach] of a trust region around the best point near the host's
@@ -74,6 +75,22 @@ const (
 	longestRest   = 2
 )
 
+func (*Near) check(_ Goal, task problems.Task, model surrogate.Model) error {
+	if _, bounded := model.(*surrogate.Lipschitz); bounded {
+		return errors.New("a trust region needs a model that can predict a new best, which lipschitz never does; name the proposers without newton")
+	}
+	return fromBest(task)
+}
+
+// open returns the points that give the slopes at the start, unless a warm start has paid for them.
+func (*Near) open(setup host.Setup, domain problems.Domain) [][]float64 {
+	if paidFor(setup) {
+		return nil
+	}
+	origin := setup.Origin()
+	return axisSteps(origin, slices.Clone(origin), setup, domain)
+}
+
 func (r *Near) propose(s *Search, v *View) Proposal {
 	r.radius = cmp.Or(r.radius, firstRadius)
 	if v.Restarts != r.run.restarts {
@@ -134,14 +151,6 @@ func (r *Near) advice(v *View, best []float64) *host.Move {
 	default:
 		return &host.Move{Center: won}
 	}
-}
-
-func scaledIdentity(n int, scale float64) *mat.Dense {
-	m := mat.NewDense(n, n, nil)
-	for a := range n {
-		m.Set(a, a, scale)
-	}
-	return m
 }
 
 // judge adapts the region to the result of the trial, and reports whether

@@ -8,7 +8,6 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/archive"
-	"github.com/sapeo-go/sapeo/internal/linalg"
 	"github.com/sapeo-go/sapeo/surrogate"
 )
 
@@ -121,14 +120,4 @@ func crowdMetric(v *View, center []float64) *mat.Dense {
 	nearest := v.Measured.Nearest(nil, center, n+2, nil)
 	reach := floats.Distance(center[:n], v.Measured.At(nearest[len(nearest)-1]).X[:n], 2)
 	return scaledIdentity(n, firstRadius*math.Sqrt(float64(n))/max(reach, host.MinStep))
-}
-
-// distance is the root mean square of Metric·(a − b): about 1 for an offspring
-// and the centre. Without a metric it is 0.
-func distance(v *View, a, b []float64) float64 {
-	if v.Metric == nil || b == nil {
-		return 0
-	}
-	n := v.Domain.Ordered()
-	return math.Sqrt(linalg.SquaredDistances(v.Metric, b[:n], a)[0] / float64(n))
 }

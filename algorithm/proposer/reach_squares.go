@@ -8,6 +8,7 @@ import (
 	"github.com/sapeo-go/sapeo/archive"
 	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
+	"github.com/sapeo-go/sapeo/surrogate"
 )
 
 // Squares is the [Reach] of a least-squares solver, for an objective with residuals:
@@ -36,7 +37,9 @@ type Squares struct {
 	seen int
 }
 
-func (*Squares) check(task problems.Task) error {
+func (*Squares) hasOwnModel() {}
+
+func (*Squares) check(_ Goal, task problems.Task, _ surrogate.Model) error {
 	if !task.HasResiduals() {
 		return errors.New("a least-squares search needs an objective with residuals")
 	}
@@ -145,22 +148,12 @@ func (r *Squares) neighbour(v *View) (point []float64, axis int) {
 		return nil, 0
 	}
 	for range tries {
-		point, axis = slices.Clone(r.best.X), discrete[v.Rand.IntN(len(discrete))]
-		point[axis] = v.Domain.Axes[axis].Mutate(point[axis], v.Rand)
+		point, axis = v.Domain.Neighbour(r.best.X, discrete, v.Rand)
 		if !r.tried[discreteHash(v.Domain, point)] {
 			return point, axis
 		}
 	}
 	return nil, 0
-}
-
-// randomPoint returns one that is unlikely to fail, if it finds any.
-func randomPoint(v *View) (point []float64) {
-	const tries = 10
-	for try := 0; try == 0 || try < tries && v.Hazards.Doomed(point); try++ {
-		point = v.Domain.Snap(v.uniform())
-	}
-	return point
 }
 
 func discreteHash(domain problems.Domain, point []float64) (hash uint64) {

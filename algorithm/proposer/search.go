@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/sapeo-go/sapeo/algorithm/host"
 	"github.com/sapeo-go/sapeo/internal/sqp"
@@ -21,7 +20,7 @@ import (
 type Search struct {
 	// Goal is what a descent optimises. Zero is [Mean].
 	Goal Goal
-	// Reach says where and when to search: [Near], [Squares], [Anywhere], [Global] or [Front]. It is required.
+	// Reach says where and when to search: [Near], [Squares], [Anywhere], [Basin], [Global] or [Front]. It is required.
 	Reach Reach
 	// Optimism multiplies the model's deviations in an expected improvement. Zero means 1.
 	Optimism float64
@@ -46,8 +45,18 @@ const (
 
 // Reach is a rule for where a [Search] looks, and when. It keeps state.
 type Reach interface {
+	// check says why it could do nothing for this goal, task or model.
+	check(Goal, problems.Task, surrogate.Model) error
 	propose(*Search, *View) Proposal
 }
+
+// openingReach chooses the first points, as an [Opener] does.
+type openingReach interface {
+	open(host.Setup, problems.Domain) [][]float64
+}
+
+// modellingReach can propose without the loop's model.
+type modellingReach interface{ hasOwnModel() }
 
 // Validate reports options that are missing or out of range.
 func (s *Search) Validate() error {
@@ -62,22 +71,11 @@ func (s *Search) Validate() error {
 
 // Check implements [Checker].
 func (s *Search) Check(task problems.Task, _ host.Host, model surrogate.Model) error {
-	switch reach := s.Reach.(type) {
-	case *Squares:
-		return reach.check(task)
-	case *Global:
-		return nil
-	case Front:
-		if s.Goal == Improvement {
-			return nil
-		}
-	case *Near:
-		if _, bounded := model.(*surrogate.Lipschitz); bounded {
-			return errors.New("a trust region needs a model that can predict a new best, which lipschitz never does; name the proposers without newton")
-		}
-	}
-	return oneObjective(task, "a search from the best point")
+	return s.Reach.check(s.Goal, task, model)
 }
+
+// fromBest is the check of a reach that searches from the one best point.
+func fromBest(task problems.Task) error { return oneObjective(task, "a search from the best point") }
 
 func oneObjective(task problems.Task, what string) error {
 	if task.Objectives != 1 {
@@ -86,27 +84,21 @@ func oneObjective(task problems.Task, what string) error {
 	return nil
 }
 
-// Open implements [Opener] for a trust region, which needs the slopes at its start.
+// Open implements [Opener] for the reaches that choose the first points.
 func (s *Search) Open(setup host.Setup, domain problems.Domain) [][]float64 {
-	if squares, ok := s.Reach.(*Squares); ok {
-		return squares.open(setup, domain)
+	if reach, ok := s.Reach.(openingReach); ok {
+		return reach.open(setup, domain)
 	}
-	if _, global := s.Reach.(*Global); global && grainOf(domain) != fine {
-		return [][]float64{} // Start gives the points, as many as are asked for.
-	}
-	if _, near := s.Reach.(*Near); !near || paidFor(setup) {
-		return nil
-	}
-	return axisSteps(setup.Origin(), slices.Clone(setup.Origin()), setup, domain)
+	return nil
 }
 
 // Start implements [Starter] for the reaches that have a model of their own.
 func (s *Search) Start(v *View) []float64 {
-	switch s.Reach.(type) {
-	case *Global, *Squares:
-		if points := s.Propose(v).Points; points != nil {
-			return points[0]
-		}
+	if _, ok := s.Reach.(modellingReach); !ok {
+		return nil
+	}
+	if points := s.Propose(v).Points; points != nil {
+		return points[0]
 	}
 	return nil
 }
@@ -135,14 +127,6 @@ func (s *Search) consider(candidates ...[]float64) {
 			s.chosen, s.highest = points[i], score
 		}
 	}
-}
-
-func draws(count int, draw func() []float64) [][]float64 {
-	points := make([][]float64, count)
-	for i := range points {
-		points[i] = draw()
-	}
-	return points
 }
 
 // pace shares the evaluations between a reach and the rest of the search: the more

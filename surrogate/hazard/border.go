@@ -31,9 +31,6 @@ func (b *Border) covers(point []float64) bool {
 	return b.center != nil && floats.Distance(point, b.center, 2) <= b.radius
 }
 
-// Radius is that of the neighbourhood.
-func (b *Border) Radius() float64 { return b.radius }
-
 // Beyond returns the signed distance of point from where failure becomes too likely.
 func (b *Border) Beyond(point []float64) float64 {
 	const caution = 0.3 // in log-odds
