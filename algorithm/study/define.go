@@ -14,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/number"
 )
 
 // Draft is a study file that a program has made, and that is not written yet.
@@ -47,7 +48,7 @@ func asInTOML(value any) any {
 		if whole, err := value.Int64(); err == nil {
 			return whole
 		}
-		return asNumber(value.String())
+		return number.Parse(value.String())
 	case []any:
 		return list.Map(value, asInTOML)
 	case map[string]any:

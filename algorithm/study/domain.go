@@ -176,7 +176,7 @@ func (v Variable) read(value lookup) (float64, error) {
 		}
 		return 0, fmt.Errorf("variable %q cannot be %.40q; %s", v.Name, text, spelling.Suggestion(text, v.Values))
 	}
-	if x := v.Tidy(asNumber(text)); number.Finite(x) {
+	if x := v.Tidy(number.Parse(text)); number.Finite(x) {
 		return x, nil
 	}
 	return 0, fmt.Errorf("variable %q cannot be %.40q; give %s", v.Name, text, v.allowed())
@@ -217,7 +217,7 @@ func (v Variable) index(text string) int {
 		return i
 	}
 	return slices.IndexFunc(v.Values, func(value string) bool {
-		return slices.Contains(v.Unquoted, value) && (asNumber(value) == asNumber(text) || strings.EqualFold(value, text))
+		return slices.Contains(v.Unquoted, value) && (number.Parse(value) == number.Parse(text) || strings.EqualFold(value, text))
 	})
 }
 

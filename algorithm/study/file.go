@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -244,7 +242,7 @@ func (v *Variable) readCategories(f fields, kind string) {
 	}
 	v.Ordered = numbers == len(v.Values) && kind != "categorical"
 	if v.Ordered {
-		slices.SortStableFunc(v.Values, func(a, b string) int { return cmp.Compare(asNumber(a), asNumber(b)) })
+		slices.SortStableFunc(v.Values, func(a, b string) int { return cmp.Compare(number.Parse(a), number.Parse(b)) })
 	}
 	if f.has("start") {
 		start := categoryText(f, "start", f.values["start"])
@@ -266,13 +264,4 @@ func categoryText(f fields, key string, item any) string {
 	}
 	f.fail(key, "%s cannot hold %s; give text in quotes, finite numbers, true or false", key, describe(item))
 	return ""
-}
-
-// asNumber is NaN for text that is not a number.
-func asNumber(text string) float64 {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil {
-		return math.NaN()
-	}
-	return value
 }

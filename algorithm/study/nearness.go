@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -38,7 +39,7 @@ func (h *History) distance(x, y []float64) float64 {
 func pointKey(e Evaluation) string {
 	var key []byte
 	for _, input := range e.Variables {
-		if value := asNumber(string(input.Value)); !math.IsNaN(value) {
+		if value := number.Parse(string(input.Value)); !math.IsNaN(value) {
 			key = appendNumberKey(key, value)
 		} else {
 			key = append(key, input.Value...)

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -120,7 +121,7 @@ func TestExportedResidualsCarryOver(t *testing.T) {
 	}
 
 	resaved := regexp.MustCompile(`,-?\d+\.\d{9,}`).ReplaceAllStringFunc(export.String(), func(cell string) string {
-		return "," + strconv.FormatFloat(asNumber(cell[1:]), 'g', 9, 64)
+		return "," + strconv.FormatFloat(number.Parse(cell[1:]), 'g', 9, 64)
 	})
 	expect(t, d, 0, resaved)
 	journalText, err := os.ReadFile(d.JournalPath())

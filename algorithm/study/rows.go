@@ -17,6 +17,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm"
 	"github.com/sapeo-go/sapeo/algorithm/pal"
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
 	"github.com/sapeo-go/sapeo/problems/table"
@@ -162,7 +163,7 @@ func (r *rows) inputs(x []float64) program.Inputs {
 	for _, c := range r.columns {
 		input, cell := program.Input{Name: c.name}, r.table.Sheet.Cell(row, c.index)
 		switch kind := r.table.Sheet.Value(row, c.index).Kind; {
-		case kind == table.Boolean, !c.defines && !math.IsNaN(asNumber(cell)) && json.Valid([]byte(cell)):
+		case kind == table.Boolean, !c.defines && !math.IsNaN(number.Parse(cell)) && json.Valid([]byte(cell)):
 			input.Value = []byte(cell)
 		case c.numbers != nil && kind != table.Date:
 			input = program.NewInput(problems.Variable{Name: c.name, Kind: c.kind}, c.numbers[row])
@@ -188,7 +189,7 @@ func (r *rows) key(value lookup) (key []byte, count int, missing string) {
 		}
 		text = cmp.Or(c.stored[text], c.stored[strings.ToLower(text)], text)
 		if c.numbers != nil {
-			key = appendNumberKey(key, asNumber(text))
+			key = appendNumberKey(key, number.Parse(text))
 		} else {
 			key = append(key, text...)
 		}
@@ -224,7 +225,7 @@ func (r *rows) indexDesigns() map[string]int {
 func (r *rows) point(value lookup) ([]float64, error) {
 	key, count, missing := r.key(value)
 	if text, ok := value(r.rowName); ok {
-		x := []float64{asNumber(text) - 1}
+		x := []float64{number.Parse(text) - 1}
 		exists := r.space().Check(x) == nil
 		if exists && (count == 0 || slices.Equal(key, r.appendRowKey(nil, int(x[0])))) {
 			return x, nil

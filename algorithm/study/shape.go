@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -111,7 +112,7 @@ func (s shape) residualsOf(output string) int {
 }
 
 func (v variableShape) numeric() bool {
-	return !slices.ContainsFunc(v.Values, func(text string) bool { return math.IsNaN(asNumber(text)) })
+	return !slices.ContainsFunc(v.Values, func(text string) bool { return math.IsNaN(number.Parse(text)) })
 }
 
 // misreading says why results measured under old cannot be used under s, and

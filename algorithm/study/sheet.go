@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
 	"github.com/sapeo-go/sapeo/problems/program"
 	"github.com/sapeo-go/sapeo/problems/table"
@@ -113,7 +114,7 @@ func (r *sheetReader) hintID(row int) int {
 	if r.id == table.Absent {
 		return 0
 	}
-	if id := asNumber(r.sheet.Cell(row, r.id)); id >= 1 && id <= math.MaxInt32 && id == math.Trunc(id) {
+	if id := number.Parse(r.sheet.Cell(row, r.id)); id >= 1 && id <= math.MaxInt32 && id == math.Trunc(id) {
 		return int(id)
 	}
 	return 0

@@ -3,10 +3,10 @@ package expression
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/internal/spelling"
 )
 
@@ -24,7 +24,7 @@ type operand struct {
 
 func newVariable(v Variable, index int) operand {
 	o := operand{values: v.Values, variable: index}
-	if sizes := list.Map(v.Values, asNumber); !slices.ContainsFunc(sizes, math.IsNaN) {
+	if sizes := list.Map(v.Values, number.Parse); !slices.ContainsFunc(sizes, math.IsNaN) {
 		o.term = &term{operation: variable, variable: index, variables: []int{index}}
 		if len(sizes) > 0 {
 			o.term.sizes = sizes
@@ -33,14 +33,6 @@ func newVariable(v Variable, index int) operand {
 		o.condition = o.is(slices.Index(v.Values, "true"))
 	}
 	return o
-}
-
-func asNumber(text string) float64 {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil {
-		return math.NaN()
-	}
-	return value
 }
 
 func (o operand) index(x []float64) int {
@@ -63,7 +55,7 @@ func (p *parser) asTerm(o operand) *term {
 	default:
 		p.fail("%s is text, not a number; compare text only with a choice, by == or !=", o.source)
 	}
-	return number(0)
+	return fixed(0)
 }
 
 func (p *parser) asCondition(o operand) *Condition {
@@ -105,7 +97,7 @@ func (p *parser) equate(a, b operand) *Condition {
 	}
 	switch {
 	case a.values != nil && b.literal != nil:
-		index := slices.IndexFunc(a.values, func(value string) bool { return value == *b.literal || asNumber(value) == asNumber(*b.literal) })
+		index := slices.IndexFunc(a.values, func(value string) bool { return value == *b.literal || number.Parse(value) == number.Parse(*b.literal) })
 		if index < 0 {
 			p.fail("%s cannot be %s; %s", a.source, b.source, spelling.Suggestion(*b.literal, a.values))
 		}

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/internal/spelling"
 )
 
@@ -208,9 +209,9 @@ func (p *parser) atom() operand {
 			return operand{term: p.call(word)}
 		}
 		return p.name(word)
-	case !math.IsNaN(asNumber(word)):
+	case !math.IsNaN(number.Parse(word)):
 		p.next++
-		return operand{term: number(asNumber(word)), literal: &word}
+		return operand{term: fixed(number.Parse(word)), literal: &word}
 	}
 	p.unexpected("a variable, a number or a value in quotes")
 	return operand{}
@@ -226,7 +227,7 @@ func (p *parser) name(word string) operand {
 	case "false":
 		return operand{condition: join(some), literal: &word}
 	case "pi":
-		return operand{term: number(math.Pi)}
+		return operand{term: fixed(math.Pi)}
 	}
 	p.unknown(word)
 	return operand{}
@@ -244,7 +245,7 @@ func (p *parser) call(name string) *term {
 		if len(arguments) > 1 {
 			p.fail("%s takes one number, not %d", name, len(arguments))
 		}
-		return apply(func(a, _ float64) float64 { return one(a) }, result, number(0))
+		return apply(func(a, _ float64) float64 { return one(a) }, result, fixed(0))
 	}
 	for _, argument := range arguments[1:] {
 		result = apply(several, result, p.asTerm(argument))

@@ -30,7 +30,7 @@ const (
 	call
 )
 
-func number(value float64) *term { return &term{value: value} }
+func fixed(value float64) *term { return &term{value: value} }
 
 func combine(op operation, left, right *term) *term {
 	return &term{operation: op, left: left, right: right, variables: union(left.variables, right.variables)}
@@ -45,7 +45,7 @@ func add(left, right *term) *term {
 	return &term{operation: sum, addends: append(addends, right), variables: union(left.variables, right.variables)}
 }
 
-func negative(t *term) *term { return combine(product, number(-1), t) }
+func negative(t *term) *term { return combine(product, fixed(-1), t) }
 
 func apply(function func(a, b float64) float64, left, right *term) *term {
 	t := combine(call, left, right)

@@ -29,6 +29,15 @@ func Round(v float64, digits int) float64 {
 	return rounded
 }
 
+// Parse returns the number that text stands for, or NaN.
+func Parse(text string) float64 {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return value
+}
+
 // JSON encodes v, as null if it is not finite: JSON has no NaN or infinity.
 func JSON(v float64) ([]byte, error) {
 	if !Finite(v) {

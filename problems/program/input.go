@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -92,18 +91,4 @@ func (inputs Inputs) expand(arguments []string) []string {
 		expanded[i] = replacer.Replace(argument)
 	}
 	return expanded
-}
-
-var plainArgument = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellLine shows a command so that it can be pasted into a shell.
-func shellLine(arguments []string) string {
-	words := make([]string, len(arguments))
-	for i, argument := range arguments {
-		words[i] = argument
-		if !plainArgument.MatchString(argument) {
-			words[i] = "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }

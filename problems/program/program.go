@@ -29,6 +29,7 @@ import (
 	"time"
 
 	"github.com/sapeo-go/sapeo/internal/secret"
+	"github.com/sapeo-go/sapeo/internal/shell"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -178,7 +179,7 @@ func (p *Program) Evaluate(ctx context.Context, x []float64) (problems.Outcome, 
 	case ctx.Err() != nil && !errors.As(err, new(*SurplusError)):
 		return problems.Outcome{}, context.Cause(ctx)
 	}
-	command := shellLine(placeholders.expand(p.masker.Command(p.config.Command)))
+	command := shell.Line(placeholders.expand(p.masker.Command(p.config.Command))...)
 	if q.start == q.dir && q.dir != "" {
 		command += "\nfolder:  " + q.dir
 	}

@@ -236,16 +236,3 @@ func parseRanges(items []string, lowest, highest int) (numbers []int, err error)
 }
 
 func decimals(numbers []int) []string { return list.Map(numbers, strconv.Itoa) }
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellLine quotes words so that a POSIX shell gives them back.
-func shellLine(words ...string) string {
-	words = slices.Clone(words)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
-}

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -19,8 +18,4 @@ func FuzzParseRanges(f *testing.F) {
 			require.Equal(t, numbers, again)
 		}
 	})
-}
-
-func TestShellLine(t *testing.T) {
-	assert.Equal(t, `sapeo a:b=1,c=2 '' 'it'\''s $HOME'`, shellLine("sapeo", "a:b=1,c=2", "", "it's $HOME"))
 }

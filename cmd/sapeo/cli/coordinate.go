@@ -12,6 +12,7 @@ import (
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/bbob/bench"
 	"github.com/sapeo-go/sapeo/cmd/sapeo/internal/cluster"
+	"github.com/sapeo-go/sapeo/internal/shell"
 )
 
 const (
@@ -74,7 +75,7 @@ func (c *coordination) start(cmd *cobra.Command, bar *progress, workerArgs ...st
 		words = []string{programName(), "worker", "--nats", c.config.Endpoint.URL}
 	}
 	words = append(append(words, "--secret", coordinator.SecretPath()), workerArgs...)
-	bar.printf("Waiting for workers. Start any number with:\n\n%s\n", shellLine(words...))
+	bar.printf("Waiting for workers. Start any number with:\n\n%s\n", shell.Line(words...))
 	return coordinator, nil
 }
 

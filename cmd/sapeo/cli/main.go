@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sapeo-go/sapeo/algorithm/catalog"
+	"github.com/sapeo-go/sapeo/internal/shell"
 )
 
 // addCommands groups them as the manual does, by what a user sets out to do.
@@ -58,7 +59,7 @@ func partsOf(cmd *cobra.Command) *catalog.Catalog {
 func programName() string { return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") }
 
 // commandLine is the way to repeat the running command.
-func commandLine() string { return shellLine(append([]string{programName()}, os.Args[1:]...)...) }
+func commandLine() string { return shell.Line(append([]string{programName()}, os.Args[1:]...)...) }
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{

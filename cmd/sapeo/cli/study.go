@@ -11,6 +11,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/archive/journal"
+	"github.com/sapeo-go/sapeo/internal/shell"
 	"github.com/sapeo-go/sapeo/problems/table"
 	"github.com/sapeo-go/sapeo/studyreport"
 )
@@ -81,7 +82,7 @@ func turnFlags(cmd *cobra.Command) {
 func withCure(err error, path string) error {
 	if conflict, ok := errors.AsType[study.ConflictError](err); ok {
 		return fmt.Errorf("%w.\nTo correct it, first withdraw it: %s\nTo keep both, add --replicates, or set noisy = true in the study",
-			err, shellLine("sapeo", "retract", path, strconv.Itoa(conflict.Held.ID)))
+			err, shell.Line("sapeo", "retract", path, strconv.Itoa(conflict.Held.ID)))
 	}
 	switch {
 	case errors.Is(err, study.ErrOutside):

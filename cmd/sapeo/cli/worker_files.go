@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
+	"github.com/sapeo-go/sapeo/internal/shell"
 	"github.com/sapeo-go/sapeo/problems/program"
 )
 
@@ -88,7 +89,7 @@ func commandPaths(definition *study.Definition) map[string]string {
 func fileKey(name string) string { return filepath.ToSlash(filepath.Clean(name)) }
 
 func differs(name string) error {
-	return fmt.Errorf("its %s differs from the coordinator's; copy that file again, or if the difference is meant, add --own-file %s", name, shellLine(name))
+	return fmt.Errorf("its %s differs from the coordinator's; copy that file again, or if the difference is meant, add --own-file %s", name, shell.Line(name))
 }
 
 // expand replaces the variables in a word of a shell line.
