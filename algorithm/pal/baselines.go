@@ -53,7 +53,7 @@ func (p *parEGO) choose() (int, error) {
 		return p.randomRow(), nil
 	}
 	costs := p.scalarize(measured)
-	if err := fitTuned(&p.model, tuning(p.inputs.dim), p.inputs.points(nil, measured), costs); err != nil {
+	if err := fitTuned(&p.model, p.inputs.tuning(), p.inputs.points(nil, measured), costs); err != nil {
 		return -1, err
 	}
 	mean, deviation := make([]float64, len(candidates)), make([]float64, len(candidates))

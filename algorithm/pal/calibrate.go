@@ -88,7 +88,7 @@ func (c *calibration) fitLocal(l *ledger, rows []int, x [][]float64, errors []fl
 	roots := list.Map(errors, func(e float64) float64 { return math.Sqrt(math.Abs(e)) })
 	sample := l.sample(rows, tuningRows, tuningOrder)
 	sampled := list.Map(sample, func(row int) float64 { return roots[slices.Index(rows, row)] })
-	t := tuning(l.inputs.dim)
+	t := l.inputs.tuning()
 	t.Nugget, t.Steps = kriging.Prior{Median: 2, Spread: 1, Min: 0.3, Max: 100}, 8 // one error says little
 	if err := fitTuned(&c.local, t, l.inputs.points(nil, sample), sampled); err != nil {
 		return err

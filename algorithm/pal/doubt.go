@@ -24,11 +24,11 @@ type sceptic struct {
 	weight  float64
 }
 
-func (s *sceptic) fit(x [][]float64, y []float64, nugget float64) error {
+func (s *sceptic) fit(t kriging.Tuning, x [][]float64, y []float64, nugget float64) error {
 	if s.weight = scepticWeight * (1 - ramp(len(y), scepticFrom, scepticTo)); s.weight == 0 {
 		return nil
 	}
-	t, p := tuning(len(x[0])), &s.process
+	p := &s.process
 	p.Lengths, p.Nugget, p.Variance = []float64{t.Length.Median}, max(nugget, t.Nugget.Median), 0
 	err := p.Fit(x, y)
 	if err == nil {

@@ -54,7 +54,7 @@ func TestTheScepticDoubtsWhatTheFitDismisses(t *testing.T) {
 		x, y = append(x, []float64{float64(i) / 19, float64(i%2) / 10}), append(y, math.Sin(float64(i)/4))
 	}
 	var s sceptic
-	require.NoError(t, s.fit(x, y, 0))
+	require.NoError(t, s.fit((&inputs{columns: make([]inputColumn, 2)}).tuning(), x, y, 0))
 	variances := make([]float64, 2)
 	s.widen([][]float64{x[10], {x[10][0], 1}}, []float64{y[10], y[10]}, variances)
 	assert.Greater(t, variances[1], 20*variances[0])

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/sapeo-go/sapeo/internal/list"
 	"github.com/sapeo-go/sapeo/internal/number"
@@ -17,6 +18,9 @@ const (
 	maxInputs = 256
 	// A column with more distinct values than maxSteps counts as continuous.
 	maxSteps = 64
+	// textWeight is how many numeric columns set two random rows as far apart as a text
+	// column can, however many levels it has.
+	textWeight = 4
 	// chunkRows is how many rows are encoded at once, which bounds the memory.
 	chunkRows = 4096
 )
@@ -129,6 +133,44 @@ func (in *inputs) points(dst [][]float64, rows []int) [][]float64 {
 		at += max(1, column.levels)
 	}
 	return dst
+}
+
+// extent returns a measure of the distances between rows, which is 1 for one numeric column.
+func (in *inputs) extent() float64 {
+	weight := 0
+	for _, column := range in.columns {
+		weight += min(max(1, column.levels), textWeight)
+	}
+	return math.Sqrt(float64(weight))
+}
+
+// poolLevels returns lengths, tuned on the given rows, by which a level that those rows
+// seldom or never have differs about as much as the others of its column did.
+// Tuning leaves its length at the prior, which would take it for an ordinary level untried.
+func (in *inputs) poolLevels(lengths []float64, rows []int) []float64 {
+	lengths = slices.Clone(lengths)
+	at := 0
+	for _, column := range in.columns {
+		if column.levels > 0 {
+			tries := make([]float64, column.levels)
+			for _, row := range rows {
+				tries[int(column.values[row])]++
+			}
+			pool(lengths[at:at+column.levels], tries)
+		}
+		at += max(1, column.levels)
+	}
+	return lengths
+}
+
+// pool raises each relevance, 1/length², towards the mean of the tried levels, which counts as one try.
+func pool(lengths, tries []float64) {
+	relevances := list.Map(lengths, func(length float64) float64 { return 1 / (length * length) })
+	isTried := list.Map(tries, func(n float64) float64 { return min(n, 1) })
+	mean := stat.Mean(relevances, isTried)
+	for level, own := range relevances {
+		lengths[level] = 1 / math.Sqrt(own+max(mean-own, 0)/(1+tries[level]))
+	}
 }
 
 // inChunks calls visit with the points of rows[from:], a few thousand at a time.

@@ -39,10 +39,9 @@ type model struct {
 	tunedValues []float64
 }
 
-// tuning holds the priors of the hyperparameters. Distances grow with √dim, so
-// the lengths do too.
-func tuning(dim int) kriging.Tuning {
-	length := math.Sqrt(float64(dim))
+// tuning holds the priors of the hyperparameters. The lengths grow with the distances between rows.
+func (in *inputs) tuning() kriging.Tuning {
+	length := in.extent()
 	return kriging.Tuning{
 		Length: kriging.Prior{Median: 0.7 * length, Spread: 1, Min: 0.03, Max: 100 * length},
 		Nugget: kriging.Prior{Median: 5e-3, Spread: 1.5, Min: 1e-8, Max: 10},
@@ -87,7 +86,7 @@ func (m *model) fit(l *ledger, j int) error {
 	m.rows = l.sample(rows, modelRows, tuningOrder)
 	u := list.Map(l.valuesOf(m.rows, j), m.share)
 	p, x := &m.process, l.inputs.points(nil, m.rows)
-	p.Lengths, p.Nugget, p.Variance = m.tuner.Lengths, m.tuner.Nugget, 0
+	p.Lengths, p.Nugget, p.Variance = l.inputs.poolLevels(m.tuner.Lengths, m.tunedRows), m.tuner.Nugget, 0
 	m.step, m.noise = leastStep(u), replicateNoise(x, u)
 	err := p.Fit(x, u)
 	if err == nil {
@@ -97,7 +96,7 @@ func (m *model) fit(l *ledger, j int) error {
 		return err
 	}
 	holdVariance(p)
-	if err := m.sceptic.fit(x, m.warped, p.Nugget); err != nil {
+	if err := m.sceptic.fit(l.inputs.tuning(), x, m.warped, p.Nugget); err != nil {
 		return err
 	}
 	return m.calibration.fit(l, p, m.rows, x, m.priorKurtosis())
@@ -133,7 +132,7 @@ func (m *model) tune(l *ledger, rows []int, j int) error {
 	if slices.Equal(rows, m.tunedRows) && slices.Equal(u, m.tunedValues) {
 		return nil
 	}
-	t, x := tuning(l.inputs.dim), l.inputs.points(nil, rows)
+	t, x := l.inputs.tuning(), l.inputs.points(nil, rows)
 	if err := startFit(&m.tuner, t, x, u); err != nil {
 		return err
 	}
