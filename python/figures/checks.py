@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from statistics import geometric_mean
 
-from .lab import Lab, Table, read_csv
+from .lab import Lab, Table
 
 
 def designs(lab: Lab) -> Table:
@@ -52,18 +52,3 @@ def explanations(lab: Lab) -> Table:
 def theory(lab: Lab) -> Table:
     verdicts = Counter(claim["verdict"] for claim in json.loads(lab.sapeo("verify --json").output)["claims"])
     return [["Verdict of `sapeo verify`", "Claims"], *([verdict, str(count)] for verdict, count in verdicts.items())]
-
-
-def relations(lab: Lab) -> Table:
-    settings = "cmaes:selection=tolerant", "cmaes:chain=tau+f", "cmaes:chain=uf", "sapeo-uf-ho", "sapeo-ucp-ho"
-    algorithms = " ".join(f"--algorithm {spec}" for spec in settings)
-    folder = lab.sapeo(f"compare --dimensions 2,5,10 --instances 61-63 {algorithms}").folder / "out"
-    rows = {
-        row["setting"]: row for row in read_csv(folder / "relations.csv") if row["dimension"] == row["group"] == "all"
-    }
-    table = [["Setting", "Wrong pairs", "Promised", "Saved", "Speed-up (95 % interval)"]]
-    for spec in settings:
-        shares = [f"{100 * float(rows[spec][column]):.1f} %" for column in ("wrong", "promised_wrong", "saved")]
-        gain = (float(rows[spec][column]) for column in ("speedup", "speedup_low", "speedup_high"))
-        table.append([f"`{spec}`", *shares, "{:.2f} ({:.2f} to {:.2f})".format(*gain)])
-    return table

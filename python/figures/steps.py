@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from . import checks, speed, suites, tasks
+from . import checks, relations, speed, suites, tasks
 from .lab import Lab, Table
 
 Step = Callable[[Lab], Table]
@@ -25,7 +25,9 @@ STEPS: dict[str, Step] = {
     "three-objectives": checks.three_objectives,
     "workers": checks.workers,
     "epal": tasks.epsilon_pal,
-    "relations": checks.relations,
+    "promises": relations.promises,
+    "selections": relations.selections,
+    "decay": relations.decay,
     "explain": checks.explanations,
     "outlook": checks.outlook,
     "optimisers": speed.optimisers,
