@@ -64,7 +64,7 @@ func (c *Calibration) Begin(pool *Pool) (widening float64) {
 func (c *Calibration) earned() float64 {
 	const (
 		// So many tests prove nothing: fewer for each rung by which the gaps must be larger, and more after errors.
-		probation, fall, relapse = 16, 0.85, 10
+		probation, fall, relapse = 8, 0.85, 10
 		// A record that passes may have been lucky, so each tenth of wrong pairs costs a rung more.
 		rungsPerShare = 10
 		boundless     = 1e30
