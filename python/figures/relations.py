@@ -39,7 +39,7 @@ class Comparison:
         return [f"{self.host}:{options}" for options in PROMISING.values()]
 
 
-BBOB = Comparison("bbob", "61-65")
+BBOB = Comparison("bbob", "71-80")
 BIOBJECTIVE = Comparison("bbob-biobj", "10", "smsemoa")
 SUITES = BBOB, BIOBJECTIVE, Comparison("bbob-noisy", "61"), Comparison("bbob-constrained", "61")
 
