@@ -100,6 +100,7 @@ func TestStudySurvivesAHundredKills(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts hundreds of processes")
 	}
+	t.Parallel()
 	unbroken := newVictim(t, 1)
 	require.NoError(t, exec.Command("sapeo", "run", unbroken.Path).Run())
 
@@ -141,6 +142,7 @@ func TestStudySurvivesKillsWhileOthersTellAndRetract(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts hundreds of processes")
 	}
+	t.Parallel()
 	random := rand.New(rand.NewPCG(2, 0))
 	for kills := 0; kills < 40; {
 		v := newVictim(t, 4)
