@@ -31,6 +31,7 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte(`<worksheet><sheetData><row r="1"><c r="A1" t="s"><v>0</v></c><c t="inlineStr"><is><t>b</t></is></c></row>` +
 		`<row><c s="1"><v>45000.5</v></c><c t="b"><v>1</v></c></row><row r="4"><c t="e"><v>#N/A</v></c><c r="B4"><f>A2</f><v>3</v></c></row>` +
 		`</sheetData><mergeCells><mergeCell ref="A2:A3"/></mergeCells></worksheet>`))
+	f.Add([]byte(`<worksheet><sheetData><row><v>1</v></c></row></sheetData></worksheet>`))
 	f.Fuzz(func(t *testing.T, xml []byte) {
 		var file bytes.Buffer
 		archive := zip.NewWriter(&file)

@@ -89,6 +89,9 @@ func attribute(element xml.StartElement, name string) string {
 }
 
 func (g *grid) add(line, column int, c cell) error {
+	if column < 0 {
+		return fmt.Errorf("row %d is damaged: a cell ends that has not begun", line)
+	}
 	if strings.TrimSpace(c.text) == "" {
 		return nil
 	}
