@@ -146,7 +146,7 @@ func (h *History) load(records []journal.Record) error {
 	}
 	h.apply(records...)
 	if outside := len(list.Filter(h.Evaluations, func(e Evaluation) bool { return e.X == nil })); outside > 0 {
-		h.Notes = append(h.Notes, fmt.Sprintf("%d results lie outside the study as it is defined now%s; they are kept and counted, but cannot be the best", outside, h.ruleHint()))
+		h.Notes = append(h.Notes, fmt.Sprintf("results that lie outside the study as it is defined now%s: %d; they are kept and counted, but cannot be the best", h.ruleHint(), outside))
 	}
 	if h.edited {
 		h.stop = journal.Record{}
