@@ -19,6 +19,8 @@ type Log struct {
 
 	pending []Request
 	issued  int
+	// awaited counts the pending requests by the hash of their points.
+	awaited map[uint64]int
 	// places maps the hash of a point that was measured or answered to its latest entry.
 	places map[uint64]int
 }
@@ -31,6 +33,10 @@ type Request struct {
 
 // Issue adds a request for x, which the log keeps, and returns its ID.
 func (l *Log) Issue(x []float64) int {
+	if l.awaited == nil {
+		l.awaited = map[uint64]int{}
+	}
+	l.awaited[number.Hash(0, x...)]++
 	l.issued++
 	l.pending = append(l.pending, Request{l.issued, x})
 	return l.issued
@@ -42,6 +48,9 @@ func (l *Log) Pending() []Request { return l.pending }
 
 // PendingAt returns the ID of a pending request for x, or 0.
 func (l *Log) PendingAt(x []float64) int {
+	if len(l.pending) == 0 || l.awaited[number.Hash(0, x...)] == 0 {
+		return 0
+	}
 	for _, r := range l.pending {
 		if slices.Equal(r.X, x) {
 			return r.ID
@@ -78,7 +87,12 @@ func (l *Log) Record(id int, e Entry) (index, answered int) {
 		return index, 0
 	}
 	request := l.pending[at]
-	l.places[number.Hash(0, request.X...)] = index
+	hash := number.Hash(0, request.X...)
+	l.places[hash] = index
+	l.awaited[hash]--
+	if l.awaited[hash] == 0 {
+		delete(l.awaited, hash)
+	}
 	l.pending = slices.Delete(l.pending, at, at+1)
 	return index, request.ID
 }

@@ -18,6 +18,8 @@ func TestResultsFindTheirRequests(t *testing.T) {
 	assert.Equal(t, second, answers(0, 0.5003, 0.25), "the nearest")
 	assert.Equal(t, third, answers(third, 0.5, 0.25), "the ID decides")
 	assert.Equal(t, []Request{{first, []float64{0.5, 0.25}}}, log.Pending())
+	assert.Equal(t, first, log.PendingAt([]float64{0.5, 0.25}))
+	assert.Zero(t, log.PendingAt([]float64{0.9, 0.25}))
 	index, found := log.Find([]float64{0.5004, 0.25})
 	assert.True(t, found && index == 2, "the point that was asked for is known too")
 }
