@@ -95,8 +95,11 @@ func (c *chooser) lead(measured *archive.Archive, front []int, at int) float64 {
 	for _, i := range front {
 		var ahead float64
 		for k, y := range measured.At(i).Objectives {
-			if y > own[k] {
-				ahead = max(ahead, (y-own[k])/(c.high[k]-c.low[k]))
+			if share := (y - own[k]) / (c.high[k] - c.low[k]); share > ahead {
+				ahead = share
+			}
+			if ahead >= side {
+				break
 			}
 		}
 		if i != index && ahead < side {

@@ -27,16 +27,20 @@ func (f *front) at(i int) []float64 {
 	return f.measured.At(f.members[i]).Objectives
 }
 
-// worst returns the largest measured value of objective k.
-func (f *front) worst(k int) float64 {
-	worst := max(f.at(0)[k], f.at(len(f.members) - 1)[k])
-	if len(f.at(0)) == 2 {
-		return worst // The ends of a sorted front are its extremes.
+// nadir returns the largest measured value of each objective.
+func (f *front) nadir() []float64 {
+	nadir, others := slices.Clone(f.at(0)), f.members[1:]
+	if len(nadir) == 2 {
+		others = f.members[len(f.members)-1:] // The ends of a sorted front are its extremes.
 	}
-	for i := range f.members {
-		worst = max(worst, f.at(i)[k])
+	for _, i := range others {
+		for k, y := range f.measured.At(i).Objectives {
+			if y > nadir[k] {
+				nadir[k] = y
+			}
+		}
 	}
-	return worst
+	return nadir
 }
 
 // reference is the reference point of the hypervolume. It frees the gains from
@@ -82,8 +86,9 @@ func (r *reference) measure(front front, bold bool) {
 	if early == nil { // Each result has a penalty in some objective.
 		early = archive.Entry{Objectives: front.at(0)}.AppendOutputs(nil)
 	}
+	nadir := front.nadir()
 	for k, ties := range r.ties {
-		r.unit[k], r.doubt[k] = r.reach(front, early[k], k, bold), 1-1/(ties*ties*ties)
+		r.unit[k], r.doubt[k] = r.reach(nadir[k], early[k], k, bold), 1-1/(ties*ties*ties)
 	}
 }
 
@@ -103,11 +108,10 @@ func (r *reference) takeIn(objectives []float64) {
 // reach returns how far the reference point lies from the ideal in objective k:
 // some way beyond the front's worst value, so that the front can grow. A front
 // of one point has no extent, and the early values stand in.
-func (r *reference) reach(front front, early []float64, k int, bold bool) float64 {
+func (r *reference) reach(nadir float64, early []float64, k int, bold bool) float64 {
 	slices.Sort(early)
 	ideal, worst := r.ideal[k], early[len(early)-1]
-	nadir := max(ideal, front.worst(k))
-	reach := (1 + referenceMargin/float64(len(r.unit)-1)) * (nadir - ideal)
+	reach := (1 + referenceMargin/float64(len(r.unit)-1)) * max(nadir-ideal, 0)
 	if bold {
 		reach = max(reach, worst-ideal)
 	}
