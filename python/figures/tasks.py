@@ -34,24 +34,57 @@ def arena(lab: Lab) -> Table:
     return table
 
 
+# The ε of the default rule.
+PERCENT = 5
+
+
 class Designs(NamedTuple):
     file: str
     columns: str
     seeds: int = 20
 
-    def replay(self, lab: Lab, flags: str) -> Path:
-        path = lab.outside(f"designs/{self.file}")
-        return lab.sapeo(f"pal {self.columns} --replay --seed 101 --seeds {self.seeds} {flags}", path).folder / "out"
+    def replay(self, lab: Lab, flags: str, path: Path | None = None) -> Path:
+        arguments = f"pal {self.columns} --replay --seed 101 --seeds {self.seeds} {flags}"
+        return lab.sapeo(arguments, path or lab.outside(self.file)).folder / "out"
+
+    def runs(self, lab: Lab, path: Path | None = None) -> list[Record]:
+        return read_csv(self.replay(lab, f"--epsilon {PERCENT}% --budget 700", path) / "runs.csv")
+
+    def lines(self, lab: Lab) -> tuple[list[str], list[str]]:
+        """Returns the header, if there is one, and the rows."""
+        lines = lab.outside(self.file).read_text().splitlines()
+        return ([], lines) if "--no-header" in self.columns else (lines[:1], lines[1:])
 
 
 TABLES = {
-    "snw": Designs("sort_256.csv", "--no-header --minimize 4 --maximize 5"),
-    "noc": Designs("noc_CM_log.csv", "--no-header --minimize 5 --maximize 6"),
-    "llvm": Designs("llvm_input.csv", "--no-header --minimize 12 --minimize 13", 10),
-    "arylation": Designs("experiments_yield_and_cost.csv", "--ignore new_index --maximize yield --minimize cost", 10),
-    "ssq": Designs("SS-Q.csv", "--minimize Performance- --minimize Energy- --minimize Cpu-", 10),
-    "health": Designs("Health-ClosedIssues0003.csv", "--minimize MRE- --maximize ACC+ --maximize PRED40+", 3),
+    "snw": Designs("designs/sort_256.csv", "--no-header --minimize 4 --maximize 5"),
+    "noc": Designs("designs/noc_CM_log.csv", "--no-header --minimize 5 --maximize 6"),
+    "P3HT": Designs("designs/P3HT_dataset.csv", "--maximize 6"),
+    "arylation": Designs("designs/experiments_yield_and_cost.csv", "--ignore 1 --maximize 7 --minimize 8"),
+    "screening": Designs("faults/screening.csv", "--minimize cost --maximize yield"),
+    "llvm": Designs("designs/llvm_input.csv", "--no-header --minimize 12 --minimize 13"),
+    "barrel": Designs("designs/crossed_barrel.csv", "--maximize toughness"),
+    "ssq": Designs("designs/SS-Q.csv", "--minimize Performance- --minimize Energy- --minimize Cpu-"),
+    "health": Designs("designs/Health-ClosedIssues0003.csv", "--minimize MRE- --maximize ACC+ --maximize PRED40+", 5),
 }
+
+# The data sets of Olympus with numeric objectives and at most 2,500 rows: the first of each family, and of those the
+# ten largest. They test the default rule only for as long as nobody tunes it on them, so suzuki_edbo, which also has
+# text features, stands in for mmli_opv.
+UNSEEN = {
+    "colors_bob": "--minimize 6",
+    "fullerenes": "--maximize 4",
+    "suzuki": "--maximize 5",
+    "lnp3": "--maximize 6 --maximize 7 --minimize 8",
+    "buchwald_a": "--maximize 5",
+    "photo_pce10": "--minimize 5",
+    "hplc": "--maximize 7",
+    "redoxmers": "--minimize 5 --minimize 6 --minimize 7",
+    "oer_plate_3496": "--minimize 7",
+    "suzuki_edbo": "--maximize 6",
+}
+TUNED_ON = {"mmli_opv": "--maximize 3"}
+STOPPING = ["Table", "Rows", "Converged", "Wrong", "Measured"]
 
 
 def median_count(counts: Iterable[str]) -> str:
@@ -60,39 +93,93 @@ def median_count(counts: Iterable[str]) -> str:
     return f"{middle:g}" if middle < math.inf else "never"
 
 
-def stopping(runs: list[Record], stop: str, kept: str, spent: str, near: str) -> list[str]:
-    """Takes the stop that makes a promise, and the names of the columns."""
-    if not runs:
-        return ["", "", ""]
-    promised = [run for run in runs if run["stop"] == stop]
-    rows = median_count(run[spent] if run in promised else "" for run in runs)
-    right = sum(run[kept] in ("true", "1") for run in promised)
-    return [rows, f"{right} of {len(promised)}", median_count(run[near] for run in runs)]
+def converged(runs: list[Record]) -> list[Record]:
+    return [run for run in runs if run["stop"] == "converged"]
+
+
+def measured(runs: list[Record]) -> str:
+    return median_count(run["measurements"] if run["stop"] == "converged" else "" for run in runs)
+
+
+def promises(runs: list[Record]) -> list[str]:
+    wrong = sum(run["within_epsilon"] != "true" for run in converged(runs))
+    return [f"{len(converged(runs))}/{len(runs)}", str(wrong)]
+
+
+def stopping(lab: Lab, designs: Designs, runs: list[Record]) -> list[str]:
+    return [f"{len(designs.lines(lab)[1]):,}", *promises(runs), measured(runs)]
+
+
+def pyepal(runs: list[Record]) -> str:
+    done = [run for run in runs if run["stop"] == "done"]
+    if not done:
+        return "never" if runs else ""
+    wrong = sum(run["promise_kept"] != "1" for run in done)
+    return f"{median_count(run['evaluations'] for run in done)} ({wrong}/{len(done)})"
 
 
 def pal(lab: Lab) -> Table:
     peer = grouped(read_csv(lab.outside("designs/pyepal.csv")), "table")
-    columns = ["Stops after", "Promise kept", "To 1 % HV"]
-    table = [["Table", "ε", "Runs", *columns, *(f"PyePAL: {columns[0].lower()}", "kept", "to 1 % HV")]]
-    for name, percent in [(name, 5) for name in TABLES] + [("snw", 1), ("noc", 1)]:
-        runs = read_csv(TABLES[name].replay(lab, f"--epsilon {percent}% --budget 700") / "runs.csv")
-        rival = [run for run in peer[name] if float(run["epsilon"]) == percent / 100]
-        ours = stopping(runs, "converged", "within_epsilon", "measurements", "to_1_percent_hypervolume")
-        theirs = stopping(rival, "done", "promise_kept", "evaluations", "evals_to_1pct_hv")
-        table.append([name, f"{percent} %", str(len(runs)), *ours, *theirs])
+    table = [[*STOPPING, "To 1 % HV", "PyePAL"]]
+    for name, designs in TABLES.items():
+        runs = designs.runs(lab)
+        rival = [run for run in peer.get(name, []) if float(run["epsilon"]) == PERCENT / 100]
+        near = median_count(run["to_1_percent_hypervolume"] for run in runs)
+        table.append([name, *stopping(lab, designs, runs), near, pyepal(rival)])
+    return table
+
+
+def unseen(lab: Lab) -> Table:
+    rows, pooled = {}, []
+    for name, goals in {**UNSEEN, **TUNED_ON}.items():
+        designs = Designs(f"olympus/dataset_{name}/data.csv", f"--no-header {goals}")
+        runs = designs.runs(lab)
+        rows[name] = [name, *stopping(lab, designs, runs)]
+        pooled += runs if name in UNSEEN else []
+    total = ["**All ten**", "", *promises(pooled), ""]
+    return [STOPPING, *(rows[name] for name in UNSEEN), total, *(rows[name] for name in TUNED_ON)]
+
+
+def with_limit(lab: Lab, designs: Designs, goal: str, alone: bool) -> tuple[list[Record], list[Record]]:
+    """Replays a limit that the worst third of the rows miss in one goal, and then the table without those rows.
+
+    If alone, that column is only a limit, and no longer an objective.
+    """
+    verb, column = goal.split()
+    sign, relation = (1, "<=") if verb == "--minimize" else (-1, ">=")
+    header, rows = designs.lines(lab)
+    costs = [sign * float(re.split("[,;]", row)[int(column) - 1]) for row in rows]
+    edge = sorted(costs)[2 * len(costs) // 3 - 1]
+    feasible = lab.folder / "feasible.csv"
+    feasible.parent.mkdir(parents=True, exist_ok=True)
+    feasible.write_text("\n".join(header + [row for row, cost in zip(rows, costs) if cost <= edge]) + "\n")
+    columns = designs.columns.replace(goal, "") if alone else designs.columns
+    limited = designs._replace(columns=f"{columns} --require {column}{relation}{sign * edge}")
+    spared = designs._replace(columns=f"{columns} --ignore {column}" if alone else columns)
+    return limited.runs(lab), spared.runs(lab, path=feasible)
+
+
+def limits(lab: Lab) -> Table:
+    table = [["Table", "First", "Second", "First¹", "Second¹", "Wrong"]]
+    for name in "snw", "noc", "arylation":
+        goals = re.findall(r"--m\w+ \d+", TABLES[name].columns)
+        pairs = [with_limit(lab, TABLES[name], goal, alone) for alone in (False, True) for goal in goals]
+        done = converged([run for limited, _ in pairs for run in limited])
+        cells = [f"{measured(limited)} ({measured(spared)})" for limited, spared in pairs]
+        table.append([name, *cells, f"{promises(done)[1]}/{len(done)}"])
     return table
 
 
 # The medians of the logs that come with the program of Zuluaga, Krause and Püschel, at each ε in %.
 LOGGED = {
-    "snw": {1: "47 / 0.96", 4: "37 / 1.55", 16: "21 / 4.70"},
-    "noc": {1: "40 / 0.08", 4: "31 / 0.53", 16: "20 / 2.90"},
-    "llvm": {1: "51 / 0.00", 4: "40.5 / 1.61", 16: "32 / 4.26"},
+    "snw": {1: "47/0.96", 4: "37/1.55", 16: "21/4.70"},
+    "noc": {1: "40/0.08", 4: "31/0.53", 16: "20/2.90"},
+    "llvm": {1: "51/0.00", 4: "40.5/1.61", 16: "32/4.26"},
 }
 
 
 def epsilon_pal(lab: Lab) -> Table:
-    table = [["Table", "ε", "`epal`: cost / error", "Its authors' logs", "`parego`: cost"]]
+    table = [["Table", *(f"ε = {percent} %" for percent in LOGGED["snw"])]]
     for name, logs in LOGGED.items():
         designs, initial = TABLES[name], 15
         if name == "llvm":  # as in the authors' program
@@ -103,10 +190,11 @@ def epsilon_pal(lab: Lab) -> Table:
             return list(grouped(read_csv(folder / "steps.csv"), "seed").values())
 
         error, baseline = "union_mean_epsilon_error", replay("parego", "--budget 120")
+        table.append([name])
         for percent, logged in logs.items():
             ends = [steps[-1] for steps in replay("epal", f"--delta 0.1 --epsilon {percent}%")]
             level = median(float(end[error]) for end in ends)
             costs = (next((step["cost"] for step in steps if float(step[error]) <= level), "") for steps in baseline)
-            ours = f"{median_count(end['cost'] for end in ends)} / {100 * level:.2f}"
-            table.append([name, f"{percent} %", ours, logged, median_count(costs)])
+            ours = f"{median_count(end['cost'] for end in ends)}/{100 * level:.2f}"
+            table[-1].append(f"**{ours}**; {logged}; {median_count(costs)}")
     return table
