@@ -6,6 +6,7 @@ import (
 
 	"github.com/sapeo-go/sapeo/algorithm/study"
 	"github.com/sapeo-go/sapeo/internal/list"
+	"github.com/sapeo-go/sapeo/internal/number"
 	"github.com/sapeo-go/sapeo/problems"
 )
 
@@ -87,7 +88,7 @@ func (m *Model) boundBindings(best []study.Evaluation) (found []Binding) {
 		for _, end := range []float64{0, 1} {
 			bound := slices.Clone(points[0])
 			bound[axis] = a.Snap(end)
-			b := Requirement{Name: a.Name, AtLeast: end == 0, Limit: asNumber(m.space.value(bound, axis).Text())}.binding()
+			b := Requirement{Name: a.Name, AtLeast: end == 0, Limit: number.Parse(m.space.value(bound, axis).Text())}.binding()
 			b.Points = len(list.Filter(points, func(p []float64) bool { return math.Abs(p[axis]-bound[axis]) <= atBound }))
 			if !math.IsNaN(b.Limit) {
 				found = append(found, b)

@@ -169,7 +169,7 @@ func (w walk) along(axis int) Range {
 // verdicts judges a line of points, on which a variable has the values and line[at] is the centre.
 func (w walk) verdicts(line [][]float64, at int, values []Value) []verdict {
 	predicted := map[string][]Interval{values[at].Name: list.Map(values, func(v Value) Interval {
-		x := asNumber(v.Text()) // which for a size is not X
+		x := number.Parse(v.Text()) // which for a size is not X
 		if math.IsNaN(x) {
 			x = v.X
 		}

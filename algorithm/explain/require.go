@@ -2,7 +2,6 @@ package explain
 
 import (
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -69,7 +68,7 @@ func (m *Model) judge(requirements []Requirement) (func(study.Evaluation) bool, 
 		if i < 0 {
 			return nil, fmt.Errorf("the study has no output or variable %.40q; %s", r.Name, spelling.Suggestion(r.Name, names))
 		}
-		if i >= outputs && !number.AllFinite(list.Map(m.space.variables[i-outputs].Values, asNumber)) {
+		if i >= outputs && !number.AllFinite(list.Map(m.space.variables[i-outputs].Values, number.Parse)) {
 			return nil, fmt.Errorf("%q is a choice, and a limit needs a number", r.Name)
 		}
 		columns = append(columns, i)
@@ -91,16 +90,7 @@ func (m *Model) judge(requirements []Requirement) (func(study.Evaluation) bool, 
 // numberOf returns x, or the number that it stands for in a list of sizes.
 func (m *Model) numberOf(variable int, x float64) float64 {
 	if v := m.space.variables[variable]; v.Kind == problems.Categorical {
-		return asNumber(v.Values[int(x)])
-	}
-	return x
-}
-
-// asNumber is NaN for other text.
-func asNumber(text string) float64 {
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil {
-		return math.NaN()
+		return number.Parse(v.Values[int(x)])
 	}
 	return x
 }
