@@ -70,6 +70,7 @@ const (
 	boundGrowth = 4    // γ₃ after a step that a constraint cut short
 
 	shortStep     = 0.3 // adds little to the model
+	winningStreak = 3   // shows that the host is far too narrow, and lifts the largest radius for the turn
 	longestRun    = 30  // after which the model needs a new sample
 	mostOversteps = 2   // in a row
 	longestRest   = 2
@@ -127,6 +128,7 @@ func (r *Near) propose(s *Search, v *View) Proposal {
 		proposal.Move = r.advice(v, best.X)
 	}
 	r.turn = turn{}
+	r.radius = min(r.radius, largestRadius)
 	return proposal
 }
 
@@ -142,6 +144,9 @@ func (r *Near) advice(v *View, best []float64) *host.Move {
 	switch won := r.turn.won; {
 	case r.turn.blocked: // Ranking alone shortens a host's steps only slowly at a constraint.
 		return zoom(best, atConstraint)
+	case r.settles > 0 && atVertex(best[:v.Domain.Ordered()]):
+		// The bounds stop every descent here, whether or not the model is right.
+		return zoom(best, atConstraint)
 	case r.settles > 0:
 		return zoom(best, max(math.Pow(perSettle, float64(r.settles)), strongest))
 	case won == nil || distance(v, won, best) >= shortStep:
@@ -151,6 +156,10 @@ func (r *Near) advice(v *View, best []float64) *host.Move {
 	default:
 		return &host.Move{Center: won}
 	}
+}
+
+func atVertex(x []float64) bool {
+	return !slices.ContainsFunc(x, func(u float64) bool { return 0 < u && u < 1 })
 }
 
 // judge adapts the region to the result of the trial, and reports whether
@@ -181,7 +190,10 @@ func (r *Near) judge(v *View, result archive.Entry) bool {
 		if r.binding {
 			reach = boundGrowth * trial.length
 		}
-		r.radius = min(max(r.radius, reach), largestRadius)
+		r.radius = max(r.radius, reach)
+		if t.wins < winningStreak {
+			r.radius = min(r.radius, largestRadius)
+		}
 	}
 	t.wins++
 	t.won, t.oversteps, r.pace = result.X, 0, pace{}
