@@ -137,6 +137,9 @@ func (b *batch) matchID(e *entry) error {
 // study's export has the same IDs, and near the optimum almost the same points, so a
 // result that is held must agree in the digits that the sheet shows.
 func (b *batch) matchHint(e *entry) {
+	if e.HintID == 0 {
+		return
+	}
 	isHeld := b.heldKeys[resultKey(e.unrounded)]
 	if asked, ok := b.request(e.HintID); ok && b.near(e.X, asked) && (roundsTo(asked.place, e.X) || !isHeld) {
 		b.answer(e, asked)
@@ -213,6 +216,9 @@ func (b *batch) findConflict() error {
 		return nil
 	}
 	unmatched := b.unmatched(b.Evaluations)
+	if len(unmatched) == 0 {
+		return nil
+	}
 	for _, e := range b.unidentified() {
 		if held, ok := unmatched[pointKey(e.unrounded)]; ok && !e.Replicate && !b.isAsked(e) {
 			return e.fault(ConflictError{held})

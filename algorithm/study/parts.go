@@ -59,7 +59,7 @@ type assembly struct {
 }
 
 func (h *History) assemble(measurements []Measurement) (*assembly, error) {
-	a := &assembly{History: h, pending: byID(h.asked)}
+	a := &assembly{History: h, pending: byID(h.asked), whole: make([]Measurement, 0, len(measurements))}
 	if slices.ContainsFunc(measurements, Measurement.isPart) {
 		a.held, a.withdrawn = byID(h.Evaluations), byID(h.Retracted)
 	}

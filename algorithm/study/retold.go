@@ -78,6 +78,9 @@ func (b *batch) twins(open map[string][]*entry, earlier []Evaluation) map[*entry
 // matchResults takes each entry that equals an earlier result for that result, unless
 // that was withdrawn and the study has asked for its point again.
 func (b *batch) matchResults(earlier []Evaluation) {
+	if len(earlier) == 0 { // Keys take most of the time of a large warm start.
+		return
+	}
 	for e, result := range b.twins(b.open(), earlier) {
 		if _, held := b.held[result.ID]; held || !b.isAsked(e) {
 			b.repeat(e, result)

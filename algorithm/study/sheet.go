@@ -67,6 +67,7 @@ func (r *sheetReader) read(sheet *table.Sheet) (measurements []Measurement, err 
 		}
 	}
 	var skipped []int
+	measurements = slices.Grow(measurements, len(outcomes))
 	for row, outcome := range outcomes {
 		// A trial of Optuna may fail before it has all of its parameters.
 		if !outcome.Measured && (outcome.Failure == "" || r.optuna && r.countVariables(row) < len(r.variables)) {

@@ -82,7 +82,7 @@ func (s *Study) Tell(measurements ...Measurement) (recorded int, err error) {
 		if a, err = s.assemble(measurements); err != nil {
 			return nil, err
 		}
-		b, records = newBatch(s.History), a.parts
+		b, records = newBatch(s.History), slices.Grow(a.parts, len(a.whole))
 		if err := b.identify(a.whole); err != nil {
 			return nil, err
 		}
