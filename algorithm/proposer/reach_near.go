@@ -145,8 +145,10 @@ func (r *Near) advice(v *View, best []float64) *host.Move {
 	case r.turn.blocked: // Ranking alone shortens a host's steps only slowly at a constraint.
 		return zoom(best, atConstraint)
 	case r.settles > 0 && atVertex(best[:v.Domain.Ordered()]):
-		// The bounds stop every descent here, whether or not the model is right.
-		return zoom(best, atConstraint)
+		// The bounds stop every descent here, whether or not the model is right. The more edges there are
+		// to leave by, the less a turn proves; but the optimum may also lie a hair's breadth inside.
+		turns := float64(r.settles) / math.Sqrt(float64(v.Domain.Ordered()))
+		return zoom(best, max(math.Pow(atConstraint, turns), strongest))
 	case r.settles > 0:
 		return zoom(best, max(math.Pow(perSettle, float64(r.settles)), strongest))
 	case won == nil || distance(v, won, best) >= shortStep:
