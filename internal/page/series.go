@@ -47,6 +47,7 @@ func (a area) draw() {
 			}
 		}
 	}
+	a.drawNotes()
 }
 
 func (a area) point(x, y float64) vg.Point {
@@ -167,11 +168,6 @@ func (a area) drawScatter(s Series) {
 		}
 	}
 	a.mark(s, points, visible)
-	for _, i := range visible {
-		if i < len(s.Notes) {
-			a.drawNote(points[i], fitted(tickText, s.Notes[i], a.Size().X/2))
-		}
-	}
 }
 
 func (a area) drawErrorBar(s Series, from, to, serif vg.Point) {
@@ -180,15 +176,6 @@ func (a area) drawErrorBar(s Series, from, to, serif vg.Point) {
 	a.stroke(style, from, to)
 	a.stroke(style, from.Sub(serif), from.Add(serif))
 	a.stroke(style, to.Sub(serif), to.Add(serif))
-}
-
-// drawNote writes to the right of a point, or to the left where there is no room.
-func (a area) drawNote(at vg.Point, note string) {
-	style, offset := tickText, vg.Point{X: 2 * markerRadius, Y: -markerRadius / 2}
-	if at.X+offset.X+style.Width(note) > a.Max.X {
-		style.XAlign, offset.X = draw.XRight, -offset.X
-	}
-	a.FillText(style, at.Add(offset), note)
 }
 
 func (a area) drawBoxes(s Series) {
