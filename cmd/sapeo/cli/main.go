@@ -86,7 +86,7 @@ interrupted, and 2 for bad usage or input.`,
 }
 
 func checkFlags(cmd *cobra.Command) error {
-	return errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), checkOut(cmd))
+	return errors.Join(checkFlagGroups(cmd), checkOut(cmd))
 }
 
 func execute(ctx context.Context) (status int) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -50,6 +51,18 @@ func explainFlag(cmd *cobra.Command, err error) error {
 		name = kindredFlags[name]
 	}
 	return fmt.Errorf("%w; %s", err, spelling.Suggestion("--"+name, known))
+}
+
+// rivalFlags finds the flags in cobra's error for those that exclude each other.
+var rivalFlags = regexp.MustCompile(`\[([^\]]+)\] were all set$`)
+
+// checkFlagGroups refuses flags that exclude each other, naming only those that were given.
+func checkFlagGroups(cmd *cobra.Command) error {
+	err := cmd.ValidateFlagGroups()
+	if match := rivalFlags.FindStringSubmatch(fmt.Sprint(err)); match != nil {
+		return fmt.Errorf("--%s do not go together; give one of them", strings.ReplaceAll(match[1], " ", " and --"))
+	}
+	return err
 }
 
 // atMost is for a command that takes up to count arguments.

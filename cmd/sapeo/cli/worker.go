@@ -60,10 +60,11 @@ if it keeps failing jobs that others run well.`,
 	flags.DurationVar(&f.patience, "patience", defaultPatience, "how long to stay idle without a coordinator")
 	flags.BoolVar(&f.ownCommand, "own-command", false, "accept that this copy of the study has another command than the coordinator's")
 	flags.StringArrayVar(&f.ownFiles, "own-file", nil, "accept that this `file` of the command differs from the coordinator's (repeatable)")
-	cmd.MarkFlagsOneRequired("join", "nats")
 	cmd.MarkFlagsMutuallyExclusive("join", "nats")
-	cobra.CheckErr(cmd.MarkFlagRequired("secret"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if f.secret == "" || f.endpoint.Address == "" && f.endpoint.URL == "" {
+			return usagef("a worker needs --secret, and --join or --nats; the coordinator prints the whole command as it starts")
+		}
 		if f.slots < 0 || f.slots > maxWorkerSlots || f.slots == 0 && flags.Changed("slots") || f.patience <= 0 {
 			return usagef("--slots must be 1-%d, and --patience positive", maxWorkerSlots)
 		}
