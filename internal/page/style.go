@@ -73,7 +73,10 @@ func (c Color) marker(center vg.Point, radius vg.Length) []vg.Point {
 }
 
 func (s Series) fill() color.Color {
-	if s.Faint {
+	switch {
+	case s.Faint && s.Kind == Scatter: // Small dots need more ink than lines.
+		return s.Color.withOpacity(0.6)
+	case s.Faint:
 		return s.Color.withOpacity(0.35)
 	}
 	return s.Color.withOpacity(1)
