@@ -11,9 +11,12 @@ PYTHON_SOURCES := python examples/sklearn
 
 .PHONY: test test-python race portable lint lint-python vet bench figures install dist
 
+# On a fresh machine compiling takes longer than testing, and a fifth of it is for debuggers.
+test test-python portable lint: export GOFLAGS := $(strip $(shell go env GOFLAGS) -gcflags=all=-dwarf=false)
+
 # Many tests wait for processes, so more run at once than there are cores. `make vet` does the vetting.
 test:
-	go test -vet=off -p 4 -parallel 8 ./...
+	GOGC=400 go test -vet=off -p 4 -parallel 8 ./...
 	@$(MAKE) --no-print-directory test-python
 
 # PYTHON_TEST_FLAGS=--no-skip fails a test that lacks a package, instead of skipping it.
