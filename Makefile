@@ -30,7 +30,7 @@ test-python:
 
 # By default each process would sleep for a second as it ends, and the tests start hundreds.
 race:
-	GORACE=atexit_sleep_ms=0 go test -race -short $(CONCURRENT)
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -short $(CONCURRENT)
 
 portable:
 	go test -tags noasm $(NUMERIC)
@@ -43,9 +43,10 @@ lint-python:
 	$(PYTHON) -m ruff format --no-cache --check $(PYTHON_SOURCES)
 	$(PYTHON) -m mypy --cache-dir /dev/null python/sapeo python/backend python/figures
 
+# The dependencies are compiled only for their types, so not optimised.
 vet:
 	for platform in $(PLATFORMS); do \
-		GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0 go vet -trimpath ./... || exit; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} CGO_ENABLED=0 go vet -trimpath -gcflags='all=-N -l -dwarf=false' ./... || exit; \
 	done
 
 # One package at a time, so that the measurements do not disturb each other.

@@ -155,6 +155,9 @@ func (k known) tally(t *testing.T, algorithm string, runs int) (count tally) {
 // A search can leave too much of the space empty, so the share of runs is judged.
 // The limits leave room for the other runs that another processor makes.
 func TestKnownIndicesAndCoverage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs many studies")
+	}
 	for _, c := range []struct {
 		name, algorithm string
 		known
@@ -201,6 +204,9 @@ func TestEffectsAndInteractionOfIshigami(t *testing.T) {
 }
 
 func TestIntervalsHoldWithFewResultsAndWithNoise(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs many studies")
+	}
 	for _, c := range []struct {
 		budget int
 		noise  float64
