@@ -9,10 +9,13 @@ CONCURRENT = $(shell git grep -lE 'errgroup|WaitGroup|^[[:space:]]+go ' -- '*.go
 NUMERIC := ./internal/linalg/... ./surrogate/...
 PYTHON_SOURCES := python examples/sklearn
 
-.PHONY: test test-python race portable lint lint-python vet bench figures install dist
+.PHONY: test test-python check-flags race portable lint lint-python vet bench figures install dist
 
-# On a fresh machine compiling takes longer than testing, and a fifth of it is for debuggers.
-test test-python portable lint: export GOFLAGS := $(strip $(shell go env GOFLAGS) -gcflags=all=-dwarf=false)
+# On a fresh machine compiling takes longer than testing. So the checks leave out the data
+# for debuggers, and do not optimise the large dependencies in which they spend little time.
+UNOPTIMISED := github.com/nats-io github.com/xuri github.com/chromedp github.com/go-json-experiment golang.org/x/text codeberg.org
+CHECK_FLAGS := -gcflags=all=-dwarf=false $(foreach path,$(UNOPTIMISED),"-gcflags=$(path)/...=-N -l -dwarf=false")
+test test-python portable lint: export GOFLAGS := $(strip $(shell go env GOFLAGS) $(CHECK_FLAGS))
 
 # Many tests wait for processes, so more run at once than there are cores. `make vet` does the vetting.
 test:
@@ -27,6 +30,9 @@ test-python:
 		echo 'SKIP all tests of python/: they need $(PYTHON) of version 3.9 or later'; \
 		[ "$(PYTHON_TEST_FLAGS)" != --no-skip ]; \
 	fi
+
+check-flags:
+	@echo '$(CHECK_FLAGS)'
 
 # By default each process would sleep for a second as it ends, and the tests start hundreds.
 race:
